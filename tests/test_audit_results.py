@@ -218,3 +218,33 @@ def test_a_plain_run_imports_nothing_for_reports() -> None:
     loaded = set(done.stdout.splitlines()[-1].split())
     assert {each for each in loaded if each.startswith("statecert.audit.")} == {"statecert.audit.matrix"}
     assert not loaded & {"pandas", "jinja2", "openpyxl", "reqif", "pygraphviz", "markdown_it", "xml", "tomllib"}
+
+
+GROUP = """package P {
+    requirement <'G'> group { subject c : Counter;
+        requirement <'G1'> { assume constraint { c.n > 0 } require constraint { c.n == 1 } }
+        requirement <'G2'> { doc /* It is quiet. */ }
+    }
+    part def Counter {
+        attribute n : Integer = 0;
+        exhibit state s { entry; then A; state A; accept Go do assign n := 1 then A; }
+    }
+    part counter : Counter;
+    satisfy group by counter;
+}"""
+
+
+def test_a_group_that_passes_names_its_members_with_no_property() -> None:
+    outcome = run("--req-audit", model=GROUP)
+    assert outcome.code == 1
+    assert "PASSED (G1, no property for G2)" in outcome.out
+
+
+def test_a_property_shows_what_it_assumes() -> None:
+    assert "(c.n > 0) implies (c.n == 1)" in run(model=GROUP).out
+
+
+def test_a_second_file_of_an_export_does_not_replace_an_input() -> None:
+    outcome = run(write("door.cfg", "package Empty;"), "--export", "tla", "-o", "door.tla")
+    assert (outcome.code, read("door.cfg")) == (2, "package Empty;")
+    assert "cannot write door.cfg: it is an input" in outcome.err

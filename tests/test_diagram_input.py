@@ -329,3 +329,11 @@ def test_sysml_needs_nothing_of_the_diagram_readers():
         "print([name for name in sys.modules if '.diagrams' in name or '.charts' in name or 'markdown' in name])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_commented_out_assumption_is_not_made_and_a_hint_is_in_the_notation():
+    body = "%% %% @fsm:fair Go\n%% @fsm:ltl F Run\n[*] --> Idle\nIdle --> Run : Go\nRun --> Idle : Stop"
+    for model, line in zip(both(body), ("%% @fsm:fair Go", "' @fsm:fair Go"), strict=True):
+        (found,) = model.verify().properties
+        assert found.verdict == "violated"
+        assert found.notes[-1].endswith(line)

@@ -33,6 +33,7 @@ class Code(Enum):
     W_FREE_NAME = "W0101"
     W_ACTION_NEVER_RUNS = "W0102"
     W_INCOMPLETE_CHOICE = "W0103"
+    W_NO_EFFECT = "W0104"
     W_UNREACHABLE_STATE = "W0201"
     W_SINK_STATE = "W0202"
     W_DEAD_TRANSITION = "W0203"
@@ -50,6 +51,7 @@ class Code(Enum):
     W_REQUIREMENT_LEVEL = "W0703"
     W_ROW_WITHOUT_ID = "W0704"
     W_UNUSED_WAIVER = "W0705"
+    W_SHARED_ID = "W0706"
     W_INTERNAL = "W0901"
 
     @property

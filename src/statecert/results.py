@@ -143,7 +143,7 @@ def _system(system: SystemResult) -> Json:
     return {
         "name": system.name,
         "reachable_states": system.reachable_states,
-        "checks_decided": system.checks_decided,
+        "checks_decided": system.checks_decided and not system.is_cut_short,
         "unreachable_states": list(system.unreachable_states),
         "dead_transitions": list(system.dead_transitions),
         "ranges": _ranges(system.ranges),

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from statecert.audit.matrix import is_cut_short
 from statecert.model.chart import State, Transition, Trigger
 from statecert.model.system import System
 from statecert.source import Span
@@ -51,7 +50,7 @@ def coverage_of(system: System, result: SystemResult) -> Coverage:
         if mutant.outcome is not Outcome.EQUIVALENT:
             outcomes[mutant.element].add(mutant.outcome)
     dead = {*result.unreachable_states, *result.dead_transitions}
-    unreached = "undecided" if is_cut_short(result) else "dead"
+    unreached = "undecided" if result.is_cut_short else "dead"
 
     def element(found: State | Transition) -> Element:
         reach = unreached if found.path in dead else "reachable" if result.checks_decided else "undecided"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from statecert.diagnostics import Code
 from statecert.model.chart import State, Transition, Trigger
 from statecert.model.system import Project, Property, Requirement
 from statecert.source import Span
+from statecert.verification.findings import listed
 from statecert.verification.results import PropertyResult, SystemResult, Verdict
 
 
@@ -69,14 +69,23 @@ def trace_requirements(project: Project, results: Sequence[SystemResult]) -> tup
         for found in result.properties:
             for name in found.requirements:
                 properties[name].append(found)
-    return tuple(
-        _row(each, elements[each.id], properties[each.id], claims[each.id], project) for each in project.requirements
+    return _with_gaps_named(
+        [_row(each, elements[each.id], properties[each.id], claims[each.id], project) for each in project.requirements]
     )
 
 
-def is_cut_short(result: SystemResult) -> bool:
-    """Whether a bound of our own stopped some run, so that what was not reached need not be dead."""
-    return any(each.diagnostic.code in (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT) for each in result.findings)
+def _with_gaps_named(rows: list[RequirementResult]) -> tuple[RequirementResult, ...]:
+    """A group passes on the properties that it has, so it says which of its members have none."""
+    gaps: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for parent in () if row.properties else row.parents:
+            gaps[parent].append(row.id)
+    return tuple(
+        row._replace(reason=f"no property for {listed(gaps[row.id], 'and')}")
+        if row.status is Status.PASSED and row.id in gaps and not row.reason
+        else row
+        for row in rows
+    )
 
 
 def is_unknown(requirement: Requirement, project: Project) -> bool:
@@ -97,7 +106,7 @@ def _row(
     states = [each for each, _ in linked if isinstance(each, State)]
     states += [end for each in transitions for end in (each.source, each.target) if end]
     doubts = [
-        f"{each.name} is {'not reached within the default bounds' if is_cut_short(found) else 'dead'}"
+        f"{each.name} is {'not reached within the default bounds' if found.is_cut_short else 'dead'}"
         for each, found in linked
         if each and (each.path in found.unreachable_states or each.path in found.dead_transitions)
     ]
@@ -108,6 +117,7 @@ def _row(
     ]
     doubts += [f"it is not decided whether {each.id} is vacuous" for each in properties if each.may_be_vacuous]
     doubts += [f"{name} has properties for it too, and was not verified" for name in requirement.also_in if properties]
+    doubts += ["several requirements have this ID"] if properties and requirement.is_ambiguous else []
     doubts += ["part of the input could not be read"] if properties and project.has_errors else []
     reason = next(iter(doubts), None)
     status = _status(properties, reason is not None, bool(linked) or requirement.is_claimed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from statecert.api import only_system
 from statecert.cli.session import Session
-from statecert.cli.writing import write
+from statecert.cli.writing import check_destinations, write
 from statecert.diagnostics import Code, error
 from statecert.export.formats import FORMATS, Request, export
 
@@ -49,6 +49,8 @@ def run(session: Session) -> None:
     files = {path: made.text} | {path.with_suffix(ending): text for ending, text in made.companions}
     if len(files) <= len(made.companions):
         raise error(Code.E_IO, f"cannot write {path}: a second file of this export needs that name")
+    if not arguments.check_generated:
+        check_destinations(map(str, files), (source.name for source in session.project.sources))
     for each, text in files.items():
         if arguments.check_generated:
             _check(session, each, text)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.elaborate import declarations
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, last_name
@@ -69,6 +69,10 @@ class Annotations:
     def add_directives(self, file: Element, parsed: tree.SourceTree, problems: Problems) -> None:
         placed: list[tuple[Directive, list[Element]]] = []
         for span in parsed.directives:
+            if span.text.startswith("/*"):
+                hint = "directives are read in // comments"
+                problems.add(Diagnostic(Code.W_NO_EFFECT, "this directive is switched off", span, help=hint))
+                continue
             with problems.collecting():
                 placed.append((parse_directive(span), _around(file, span.start)))
         for directive, around, given in parsed.placements:

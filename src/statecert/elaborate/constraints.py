@@ -175,10 +175,17 @@ class Constraints:
         return left_within(self._states[state], Fraction(seconds.value) - is_strict * self._context.foresight.tick)
 
     def _add(
-        self, name: str, qualified: str, constraint: Node, read: Callable[[], Expr], links: tuple[str, ...]
+        self,
+        name: str,
+        qualified: str,
+        constraint: Node,
+        read: Callable[[], Expr],
+        links: tuple[str, ...],
+        assumed: Iterable[Node] = (),
     ) -> None:
-        span = constraint.element.span
-        found = Property(name, Logic.LTL, always(TRUE, Logic.LTL), _text_of(constraint), span, links)
+        span, premise = constraint.element.span, " and ".join(f"({_text_of(each)})" for each in assumed)
+        text = f"{premise} implies ({_text_of(constraint)})" if premise else _text_of(constraint)
+        found = Property(name, Logic.LTL, always(TRUE, Logic.LTL), text, span, links)
         try:
             formula = read()
             logic = logic_of(formula, span)
@@ -219,9 +226,8 @@ class Constraints:
             elif feature in demanded and is_checked:
                 owner = ids[-1] if ids else requirement.label
                 qualified = name or (f"{owner}.{feature.name}" if feature.name else owner)
-                self._add(
-                    name or feature.name or owner, qualified, feature, partial(self._under, assumed, feature), ids
-                )
+                read = partial(self._under, assumed, feature)
+                self._add(name or feature.name or owner, qualified, feature, read, ids, assumed)
 
     def _under(self, assumed: Iterable[Node], constraint: Node) -> Expr:
         holds, conditions = self._stated(constraint), [self._condition(each) for each in assumed]

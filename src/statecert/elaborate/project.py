@@ -17,7 +17,7 @@ from statecert.elaborate.notations import FORMATS, notation_of, parse_as
 from statecert.elaborate.numbering import numbered
 from statecert.elaborate.parts import Parts
 from statecert.elaborate.problems import Problems
-from statecert.elaborate.requirements import Requirements, linked_id
+from statecert.elaborate.requirements import Requirements
 from statecert.elaborate.roots import Roots
 from statecert.elaborate.system import Elaborated, Surroundings, elaborate_system
 from statecert.elaborate.wiring import is_connector
@@ -63,7 +63,7 @@ class _Loader:
     def __init__(self, options: LoadOptions) -> None:
         self._options, self.problems, self._names = options, Problems(), Names()
         self._annotations, self._parts = Annotations(self._names), Parts(self._names)
-        self._requirements = Requirements(self._names)
+        self._requirements = Requirements(self._names, self.problems)
         self._sources: list[Source] = []
         self._inputs: dict[Source, Node] = {}
         self._also_in: dict[str, list[str]] = {}
@@ -82,7 +82,8 @@ class _Loader:
             self._declare_requirements(own)
         roots = Roots(self._names, self._parts, self._inputs.values(), own, self.problems)
         roots.check_placement(self._annotations, self._inputs)
-        self._system_names = [root.label for root in roots.cases]
+        labels = Counter(root.label for root in roots.cases)
+        self._system_names = [root.path if labels[root.label] > 1 else root.label for root in roots.cases]
         if not roots.cases and not self.problems.has_errors:
             hint = "a system is a state with substates, or a part that holds one"
             raise error(Code.E_NO_MACHINE, "there is no state machine in the input", help=hint)
@@ -117,8 +118,7 @@ class _Loader:
         for directive in self._annotations.owners:
             if directive.word == "req" and directive.span.source in self._inputs:
                 with self.problems.collecting():
-                    name, text = linked_id(directive)
-                    self._requirements.mention(name, directive.span, text)
+                    self._requirements.link(directive)
 
     def _surroundings(self, written: list[Node], own: list[Node], covered: set[Element]) -> Surroundings:
         options = self._options

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from statecert.diagnostics import Code, Diagnostic
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, last_name, name_of
+from statecert.elaborate.problems import Problems
 from statecert.model.system import Requirement
 from statecert.source import Span
 from statecert.syntax import tree
@@ -106,9 +108,25 @@ def _text_of(node: Node) -> str:
     return ""
 
 
+def _are_distinct(one: Node, other: Node, name: str) -> bool:
+    """Not if both have their ID from one declaration, or if one repeats the other's text."""
+    first, second = (
+        {layer.element for layer in node.layers if name in (layer.element.short_name, layer.element.name)}
+        for node in (one, other)
+    )
+    is_repeated = bool(_text_of(one)) and _text_of(one) == _text_of(other)
+    return bool(first and second) and first.isdisjoint(second) and not is_repeated
+
+
+def _place(span: Span) -> str:
+    return f"{span.source.name}:{span.line}"
+
+
 class Requirements:
-    def __init__(self, names: Names) -> None:
-        self._names = names
+    def __init__(self, names: Names, problems: Problems) -> None:
+        self._names, self._problems = names, problems
+        self._declared_by: dict[str, Node] = {}
+        self._stated_by: dict[str, tuple[str, Span]] = {}
         self._found: dict[str, Requirement] = {}
         self._aliases: dict[str, str] = {}
 
@@ -120,6 +138,23 @@ class Requirements:
         known = self._found.setdefault(name := self.canonical(name), Requirement(name, text, span))
         above = tuple(each for each in dict.fromkeys((*known.parents, *parents)) if each != name)
         self._found[name] = replace(known, text=known.text or text, parents=above)
+
+    def link(self, directive: Directive) -> None:
+        name, text = linked_id(directive)
+        self.mention(name, directive.span, text)
+        first, place = self._stated_by.setdefault(name, (text, directive.span)) if text else ("", directive.span)
+        if first.casefold().split() != text.casefold().split():
+            self._warn(f"{name} has another text at {_place(place)}, and only that is shown", directive.span)
+
+    def _warn(self, message: str, span: Span) -> None:
+        self._problems.add(Diagnostic(Code.W_SHARED_ID, message, span, help="give each requirement an ID of its own"))
+
+    def _check_id(self, name: str, node: Node) -> None:
+        if node.element.kind != "requirement" or node.modifiers & {"objective", "verify"}:
+            return
+        if _are_distinct(first := self._declared_by.setdefault(name, node), node, name):
+            self._warn(f"the requirement at {_place(first.span)} has the ID {name} too", node.span)
+            self._found[name] = replace(self._found[name], is_ambiguous=True)
 
     def declare(self, written: list[Node]) -> None:
         """A definition stands for a requirement only while no usage does."""
@@ -169,6 +204,7 @@ class Requirements:
                 for layer in node.layers
             )
             self._found[name] = replace(known, is_declared=known.is_declared or is_declared)
+            self._check_id(name, node)
             self._aliases |= {
                 each: name for layer in node.layers if (each := layer.element.name) and each not in self._aliases
             }

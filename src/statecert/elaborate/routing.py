@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from statecert.diagnostics import Code, error
+from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.events import EventType
 from statecert.elaborate.nodes import Layer, Node
@@ -55,7 +55,19 @@ class Routing:
                 found += self._through(event, list(context.wiring.inside(receiver)))
         for machine, port in found:
             self.sent[machine].append((event, port))
+        if not via and (found or not send.to):
+            self._check_arrival(event, [machine for machine, _ in found], scope)
         return found
+
+    def _check_arrival(self, event: EventType, reached: list[Node], scope: Layer) -> None:
+        """The machine that waits for it would get it from the environment, at any time."""
+        if self._interested(reached, event, False):
+            return
+        for other in self._interested(list(self.accepted), event, False)[:1]:
+            name = self._context.structure.owner(other).label
+            message = f"{name} accepts {event.names[-1]}, and this send does not reach it"
+            hint = "say where it goes with 'to' or 'via'"
+            self._context.problems.add(Diagnostic(Code.W_NO_EFFECT, message, scope.element.span, help=hint))
 
     def _is_read_from_payload(self, to: tree.Expression, scope: Layer) -> bool:
         found = [] if is_context_word(to) else self._context.find_all(to, scope)

@@ -171,6 +171,7 @@ class Requirement:
     is_derived: bool = False  # marked as having no source among higher requirements
     listed_at: str | None = None  # its place in a requirement list
     also_in: tuple[str, ...] = ()  # the systems with properties for it that --top leaves out
+    is_ambiguous: bool = False  # several requirements have this ID, so evidence for one would pass for all
 
 
 @entity

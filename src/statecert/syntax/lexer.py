@@ -36,7 +36,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Also a property with its `@fsm` mistyped, so that it is refused and not lost.
-_DIRECTIVE = re.compile(r"//[/!\s]*+(@\s*+fsm\b|(?:fsm|@[fsm]{2,4}):(?:ltl|ctl|property|waypoint)\b)", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"//[/!]?\s*+(@\s*+fsm\b|(?:fsm|@[fsm]{2,4}):(?:ltl|ctl|property|waypoint)\b)", re.IGNORECASE)
+_IN_BLOCK = re.compile(r"/\*[*\s]*+@\s*+fsm\s*:\w*", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
@@ -75,6 +76,8 @@ def tokenize(source: Source, reserved: Container[str]) -> tuple[list[Token], lis
             end = text.index("*/", end) + 2 if is_closed else len(text)
             if awaits_text or not is_closed:
                 tokens.append(Token("COMMENT" if is_closed else INVALID, text[start:end], start, end))
+            elif directive := _IN_BLOCK.match(text, start, end):
+                directives.append(Span(source, *directive.span()))
             awaits_text = False
             continue
         elif written == "//":

@@ -286,7 +286,7 @@ class Placement(NamedTuple):
 class SourceTree(NamedTuple):
     source: Source
     elements: tuple[Element, ...]
-    directives: tuple[Span, ...]  # each `//` comment that starts like a directive, from its `@` to the end of the line
+    directives: tuple[Span, ...]  # comments that start like one: from the `@` to the end of the line, or from a `/*`
     placements: tuple[Placement, ...] = ()
 
 

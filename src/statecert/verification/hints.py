@@ -1,11 +1,14 @@
 """Advice that goes with a counterexample."""
 
+from statecert.elaborate.notations import notation_of
 from statecert.model.chart import Machine, Transition
 from statecert.model.expr import Expr, Fact, atoms_of
 from statecert.model.system import System
 from statecert.model.witness import Cause
 from statecert.simulate.runs import Run
 from statecert.verification.findings import listed
+
+_COMMENTS = {"mermaid": "%% ", "markdown": "", "plantuml": "' "}
 
 
 def silence(system: System, formula: Expr, run: Run) -> str | None:
@@ -36,9 +39,14 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
             state, first = awaited[0][0].source.name, awaited[0][1]
             return _discarded(system, run) + (
                 f"{state} waits for {listed(events, 'or')}, and in this run the environment stays silent. "
-                f"If the event is sure to come, say so: //@fsm:fair {first.path.rpartition('::')[2].rpartition('.')[2]}"
+                f"If the event is sure to come, say so: {_fairness_line(first.path, awaited[0][0])}"
             )
     return None
+
+
+def _fairness_line(event: str, waiting: Transition) -> str:
+    opening = _COMMENTS.get(notation_of(waiting.span.source), "//")
+    return f"{opening}@fsm:fair {event.rpartition('::')[2].rpartition('.')[2]}"
 
 
 def _discarded(system: System, run: Run) -> str:

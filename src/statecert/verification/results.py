@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from statecert.diagnostics import Diagnostic
+from statecert.diagnostics import Code, Diagnostic
 from statecert.model.expr import Number
 from statecert.simulate.traces import Trace
 from statecert.source import Span
@@ -87,6 +87,11 @@ class SystemResult:
     checks_decided: bool = True  # whether the two lists are known to be right
     mutants: tuple[Mutant, ...] | None = None  # none unless asked for
     alternatives: tuple[Alternative, ...] | None = None
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a bound of our own stopped some run, so that what was not reached need not be dead."""
+        return any(each.diagnostic.code in (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT) for each in self.findings)
 
     @property
     def mutation_score(self) -> float | None:

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import islice
 from math import log10
 
-from statecert.audit.matrix import is_cut_short
 from statecert.audit.report.document import (
     Block,
     Figure,
@@ -88,7 +87,7 @@ class Pictures:
     def __init__(self, subject: Subject) -> None:
         self._subject, self._drawn_runs = subject, 0
         dead = {
-            s: frozenset(() if is_cut_short(r) else (*r.unreachable_states, *r.dead_transitions))
+            s: frozenset(() if r.is_cut_short else (*r.unreachable_states, *r.dead_transitions))
             for s, r in subject.systems()
         }
         self._charts = cache(lambda system: _Charts(system, dead[system]))

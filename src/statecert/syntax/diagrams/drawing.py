@@ -197,7 +197,8 @@ class Drawing:
         )
 
     def comment(self, text: Span) -> None:
-        if directive := directive_in(text):
+        is_commented_out = re.match(r"(%%|')\s*\1", text.text)
+        if not is_commented_out and (directive := directive_in(text)):
             if re.search(r"\w", text.text[: directive.start - text.start]):  # "no longer: @fsm:assume ..."
                 raise error(Code.E_DIRECTIVE, "a directive must start its comment", directive, "move or drop the words")
             self.statements.append(Remark(self._open[-1], directive))
