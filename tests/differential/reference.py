@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from differential.ctl import Labelling
 from differential.expected_findings import ExpectedFindings
 from differential.ltl import has_run, names_a_time
-from differential.state_graph import MOST_STEPS, StateGraph
+from differential.state_graph import MOST_STEPS, StateGraph, TooLargeError
 from statecert.model.expr import Op, node, speaks_of_step, walk
 from statecert.model.system import Logic
 
@@ -23,6 +23,8 @@ class Reference:
         """Raises TooLargeError if the system has more steps than that."""
         self.system = system
         self.graph = graph = StateGraph(system, most_steps)
+        if any(self._can_divide_by_zero(each.formula) for each in (*system.assumptions, *system.fairness)):
+            raise TooLargeError("the reference has no meaning for an assumption that divides by zero")
         self.checks = ExpectedFindings(graph)
         is_whole = graph.domains.is_exhaustive and not self.checks.fills_a_queue
         self.count = len(graph.configurations) if is_whole else None
