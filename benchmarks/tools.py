@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from measuring import measure
 
-NUSMV_VARIANTS = (("direct", ()), ("direct", ("-dynamic",)), ("export", ("-dynamic",)), ("export", ()))
+NUSMV_VARIANTS = [(encoding, flags) for encoding in ("direct", "export") for flags in (("-i",), (), ("-dynamic",))]
 _SPIN_MEGABYTES = 4096
 
 
@@ -35,10 +35,12 @@ def exported(model, format, ending):
 
 
 def nusmv(model, variant, limit):
-    """It is spared counterexamples, and the time for the export."""
+    """It is spared counterexamples, and the time for the export. `-i` gives it the order of declaration."""
     encoding, flags = variant
     path = model.with_suffix(".direct.smv") if encoding == "direct" else exported(model, "smv", ".smv")
-    done = measure(["NuSMV", "-dcx", *flags, *["-r"] * (encoding == "direct"), path], limit)
+    order = path.with_suffix(".ord")
+    order.write_text("\n".join(re.findall(r"^  (?!TRUE)(\w+) : ", path.read_text(), re.MULTILINE)))
+    done = measure(["NuSMV", "-dcx", *flags, *[order] * ("-i" in flags), *["-r"] * (encoding == "direct"), path], limit)
     found = {kind: [] for kind in ("invariant", "specification")}
     for kind, truth in re.findall(r"^-- (invariant|specification) .* is (true|false)$", done.output, re.MULTILINE):
         found[kind].append(truth == "true")

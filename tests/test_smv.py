@@ -342,3 +342,19 @@ def test_the_text_grows_with_the_statements_and_does_not_double(tmp_path: Path) 
         return len(export_smv(system_of(with_properties(model, ["G taps < 7"]), tmp_path)).text)
 
     assert size(40) < 2 * size(20)
+
+
+def test_a_bound_that_intervals_miss_is_found_and_checked(check: Check) -> None:
+    model = machine("""
+        PROPERTIES
+        attribute busy : Integer := 0;
+        attribute left : Integer := 9;
+        entry; then Shut;
+        state Shut;
+        transition first Shut accept Open if left > 0
+            do action { assign left := left - 1; assign busy := busy + 1; } then Shut;
+        transition first Shut accept Close if busy > 0
+            do action { assign left := left + 1; assign busy := busy - 1; } then Shut;""")
+    text = check(model, {"G busy + left == 9": True, "AG busy < 9": False})
+    assert "A finite model" in text
+    assert "ranges_suffice" in text

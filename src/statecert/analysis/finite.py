@@ -15,6 +15,7 @@ from statecert.records import record
 
 _FINEST_STEP = 10**12
 _SMALLEST_GUESS = 255
+GUESSES = (7, None)  # bounds that intervals miss are mostly small; the last guess is a generous one
 
 
 @record

@@ -8,6 +8,7 @@ from statecert.analysis.finite import Finite, finite
 from statecert.analysis.ranges import analyse_ranges
 from statecert.analysis.slicing import sliced
 from statecert.diagnostics import Code, error
+from statecert.export.bounding import with_confirmed_guesses
 from statecert.lower.commands import lower
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.expr import Expr, Op, walk
@@ -34,7 +35,7 @@ class Exported:
 
 
 def exported(source: System, may_guess: bool = False) -> Exported:
-    """An export that lets bounds be guessed must check them."""
+    """Unless it may guess, only guesses that a search confirms are kept. Every export checks its bounds itself."""
     by_id: dict[str, Property] = {}
     for claim in source.properties:  # verdicts come back by ID, so one would hide the other
         if by_id.setdefault(claim.id, claim) is not claim:
@@ -47,6 +48,8 @@ def exported(source: System, may_guess: bool = False) -> Exported:
     defined = [lowered.define(formula) for formula in observed]
     system = sliced(with_bounds(lowered, analyse_ranges(source)), Influence(source).cone(observed), defined)
     reduction = finite(system, defined, may_guess)
+    if not (may_guess or isinstance(reduction, Finite)):
+        reduction = with_confirmed_guesses(system, defined) or reduction
     if not isinstance(reduction, Finite):
         return Exported(source, lowered, system, formulas, assumptions, omitted, None, reduction.culprit)
     formulas = {each: reduction.rewrite(formula) for each, formula in formulas.items()}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from statecert.analysis.finite import Finite, Infinite, finite
+from statecert.analysis.finite import GUESSES, Finite, Infinite, finite
 from statecert.engines.base import Answer, Deadline, Engine, Goal
 from statecert.engines.smt.method import Method
 from statecert.lower.monitor import Monitor
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _SHARE_IF_FINITE, _SHARE_IF_IN_DOUBT = 0.75, 0.6  # of the time, before the solver gets the rest
 _LONGEST_SEARCH = 10.0  # seconds, for a short path after exploring has failed
 LONGEST_COUNT = 5.0  # seconds, where states that no check needs are explored just for the count
-_GUESSES = (7, None)  # bounds that intervals miss are mostly small; the last guess is a generous one
 _SOLVER_TURNS = ((1_500_000, 3.0), (3_000_000, 5.0), (6_000_000, 8.0))  # the work of each, and at most the seconds
 
 T = TypeVar("T")
@@ -50,7 +49,7 @@ class Portfolio:
         self._surveyed: dict[Goal, Answer] = {}
         self._wants_paths = True
         self._solver_leads: bool = like is not None and like._solver_leads
-        self._guesses: list[int | None] = list(_GUESSES[-1 - len(like._guesses) :] if like else _GUESSES)
+        self._guesses: list[int | None] = list(GUESSES[-1 - len(like._guesses) :] if like else GUESSES)
         self._finite: Finite | Infinite | None = None
         self.bdd: BddEngine | None = None
         if options.engine == "bdd" or (options.engine == "auto" and not options.avoids_bdd):

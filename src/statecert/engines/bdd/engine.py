@@ -161,6 +161,10 @@ class BddEngine:
             & graph.space.valid_inputs
         )
 
+    def explores_all(self, deadline: Deadline) -> bool:
+        self._attempt(deadline, lambda: self.reachable, lambda _: None)
+        return self.has_explored_all
+
     def survey(self, goals: Sequence[Goal], deadline: Deadline) -> list[Answer]:
         def is_reachable(goal: Goal) -> Answer:
             self._clock.check()
@@ -168,7 +172,7 @@ class BddEngine:
             return Answer(found, NAME)
 
         if len(goals) > _FEW_GOALS:  # one search is cheaper than resuming it for each
-            self._attempt(deadline, lambda: self.reachable, lambda _: None)
+            self.explores_all(deadline)
         return [self._answer(deadline, partial(is_reachable, goal)) for goal in goals]
 
     def reach(self, goal: Goal, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
