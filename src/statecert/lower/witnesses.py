@@ -1,10 +1,12 @@
 """A path through the transition system, in the statechart's terms."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 
 from statecert.lower.compiled import compiled
 from statecert.lower.transition_system import Command, Decision, Path, TransitionSystem, Variable
+from statecert.model.chart import Transition
 from statecert.model.expr import Expr, Fact, Value, default_value
 from statecert.model.system import System
 from statecert.model.witness import Move, Witness
@@ -22,32 +24,35 @@ def _filled(variables: Iterable[Variable], values: Mapping[Expr, Value]) -> dict
 class _Reader:
     """Evaluates all that one command says of a step."""
 
-    def __init__(self, command: Command) -> None:
-        self.fired = {fact.name: when for fact, when in command.facts.items() if fact.value[0] is Fact.FIRED}
+    def __init__(self, command: Command, system: System) -> None:
+        fired = {fact.name: when for fact, when in command.facts.items() if fact.value[0] is Fact.FIRED}
         arbitrary = (part for pair in command.arbitrary for part in pair)
-        parts = (command.ticks, *command.payload.values(), *arbitrary, *self.fired.values(), *command.updates.values())
-        self._parts = list(dict.fromkeys(parts))
-        self._evaluate = compiled(self._parts)
+        self._parts = [command.ticks, *command.payload.values(), *arbitrary, *command.updates.values()]
+        self._transitions = [system.transition[name] for name in fired]
+        self._evaluate = compiled([*self._parts, *fired.values()])
 
-    def at(self, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
-        return dict(zip(self._parts, self._evaluate(values), strict=True))
+    def at(self, values: Mapping[Expr, Value]) -> tuple[dict[Expr, Value], frozenset[Transition]]:
+        """The value of each part, and the transitions that fire."""
+        found = self._evaluate(values)
+        fired = frozenset(compress(self._transitions, found[len(self._parts) :]))
+        return dict(zip(self._parts, found, strict=False)), fired
 
 
 def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness:
     state: dict[Expr, Value] = {}
-    reader_of = cache(_Reader)
+    reader_of = cache(partial(_Reader, system=system))
 
     def move(decision: Decision) -> Move:
         command = lowered.start if decision.command is None else lowered.commands[decision.command]
-        inputs, reader = _filled(lowered.inputs, decision.values), reader_of(command)
-        value = reader.at(state | inputs | _filled(lowered.choices, decision.values))
+        inputs = _filled(lowered.inputs, decision.values)
+        value, fired = reader_of(command).at(state | inputs | _filled(lowered.choices, decision.values))
         state.update({term: value[update] for term, update in command.updates.items()})
         return Move(
             command.stimulus,
             inputs,
             {field: value[choice] for field, choice in command.payload.items()},
             int(value[command.ticks]),
-            frozenset(system.transition[name] for name, when in reader.fired.items() if value[when]),
+            fired,
             tuple(value[choice] for when, choice in command.arbitrary if value[when]),
         )
 
