@@ -17,6 +17,8 @@ BACKUP = """state Backup { entry; then Fresh; state Fresh; state Stale;
     [
         ([SERVICE], "G (Running -> F[<=48 h] Due)", "proved"),
         ([SERVICE], "G (Running -> F[<=47 h] Due)", "violated"),
+        ([SERVICE, BACKUP], "G (Running -> F[<=48 h] Due)", "proved"),
+        ([SERVICE, BACKUP], "G (Fresh -> F[<=23 h] Stale)", "violated"),
         ([SERVICE, BACKUP], "G (Fresh -> F Stale)", "proved"),
         ([SERVICE, BACKUP], "!Due W Stale", "proved"),
     ],

@@ -15,7 +15,7 @@ from statecert.model.expr import Expr
 Timers = tuple[Expr, ...]
 
 _MOST_KINDS = 8  # of states that are looked at in one go
-_MOST_TICKS_TO_SETTLE = 400
+_FEWEST_TICKS_TO_SETTLE, _MOST_TICKS_TO_SETTLE = 110, 440
 _LARGEST_RELATION, _LARGEST_SQUARED = 400_000, 10_000  # nodes
 
 
@@ -25,7 +25,7 @@ class Countdown:
         self._graph, self._space, self._within = graph, space, within
         self._long = [term for term in graph.wide_numbers if space.bits([term]) <= graph.relations[0].written]
         self._watching = graph.state_bits - space.bits((*self._long, *(each.term for each in graph.system.state)))
-        self._squared = space.false
+        self._squared, self._patience = space.false, _FEWEST_TICKS_TO_SETTLE
         self._frozen: dict[Timers, tuple[list[Move], Move] | None] = {}
 
     def _kinds(self, states: Bdd) -> Iterator[tuple[Timers, Bdd]]:
@@ -50,17 +50,19 @@ class Countdown:
 
     def extrapolated(self, found: Bdd, fresh: Bdd, step: Step) -> Bdd:
         """States that keep one another going from tick to tick are there again at every later, or earlier, tick."""
-        groups = [timers for timers, _ in self._kinds(fresh)]
+        before, groups = found, [timers for timers, _ in self._kinds(fresh)]
         for timers in dict.fromkeys((*((term,) for each in groups for term in each), *groups)):
             if moves := self._frozen_moves(timers):
                 bits = self._space.bits(timers)
                 passing = Factor(_pass_together(self._space, timers), bits | next_bits(bits))
                 steady = self._steady(found & _run(self._space, timers, NOW), *moves, step)
                 found |= step(Move(self._space, [passing], bits), steady) & self._within
+        if found == before:
+            self._patience = min(2 * self._patience, _MOST_TICKS_TO_SETTLE)
         return found
 
     def _steady(self, states: Bdd, instant: list[Move], tick: Move, step: Step) -> Bdd:
-        for _ in range(_MOST_TICKS_TO_SETTLE):
+        for _ in range(self._patience):
             before, again = self._space.false, step(tick, states) & states
             while again not in (before, states):
                 self._graph.clock.check()
