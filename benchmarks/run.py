@@ -65,7 +65,7 @@ def _disagreement(row):
 def _cell(run):
     if run is None:
         return "not run"
-    return f"{'' if run.verdicts else '> '}{run.seconds:.1f} s, {run.megabytes:.0f} MB" + (
+    return f"{'' if run.verdicts else '> '}{run.seconds:.{2 if run.seconds < 1 else 1}f} s, {run.megabytes:.0f} MB" + (
         f" ({run.how})" if run.how else ""
     )
 
@@ -109,15 +109,13 @@ def plot(rows, path):
                 axes.plot(
                     [x for x, _ in points], [getattr(y, measure) for _, y in points], f"C{number}{marker}-", label=tool
                 )
-                stopped = [(x, getattr(y, measure)) for x, y in points if not y.verdicts]
-                axes.plot(
-                    *zip(*stopped, strict=True), f"C{number}{marker}", markerfacecolor="white"
-                ) if stopped else None
+                if stopped := [(x, getattr(y, measure)) for x, y in points if not y.verdicts]:
+                    axes.plot(*zip(*stopped, strict=True), f"C{number}{marker}", markerfacecolor="white")
             axes.set_yscale("log")
     grid[0][0].set_ylabel("seconds (hollow: not finished)")
     grid[1][0].set_ylabel("peak MB")
-    grid[1][0].legend()
-    figure.savefig(path)
+    figure.legend(*grid[0][0].get_legend_handles_labels(), loc="outside upper center", ncols=len(TOOLS))
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def main():
