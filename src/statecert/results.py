@@ -1,25 +1,24 @@
-"""The outcome of a verification, and its form in JSON."""
+"""The outcome of a verification."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from statecert.audit.matrix import RequirementResult
 from statecert.diagnostics import Diagnostic
-from statecert.model.expr import Number
-from statecert.simulate.traces import Trace, TraceStep
-from statecert.verification.results import Finding, Mutant, PropertyResult, Range, SystemResult, Verdict
-from statecert.version import __version__
+from statecert.verification.results import Finding, PropertyResult, SystemResult, Verdict
 
 if TYPE_CHECKING:
     from statecert.audit.baseline import Change
     from statecert.audit.waivers import Waiver
 
-SCHEMA = 1
 OUTCOMES = {0: "passed", 1: "failed", 2: "input error", 3: "inconclusive"}
-Json = dict[str, Any]
+
+
+def verdict_word(found: PropertyResult) -> str:
+    return "vacuous" if found.vacuous else found.verdict.value
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,9 @@ class Results:
     def compared_with(self, path: str | PathLike[str]) -> "Results":
         """With the changes since the run whose JSON is in that file. Raises InputError if it cannot be read."""
         from statecert.audit.baseline import changes_between, read_baseline
+        from statecert.audit.json_form import SCHEMA, results_json
 
-        return replace(self, changes=changes_between(read_baseline(fspath(path), SCHEMA), self._document()))
+        return replace(self, changes=changes_between(read_baseline(fspath(path), SCHEMA), results_json(self)))
 
     def waiver_of(self, subject: Diagnostic | str) -> "Waiver | None":
         """The waiver in force for a finding, or for the requirement with that ID."""
@@ -83,143 +83,11 @@ class Results:
     def to_json(self) -> str:
         import json
 
-        return json.dumps(self._document(), indent=1) + "\n"
+        from statecert.audit.json_form import results_json
 
-    def _document(self) -> Json:
-        return {
-            "schema": SCHEMA,
-            "version": __version__,
-            "result": OUTCOMES[self.exit_code],
-            "exit_code": self.exit_code,
-            "failures": list(self.failures),
-            "systems": [_system(each) for each in self.systems],
-            "requirements": [
-                _requirement(each) | {"waived": bool(self.waiver_of(each.id))} for each in self.requirements
-            ],
-            "diagnostics": [
-                diagnostic_json(each.diagnostic)
-                | {"system": name, "trace": trace_json(each.trace), "waived": bool(self.waiver_of(each.diagnostic))}
-                for name, each in self.findings()
-            ],
-            "waivers": [each.as_json() for each in self.waivers],
-            "changes": None if self.changes is None else [each._asdict() for each in self.changes],
-        }
+        return json.dumps(results_json(self), indent=1) + "\n"
 
 
 def _key(subject: Diagnostic | str) -> int | str:
     """Findings go by identity, as two systems can have equal ones."""
     return subject if isinstance(subject, str) else id(subject)
-
-
-def diagnostic_json(diagnostic: Diagnostic) -> Json:
-    span = diagnostic.span
-    return {
-        "name": diagnostic.code.name,
-        "code": diagnostic.code.value,
-        "severity": diagnostic.code.severity,
-        "file": span.source.name if span else None,
-        "line": span.line if span else None,
-        "column": span.column if span else None,
-        "message": diagnostic.message,
-        "notes": list(diagnostic.notes),
-        "help": diagnostic.help,
-    }
-
-
-def _number(number: Number | None) -> float | None:
-    return None if number is None else int(number) if number.denominator == 1 else float(number)
-
-
-def _ranges(ranges: Mapping[str, Range]) -> Json:
-    return {name: [_number(bound) for bound in bounds] for name, bounds in ranges.items()}
-
-
-def _system(system: SystemResult) -> Json:
-    extras: Json = {}
-    if system.mutants is not None:
-        extras |= {"mutation_score": system.mutation_score, "mutants": [_mutant(each) for each in system.mutants]}
-    if system.alternatives is not None:
-        extras["alternatives"] = [asdict(each) for each in system.alternatives]
-    return {
-        "name": system.name,
-        "reachable_states": system.reachable_states,
-        "checks_decided": system.checks_decided and not system.is_cut_short,
-        "unreachable_states": list(system.unreachable_states),
-        "dead_transitions": list(system.dead_transitions),
-        "ranges": _ranges(system.ranges),
-        "state_ranges": {state: _ranges(ranges) for state, ranges in system.state_ranges.items() if ranges},
-        "assumptions": list(system.assumptions),
-        "properties": [_property(each) for each in system.properties],
-        **extras,
-    }
-
-
-def _mutant(mutant: Mutant) -> Json:
-    return {
-        "element": mutant.element,
-        "change": mutant.change,
-        "file": mutant.span.source.name,
-        "line": mutant.span.line,
-        "outcome": mutant.outcome.value,
-        "killer": mutant.killer,
-    }
-
-
-def _property(found: PropertyResult) -> Json:
-    return {
-        "id": found.id,
-        "logic": found.logic,
-        "formula": found.text,
-        "description": found.description,
-        "file": found.span.source.name,
-        "line": found.span.line,
-        "requirements": list(found.requirements),
-        "verdict": found.verdict.value,
-        "vacuous": found.vacuous,
-        "engine": found.engine,
-        "bound": found.bound,
-        "reason": found.reason,
-        "notes": list(found.notes),
-        "trace": trace_json(found.trace),
-        "hollow": found.hollow,
-        "needs": found.needs,
-        "witness": trace_json(found.witness),
-        "has_certificate": found.certificate is not None,
-    }
-
-
-def _requirement(row: RequirementResult) -> Json:
-    from statecert.audit.fingerprints import fingerprints
-
-    return {
-        "id": row.id,
-        "text": row.text,
-        "status": row.status.value,
-        "reason": row.reason,
-        "parents": list(row.parents),
-        "states": list(row.states),
-        "transitions": list(row.transitions),
-        "properties": [each.id for each in row.properties],
-        "level": row.level,
-        "listed_at": row.listed_at,
-        "derived": row.is_derived,
-        "unknown": row.is_unknown,
-        "fingerprints": fingerprints(row.linked),
-    }
-
-
-def step_json(step: TraceStep) -> Json:
-    fields = {name: value for name, value in vars(step).items() if name != "time"}
-    return fields | {"transitions": [asdict(each) for each in step.transitions], "time_s": _number(step.time)}
-
-
-def trace_json(trace: Trace | None) -> Json | None:
-    if trace is None:
-        return None
-    steps = [step_json(each) for each in trace.steps]
-    return {
-        "start": step_json(trace.start),
-        "steps": steps,
-        "loop_start": trace.loop_start,
-        "last_inputs": trace.last_inputs,
-    }

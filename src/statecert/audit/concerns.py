@@ -1,14 +1,12 @@
 """Everything in the results that someone should look at. The report and the pipeline formats all read this list."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from statecert.results import Results, verdict_word
 from statecert.simulate.traces import Trace
 from statecert.source import Span
 from statecert.verification.results import PropertyResult, Verdict
-
-if TYPE_CHECKING:
-    from statecert.results import Results
 
 VERDICT_WORDS = ("proved", "violated", "bounded", "unknown", "vacuous")
 _MOST_STEPS = 30
@@ -23,10 +21,6 @@ class Concern(NamedTuple):
     system: str | None = None
     trace: Trace | None = None
     waived_because: str | None = None
-
-
-def verdict_word(found: PropertyResult) -> str:
-    return "vacuous" if found.vacuous else found.verdict.value
 
 
 def in_a_file(span: Span | None) -> Span | None:
@@ -59,7 +53,7 @@ def _told(trace: Trace) -> str:
     return "; ".join(shown) or "the start"
 
 
-def property_concerns(results: "Results") -> Iterator[Concern]:
+def property_concerns(results: Results) -> Iterator[Concern]:
     for system in results.systems:
         for found in system.properties:
             if (word := verdict_word(found)) != Verdict.PROVED:
@@ -68,7 +62,7 @@ def property_concerns(results: "Results") -> Iterator[Concern]:
                 yield Concern(word, name, severity, message, in_a_file(found.span), system.name, found.trace)
 
 
-def finding_concerns(results: "Results") -> Iterator[Concern]:
+def finding_concerns(results: Results) -> Iterator[Concern]:
     for system, finding in results.findings():
         found, waiver = finding.diagnostic, results.waiver_of(finding.diagnostic)
         message = "\n".join(filter(None, (found.message, *found.notes, found.help)))
@@ -78,6 +72,6 @@ def finding_concerns(results: "Results") -> Iterator[Concern]:
         )
 
 
-def concerns(results: "Results") -> list[Concern]:
+def concerns(results: Results) -> list[Concern]:
     gates = [Concern("gate", "GATE_FAILED", "error", f"The run fails: {each}.") for each in results.failures]
     return [*property_concerns(results), *finding_concerns(results), *gates]

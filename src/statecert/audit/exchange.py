@@ -9,13 +9,13 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from statecert.audit.concerns import verdict_word
 from statecert.audit.matrix import RequirementResult
 from statecert.audit.report.document import tone_of
 from statecert.audit.report.subject import Subject
 from statecert.audit.tables import STATUS_MEANINGS, matrix_frame
 from statecert.export.svg.text import legible, xml_text
 from statecert.export.templates import render
+from statecert.results import verdict_word
 from statecert.version import __version__
 
 if TYPE_CHECKING:

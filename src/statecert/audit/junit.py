@@ -1,18 +1,16 @@
 """The results as JUnit XML. It holds a failure or an error exactly when the exit code is not 0."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from statecert.audit.concerns import in_a_file, property_message, verdict_word
+from statecert.audit.concerns import in_a_file, property_message
 from statecert.audit.matrix import Status
 from statecert.diagnostics import Diagnostic
 from statecert.export.svg.text import legible
+from statecert.results import Results, verdict_word
 from statecert.source import Span
 from statecert.verification.results import SystemResult
-
-if TYPE_CHECKING:
-    from statecert.results import Results
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -24,7 +22,7 @@ class _Case(NamedTuple):
     span: Span | None = None
 
 
-def junit(results: "Results") -> str:
+def junit(results: Results) -> str:
     suites = [("input", [_of_findings("the input is understood", results.input_diagnostics)])]
     suites += [(system.name, list(_of_system(system))) for system in results.systems]
     outcomes = {Status.PASSED: None, Status.FAILED: "failure"}

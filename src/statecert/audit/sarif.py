@@ -2,23 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from statecert.audit.concerns import Concern, concerns
+from statecert.results import Results
 from statecert.simulate.traces import Trace
 from statecert.source import Span
 from statecert.version import __version__
-
-if TYPE_CHECKING:
-    from statecert.results import Results
 
 Json = dict[str, Any]
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _MOST_FLOW_STEPS = 200
 
 
-def sarif(results: "Results", main_file: str) -> str:
+def sarif(results: Results, main_file: str) -> str:
     """What has no place of its own is put at the top of `main_file`, as code scanning rejects a result without one."""
     found = concerns(results)
     rules = {each.rule: each for each in found}

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from statecert.audit.concerns import verdict_word
 from statecert.audit.files import read_text
 from statecert.audit.matrix import RequirementResult, Status
 from statecert.diagnostics import Code, Diagnostic, did_you_mean, error
+from statecert.results import verdict_word
 from statecert.source import Source, Span
 from statecert.verification.results import SystemResult, Verdict
 

@@ -2,12 +2,10 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from statecert.audit.matrix import Status
-from statecert.cli import report, verifying
+from statecert.cli import report
 from statecert.cli.session import Session
 from statecert.cli.style import Style
 from statecert.model.system import Project
@@ -71,18 +69,9 @@ def with_requirements(project: Project, arguments: Namespace) -> Project:
     return with_lists(project, names, arguments.requirements_columns, arguments.requirements_encoding)
 
 
-def apply_gates(session: Session) -> None:
-    """The gates see only the findings that are not waived."""
+def apply_waivers(session: Session) -> None:
     if session.arguments.waivers:
         session.results = session.results.with_waivers(session.arguments.waivers)
-    results, gated = session.results, copy(session)
-    gated.results = replace(
-        results,
-        systems=(),
-        input_diagnostics=tuple(each for each in results.diagnostics if not results.waiver_of(each)),
-    )
-    verifying.apply_gates(gated)
-    session.failures = gated.failures
 
 
 def run(session: Session) -> None:

@@ -56,7 +56,8 @@ def _run(arguments: Namespace) -> int:
     has_gate = arguments.werror or arguments.strict or arguments.races
     verifies = bool(arguments.verify or arguments.json or has_gate or later or reporting.is_asked(arguments))
     earlier = [_list] * arguments.list_machines + [each.run for each in BEFORE_VERIFYING if each.is_asked(arguments)]
-    for action in (*earlier, *[verifying.run] * verifies, auditing.apply_gates, *later) if can_write else ():
+    checks = (*[verifying.run] * verifies, auditing.apply_waivers, verifying.apply_gates)
+    for action in (*earlier, *checks, *later) if can_write else ():
         session.attempt(action)
     session.results = replace(session.results, failures=tuple(session.failures))
     if can_write:
@@ -65,7 +66,7 @@ def _run(arguments: Namespace) -> int:
     if arguments.json and (can_write or session.attempt(partial(_check_destinations, only=arguments.json))):
         session.attempt(lambda _: write(arguments.json, session.results.to_json()))
     _print(session)
-    return session.exit_code
+    return session.results.exit_code
 
 
 def _check_destinations(session: Session, only: str | None = None) -> None:
@@ -94,6 +95,6 @@ def _print(session: Session) -> None:
         sys.stderr.write(messages.formatted(shown, arguments.diagnostics, Style(sys.stderr)))
     if results.systems and arguments.json != "-":
         session.lines += auditing.waiver_lines(session)
-        session.lines.append(report.summary_line(results, session.exit_code, session.failures, session.style))
+        session.lines.append(report.summary_line(results, session.style))
     session.stream.write("".join(f"{line}\n" for line in session.lines))
     session.stream.flush()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from statecert.cli.style import Style, printable
 from statecert.diagnostics import Diagnostic
-from statecert.results import Results, diagnostic_json
+from statecert.results import Results
 from statecert.source import Span
 
 FORMS = ("text", "json", "github", "sarif")
@@ -52,6 +52,8 @@ def _width(text: str) -> int:
 def formatted(diagnostics: Sequence[Diagnostic], form: str, style: Style) -> str:
     if form == "json":
         import json
+
+        from statecert.audit.json_form import diagnostic_json
 
         return json.dumps([diagnostic_json(each) for each in diagnostics], indent=1) + "\n"
     return "".join("\n".join(diagnostic_lines(each, style)) + "\n\n" for each in diagnostics)

@@ -11,11 +11,10 @@ from statecert.cli.messages import diagnostic_lines
 from statecert.cli.steps import trace_lines
 from statecert.cli.style import Style, counted
 from statecert.model.text import range_text
-from statecert.results import Results
-from statecert.verification.results import Outcome, PropertyResult, SystemResult, Verdict
+from statecert.results import OUTCOMES, Results, verdict_word
+from statecert.verification.results import Outcome, SystemResult, Verdict
 
-_COLOURS = {"proved": "green", "passed": "green", "violated": "red", "failed": "red"}
-_OUTCOMES = {0: ("PASSED", "green"), 1: ("FAILED", "red"), 2: ("INPUT ERROR", "red"), 3: ("INCONCLUSIVE", "yellow")}
+_COLOURS = {"proved": "green", "passed": "green", "violated": "red", "failed": "red", "input error": "red"}
 _MUTANT_TITLES = {
     Outcome.KILLED: "Killed, each by the property named:",
     Outcome.EQUIVALENT: "Equivalent, as they change dead code:",
@@ -23,10 +22,6 @@ _MUTANT_TITLES = {
     Outcome.SURVIVED: "Survived, so no property pins this behaviour down:",
 }
 _WIDEST_ID, _WIDEST_SOURCE = 28, 100
-
-
-def _word(found: PropertyResult) -> str:
-    return "vacuous" if found.vacuous else found.verdict.value
 
 
 def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> Iterator[str]:
@@ -40,7 +35,7 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
     yield ""
     width = min(max((len(each.id) for each in system.properties), default=0), _WIDEST_ID)
     for found in system.properties:
-        word = _word(found)
+        word = verdict_word(found)
         shown = f"{word if word == 'proved' else word.upper():<9}"
         name = style(f"{found.id:<{width}}", "bold")
         yield f"  {style(shown, _COLOURS.get(word, 'yellow'))} {name}  {style(found.text)}"
@@ -119,9 +114,10 @@ def audit_lines(results: Results, style: Style) -> Iterator[str]:
     yield from [""] if rows else []
 
 
-def summary_line(results: Results, exit_code: int, failures: list[str], style: Style) -> str:
-    words = Counter(map(_word, results.properties))
+def summary_line(results: Results, style: Style) -> str:
+    words = Counter(map(verdict_word, results.properties))
     severities = Counter(each.code.severity for each in results.diagnostics)
     parts = [f"{words[word]} {word}" for word in (*Verdict, "vacuous") if words[word]] or ["no properties"]
     parts += [counted(severities[each], each) for each in ("error", "warning") if severities[each]]
-    return style(*_OUTCOMES[exit_code]) + style(f": {'; '.join((', '.join(parts), *failures))}")
+    outcome, details = OUTCOMES[results.exit_code], "; ".join((", ".join(parts), *results.failures))
+    return style(outcome.upper(), _COLOURS.get(outcome, "yellow")) + style(f": {details}")

@@ -32,8 +32,3 @@ class Session:
     def note(self, diagnostics: Iterable[Diagnostic]) -> None:
         known = tuple(dict.fromkeys((*self.results.input_diagnostics, *diagnostics)))
         self.results = replace(self.results, input_diagnostics=known)
-
-    @property
-    def exit_code(self) -> int:
-        code = self.results.exit_code
-        return 1 if code != 2 and self.failures else code

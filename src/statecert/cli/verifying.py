@@ -103,7 +103,8 @@ def run(session: Session) -> None:
 
 
 def apply_gates(session: Session) -> None:
-    arguments, codes = session.arguments, {each.code for each in session.results.diagnostics}
+    arguments, results = session.arguments, session.results
+    codes = {each.code for each in results.diagnostics if not results.waiver_of(each)}
     gates = (
         ("-Werror", arguments.werror and any(code.severity == "warning" for code in codes)),
         ("--strict", arguments.strict and Code.W_NONDETERMINISM in codes),

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from statecert.audit.concerns import VERDICT_WORDS, verdict_word
+from statecert.audit.concerns import VERDICT_WORDS
 from statecert.audit.matrix import Status
 from statecert.audit.report.document import Badge, Block, Link, Paragraph, Table, Text, counted, joined
 from statecert.audit.report.subject import Subject
 from statecert.export.svg.text import clipped
-from statecert.results import Results
+from statecert.results import Results, verdict_word
 from statecert.verification.results import Outcome, PropertyResult
 
 _MOST_OF_A_KIND = 3  # more share one row, so that the page stays one page and leaves nothing out

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from statecert.audit.concerns import verdict_word
 from statecert.audit.matrix import RequirementResult, Status
 from statecert.audit.readings import Reader
 from statecert.audit.report.document import (
@@ -28,6 +27,7 @@ from statecert.audit.report.runs import Pictures
 from statecert.audit.report.subject import Subject
 from statecert.audit.tables import STATUS_MEANINGS
 from statecert.diagnostics import Code
+from statecert.results import verdict_word
 from statecert.source import Span
 from statecert.verification.results import PropertyResult, Verdict
 

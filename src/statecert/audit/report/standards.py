@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-from statecert.audit.concerns import verdict_word
 from statecert.audit.matrix import Status
 from statecert.audit.report.document import Block, Heading, Link, Paragraph, Prose, Table, Text, faint, lines
 from statecert.audit.report.subject import Subject
+from statecert.results import verdict_word
 
 _LIMITS = """\
 This section is a guide to where the evidence can be used. It does not show that any objective is met: your plans,

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from statecert.audit.concerns import VERDICT_WORDS, sentence, verdict_word
+from statecert.audit.concerns import VERDICT_WORDS, sentence
 from statecert.audit.matrix import Status
 from statecert.audit.report.attention import attention
 from statecert.audit.report.document import Banner, Block, Heading, Link, Paragraph, Table, Tiles, counted
 from statecert.audit.report.subject import Subject
 from statecert.audit.tables import STATUS_MEANINGS
-from statecert.results import OUTCOMES, Results
+from statecert.results import OUTCOMES, Results, verdict_word
 
 
 def front_page(subject: Subject) -> Iterator[Block]:

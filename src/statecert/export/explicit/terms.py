@@ -8,6 +8,7 @@ from typing import ClassVar
 from statecert.export.identifiers import short_names
 from statecert.model.expr import BOOL, Expr, Op, Sort, fold, walk
 
+ARITHMETIC = {Op.LT: "<", Op.LE: "<=", Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.MOD: "%"}
 _LONGEST_REPEATED = 48
 _LONGEST_UNNAMED = 400
 

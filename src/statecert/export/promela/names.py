@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from statecert.analysis.intervals import between
-from statecert.export.explicit.terms import Notation
+from statecert.export.explicit.terms import ARITHMETIC, Notation
 from statecert.lower.transition_system import Variable
 from statecert.model.expr import BOOL, Op, Sort
 
@@ -44,18 +44,7 @@ def declaration(name: str, variable: Variable) -> str:
 
 
 class Promela(Notation):
-    signs: ClassVar[Mapping[Op, str]] = {
-        Op.NOT: "!",
-        Op.AND: "&&",
-        Op.OR: "||",
-        Op.EQ: "==",
-        Op.LT: "<",
-        Op.LE: "<=",
-        Op.ADD: "+",
-        Op.SUB: "-",
-        Op.MUL: "*",
-        Op.MOD: "%",
-    }
+    signs: ClassVar[Mapping[Op, str]] = {Op.NOT: "!", Op.AND: "&&", Op.OR: "||", Op.EQ: "==", **ARITHMETIC}
     truths = ("false", "true")
     unequal = "!="
 

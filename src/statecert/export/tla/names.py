@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from statecert.export.explicit.terms import Notation
+from statecert.export.explicit.terms import ARITHMETIC, Notation
 from statecert.model.expr import BOOL, Op, Sort
 
 # The keywords of modules and of TLC's configuration files, the standard modules, then the template's own names.
@@ -37,18 +37,7 @@ def is_module_name(name: str) -> bool:
 
 
 class Tla(Notation):
-    signs: ClassVar[Mapping[Op, str]] = {
-        Op.NOT: "~",
-        Op.AND: "/\\",
-        Op.OR: "\\/",
-        Op.EQ: "=",
-        Op.LT: "<",
-        Op.LE: "<=",
-        Op.ADD: "+",
-        Op.SUB: "-",
-        Op.MUL: "*",
-        Op.MOD: "%",
-    }
+    signs: ClassVar[Mapping[Op, str]] = {Op.NOT: "~", Op.AND: "/\\", Op.OR: "\\/", Op.EQ: "=", **ARITHMETIC}
     truths = ("FALSE", "TRUE")
     unequal = "#"
 
