@@ -6,6 +6,7 @@ import json
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from datetime import UTC, datetime
 from fractions import Fraction
 from random import Random
 
@@ -106,6 +107,27 @@ def test_timers(after, state, tolerance, fits):
     assert outcome(log, tolerance_ms=tolerance) == (("conforms", None) if fits else ("unexplained", 3))
 
 
+@pytest.mark.parametrize(
+    ("key", "later", "fits"),
+    [
+        ("timestamp", "2024-03-01T00:00:00.05Z", True),
+        ("timestamp", "2024-03-01T00:00:00.050000001Z", False),
+        ("@timestamp", "2024-03-01T01:30:00.050+01:30", True),
+        ("ts", "2024-02-29T19:00:00.051-0500", False),
+        ("Time", "2024-03-01 00:00:00,050", True),
+        ("time", datetime(2024, 3, 1, microsecond=50_001, tzinfo=UTC), False),
+    ],
+)
+def test_timestamps(key, later, fits):
+    log = [GO | {key: "2024-02-29T23:59:59.950Z", "state": "Right", "inputs": {"level": 0}}]
+    assert outcome([*log, {key: later, "state": "Right"}]) == (("conforms", None) if fits else ("unexplained", 2))
+
+
+def test_a_timestamp_yields_to_time_ms_and_a_number_of_no_known_unit_is_ignored():
+    for entry in ({"time_ms": 0, "timestamp": "2024-03-01T00:00:00Z"}, {"timestamp": 1709251200}):
+        assert "these keys were ignored: timestamp" in statecert.load_text(FORK).monitor([GO | entry]).notes
+
+
 def test_what_is_cached_for_one_delay_does_not_serve_another():
     lap = [(0, GO | {"state": "Right", "inputs": {"level": 0}}), (50, {"state": "Right"}), (200, {"state": "Idle"})]
     log = [entry | {"time_ms": 1000 * number + time} for number in range(4) for time, entry in lap]
@@ -199,6 +221,7 @@ def test_a_bad_entry_is_refused_with_its_line(monitor, line, message):
         ('{"time_ms": 2}\n{"time_ms": 1}', "earlier than"),
         ('{"time_ms": 2, "msg": "Go -> Bad"}', "no event, state or value to check"),
         ('{"time_ms": "2024-01-01T00:00:00"}', "a number of milliseconds"),
+        ('{"timestamp": "2023-02-29T00:00:00Z"}', "not a date and time"),
     ],
 )
 def test_bad_logs(monitor, text, message):

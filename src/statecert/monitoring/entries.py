@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from statecert.diagnostics import Code, did_you_mean, error
 from statecert.model.chart import State, Transition, Trigger
-from statecert.model.expr import Expr, Number, Value
+from statecert.model.expr import Expr, Value
 from statecert.model.witness import Cause, Stimulus
 from statecert.monitoring.domains import Domains
 from statecert.simulate.naming import Directory, Names
@@ -53,17 +53,6 @@ def fields_of(line: str | Mapping[str, object]) -> dict[str, object]:
     if not isinstance(fields, dict):
         raise error(Code.E_SYNTAX, "expected a JSON object", help="a log has one object on each line")
     return fields
-
-
-def pop_time(fields: dict[str, object]) -> Number | None:
-    key = "time_ms" if "time_ms" in fields else next((each for each in fields if each.lower() == "time_ms"), "")
-    written = fields.pop(key, None) if key else None
-    if written is None or type(written) is int:
-        return written
-    time = number_in(_text(written, key))
-    if time is None:
-        raise error(Code.E_TYPE, f"expected a number of milliseconds for {key}, found {written}")
-    return time
 
 
 def _text(value: object, key: str) -> str:

@@ -12,9 +12,10 @@ from pathlib import Path
 from statecert.diagnostics import Code, InputError, error
 from statecert.model.expr import Number
 from statecert.model.system import System
-from statecert.monitoring.entries import fields_of, pop_time
+from statecert.monitoring.entries import fields_of
 from statecert.monitoring.monitor import Monitor
 from statecert.monitoring.result import MonitorResult
+from statecert.monitoring.times import pop_time
 from statecert.simulate.values import whole_if_possible
 from statecert.source import Source, Span
 

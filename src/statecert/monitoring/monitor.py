@@ -7,11 +7,12 @@ from statecert.diagnostics import Code, error
 from statecert.model.expr import Number
 from statecert.model.system import System
 from statecert.monitoring.domains import Domains
-from statecert.monitoring.entries import Entry, EntryReader, fields_of, pop_time
+from statecert.monitoring.entries import Entry, EntryReader, fields_of
 from statecert.monitoring.explaining import DELIVERED, EARLIER, Explained, Explainer, Position
 from statecert.monitoring.moves import Held, Mover, Place
 from statecert.monitoring.result import MonitorResult, Outcome
 from statecert.monitoring.safety import Safety
+from statecert.monitoring.times import pop_time
 from statecert.simulate.expectations import leaves_of
 from statecert.simulate.naming import Names
 from statecert.simulate.values import text_of
@@ -62,12 +63,12 @@ class Monitor:
 
     def _elapsed(self, time: Number | None) -> Number:
         if (time is not None) != self._has_time:
-            raise error(Code.E_SYNTAX, "time_ms must be in every entry, or in none")
+            raise error(Code.E_SYNTAX, "the time must be in every entry, or in none")
         before, self._time = self._time, time
         if time is None or before is None:
             return 0
         if time < before:
-            raise error(Code.E_TYPE, "time_ms is earlier than in the entry before", help="sort the log by time")
+            raise error(Code.E_TYPE, "the time is earlier than in the entry before", help="sort the log by time")
         return time - before if self._time_matters else 0
 
     def _explained(self, entry: Entry, elapsed: Number) -> tuple[Explained, Held, bool]:
@@ -150,7 +151,7 @@ class Monitor:
         if outcome == "undecided" and self._gap:
             yield f"not every run was tried: {self._gap}"
         if self._has_timers and not self._has_time:
-            yield "the log has no time_ms, so a timer may expire at any moment"
+            yield "the log has no time_ms or ISO 8601 timestamp, so a timer may expire at any moment"
         if unknown := [name for term, name in self._names.inputs.name.items() if term not in self._held.values]:
             yield f"these inputs were not given, so they may have had any value: {', '.join(unknown)}"
         if self._reader.ignored:
