@@ -150,6 +150,12 @@ def test_hard_cases_keep_their_verdicts(text):
     assert_round_trips(statecert.load_text(text))
 
 
+@pytest.mark.parametrize("format", ENDINGS)
+def test_an_id_that_only_a_link_names_stays_unknown(format):
+    model = statecert.load_text("state def M { entry; then A;\n//@fsm:req TYPO-1\nstate A; accept Go then A; }")
+    assert [(row.id, row.is_unknown) for row in read_back(model, format).verify().requirements] == [("TYPO-1", True)]
+
+
 def test_a_further_property_gets_a_free_number():
     back = statecert.load_text(exported(DIALECT, "mermaid").text, name="back.mmd", ltl=["G Work"])
     assert [each.id for each in back._project.systems[0].properties if "LTL" in each.id] == ["LTL-01", "LTL-02"]

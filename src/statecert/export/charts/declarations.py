@@ -93,10 +93,13 @@ class Declarations:
         for each in self._chart.project.requirements:
             name = "" if self._is_simple(each.id) else f" {self._requirement_name(each.id)}"
             text = [f"doc /* {_prose(each.text)} */"] if each.text else []
-            lines.append(_body(f"requirement <'{escaped(each.id)}'>{name}", text) if self._is_free(each.id) else "")
+            # A declaration would make a mistyped link look like a requirement.
+            is_stated = each.is_declared or each.listed_at or each.text or not self._is_simple(each.id)
+            if is_stated and self._is_free(each.id):
+                lines.append(_body(f"requirement <'{escaped(each.id)}'>{name}", text))
             if each.parents or each.level or each.denied:
                 self._chart.note("requirements keep only their IDs, texts and links", each.span)
-        return [line for line in lines if line]
+        return lines
 
     def _is_free(self, requirement: str) -> bool:
         """A short name would hide whatever else has that name, so such a requirement is only linked."""
