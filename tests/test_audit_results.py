@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 
+import statecert
 from audit.running import DATA, DOOR, FAULTY_DOOR, Outcome, in_empty_folder, read, run, write  # noqa: F401
 
 SCHEMA = json.loads((files("statecert_reports") / "results.schema.json").read_text(encoding="utf-8"))
@@ -187,6 +188,14 @@ def test_a_fix_is_shown_but_a_weakened_formula_is_none() -> None:
     assert weakened == {("changed", "OpensSlowly"), ("changed", "REQ-1"), ("suspect", "REQ-1")}
 
 
+def test_leaving_out_the_list_fixes_no_finding_about_it() -> None:
+    run("--requirements", write("list.csv", "ID,Text\nREQ-3,The door is silent.\n"))
+    baseline = ("--baseline", write("old.json", read("results.json")))
+    assert ("removed", "W_REQUIREMENT_TEXT") in changes(run(*baseline))
+    write("list.csv", "ID,Text\nREQ-3,The door is quiet.\n")
+    assert ("fixed", "W_REQUIREMENT_TEXT") in changes(run(*baseline, "--requirements", "list.csv"))
+
+
 def test_an_inserted_property_does_not_disturb_the_numbered_ones() -> None:
     before = DOOR.replace('property LockedIsShut = "G (Locked -> !is_open)";', "ltl G (Locked -> !is_open)")
     after = before.replace("//@fsm:req REQ-2", "//@fsm:ltl G !Opened\n//@fsm:req REQ-2")
@@ -240,6 +249,18 @@ def test_a_group_that_passes_names_its_members_with_no_property() -> None:
     assert "PASSED (G1, no property for G2)" in outcome.out
 
 
+def test_a_pass_says_how_the_requirements_stand() -> None:
+    assert run("--rtm", "m.md").out.endswith("; 2 of 4 requirements not passed\n")
+    outcome = run("--req-audit", model="state def M { entry; then A; state A; accept Go then A; }")
+    assert outcome.code == 0 and "nothing was audited" in outcome.out
+    assert outcome.out.endswith("; no requirements to audit\n")
+
+
+def test_the_audit_marks_an_id_that_nothing_states() -> None:
+    outcome = run("--req-audit", model=DOOR.replace("//@fsm:req REQ-1\n", "//@fsm:req REQ-11\n"))
+    assert "PASSED (OpensSlowly)\n          only links name this ID" in outcome.out
+
+
 def test_a_property_shows_what_it_assumes() -> None:
     assert "(c.n > 0) implies (c.n == 1)" in run(model=GROUP).out
 
@@ -248,3 +269,12 @@ def test_a_second_file_of_an_export_does_not_replace_an_input() -> None:
     outcome = run(write("door.cfg", "package Empty;"), "--export", "tla", "-o", "door.tla")
     assert (outcome.code, read("door.cfg")) == (2, "package Empty;")
     assert "cannot write door.cfg: it is an input" in outcome.err
+
+
+def test_the_api_takes_one_folder_of_imports_and_refuses_a_misspelt_column_role() -> None:
+    Path("lib").mkdir()
+    write("lib/base.sysml", "package L { state def Base { entry; then A; state A; accept Go then A; } }")
+    name = write("a.sysml", "package U { private import L::*; part def P { exhibit state s : Base; } }")
+    assert [statecert.load(name, import_dirs=each).verify().exit_code for each in ("lib", Path("lib"))] == [0, 0]
+    with pytest.raises(ValueError, match="each key of columns"):
+        statecert.load(name, requirements=write("list.csv", "ID,Tag,Text\n1,R-1,Quiet.\n"), columns={"ID": "Tag"})

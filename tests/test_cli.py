@@ -56,6 +56,12 @@ def test_exit_codes(run, words, status):
     assert run(*words)[0] == status
 
 
+@pytest.mark.parametrize("flag", ["--timeout", "--min-mutation-score", "--tolerance-ms", "--bound", "--jobs"])
+def test_a_flag_says_which_number_it_expects(run, flag):
+    status, _, err = run("m.sysml", flag, "1min")
+    assert status == 2 and f"{flag}: expected a" in err
+
+
 def test_the_report_reads_as_steps(run):
     _, out, _ = run("m.sysml", "--ltl", "G n < 1")
     assert "  proved    LTL-01  G n <= 2\n  VIOLATED  LTL-02  G n < 1\n" in out

@@ -111,7 +111,7 @@ def only_system(project: Project, purpose: str) -> System:
 
 def load(
     *paths: str | PathLike[str],
-    import_dirs: Sequence[str | PathLike[str]] = (),
+    import_dirs: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
     top: str | None = None,
     initial: Sequence[str] = (),
     ltl: Sequence[str] = (),
@@ -124,12 +124,12 @@ def load(
     """Reads files and folders. Bad input raises nothing: it is among the diagnostics, and gives exit code 2."""
     with room_to_recurse():
         project = load_project(
-            paths, LoadOptions(import_dirs, top, _listed(initial), _listed(ltl), _listed(ctl), untimed, format)
+            paths, LoadOptions(_paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, format)
         )
-    if lists := [requirements] if isinstance(requirements, str | PathLike) else requirements:
+    if lists := _paths(requirements):
         from statecert.audit.lists.merging import with_lists
 
-        project = with_lists(project, [fspath(each) for each in lists], columns or {}, None)
+        project = with_lists(project, lists, columns or {}, None)
     return Model(project)
 
 
@@ -153,3 +153,7 @@ def load_text(
 
 def _listed(texts: Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts
+
+
+def _paths(given: Sequence[str | PathLike[str]] | str | PathLike[str]) -> list[str]:
+    return [fspath(given)] if isinstance(given, str | PathLike) else [fspath(each) for each in given or ()]

@@ -11,6 +11,7 @@ from statecert.diagnostics import Code, error
 Json = dict[str, Any]
 KINDS = ("broke", "suspect", "removed", "changed", "new", "fixed")
 _GOOD, _BAD = ("proved", "passed"), ("violated", "failed")
+_ABOUT_LISTS = ("W_REQUIREMENT_TEXT", "W_REQUIREMENT_LEVEL", "W_UNKNOWN_REQUIREMENT", "W_ROW_WITHOUT_ID")
 _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
     "systems": {"name": str, "properties": list, "assumptions": (list, type(None))},
     "properties": {"id": str, "verdict": str, "formula": (str, type(None))},
@@ -150,5 +151,14 @@ def _findings(old: Json, new: Json) -> Iterator[Change]:
     for name, system, message in now - before:
         yield Change("broke" if name.startswith("E_") else "new", "finding", name, system, message)
     for name, system, message in before - now:  # a finding also goes when its check is not run to the end
-        is_fixed = system in decided if system else new["exit_code"] != 2
+        is_fixed = system in decided if system else _was_looked_for(name, old, new)
         yield Change("fixed" if is_fixed else "removed", "finding", name, system, message)
+
+
+def _was_looked_for(finding: str, old: Json, new: Json) -> bool:
+    """For a finding of no one system. The results do not tell whether an export was made."""
+    if new["exit_code"] == 2 or finding == "W_NOT_EXPORTED":
+        return False
+    if finding in _ABOUT_LISTS:
+        return any(row["listed_at"] for row in new["requirements"])
+    return {each["name"] for each in old["systems"]} <= {each["name"] for each in new["systems"]}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from statecert.audit.matrix import Status
 from statecert.cli import report
 from statecert.cli.session import Session
-from statecert.cli.style import Style
+from statecert.cli.style import Style, counted
 from statecert.model.system import Project
 
 if TYPE_CHECKING:
@@ -17,13 +17,13 @@ _COLOURS = {"fixed": "green", "broke": "red", "suspect": "yellow", "removed": "y
 
 
 def _columns(text: str) -> dict[str, str]:
-    from statecert.audit.lists.columns import ROLES
+    from statecert.audit.lists.columns import MAPPABLE
 
     pairs = [
         (role.strip().lower(), name.strip()) for role, _, name in (each.partition("=") for each in text.split(","))
     ]
-    if not all(role in (*ROLES, "sheet") and name for role, name in pairs):
-        raise ArgumentTypeError(f"expected ROLE=NAME,... where a role is one of {', '.join(ROLES)}, sheet")
+    if not all(role in MAPPABLE and name for role, name in pairs):
+        raise ArgumentTypeError(f"expected ROLE=NAME,... where a role is one of {', '.join(MAPPABLE)}")
     return dict(pairs)
 
 
@@ -83,6 +83,18 @@ def run(session: Session) -> None:
     if arguments.baseline:
         session.results = results.compared_with(arguments.baseline)
         session.lines += _change_lines(session.results.changes or (), session.style)
+
+
+def caveats(session: Session) -> Iterator[str]:
+    """A run that was asked about requirements can pass though they do not, so its last line says how they stand."""
+    arguments, rows = session.arguments, session.results.requirements
+    is_asked_about = arguments.req_audit or arguments.requirements or arguments.rtm_output or arguments.report
+    if session.results.exit_code or not is_asked_about:
+        return
+    if unpassed := sum(row.status is not Status.PASSED for row in rows):
+        yield f"{unpassed:,} of {counted(len(rows), 'requirement')} not passed"
+    elif arguments.req_audit and not rows:
+        yield "no requirements to audit"
 
 
 def waiver_lines(session: Session) -> Iterator[str]:

@@ -95,6 +95,6 @@ def _print(session: Session) -> None:
         sys.stderr.write(messages.formatted(shown, arguments.diagnostics, Style(sys.stderr)))
     if results.systems and arguments.json != "-":
         session.lines += auditing.waiver_lines(session)
-        session.lines.append(report.summary_line(results, session.style))
+        session.lines.append(report.summary_line(results, auditing.caveats(session), session.style))
     session.stream.write("".join(f"{line}\n" for line in session.lines))
     session.stream.flush()

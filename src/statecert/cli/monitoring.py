@@ -5,13 +5,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from statecert.cli import simulation
 from statecert.cli.session import Session
 from statecert.cli.style import counted
+from statecert.cli.verifying import number_in
 from statecert.diagnostics import Code, Diagnostic
 
 _COLOURS = {0: "green", 1: "red", 3: "yellow"}
 
 
 def _milliseconds(text: str) -> float:
-    if not 0 <= (amount := float(text)) < 1e15:
+    if not 0 <= (amount := number_in(text)) < 1e15:
         raise ArgumentTypeError("expected a number of milliseconds, at least 0")
     return amount
 

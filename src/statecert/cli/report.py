@@ -1,7 +1,7 @@
 """The report that `--verify` prints, and the audit that `--req-audit` prints."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import PurePath
 from textwrap import shorten
@@ -103,21 +103,23 @@ def audit_lines(results: Results, style: Style) -> Iterator[str]:
     rows = results.requirements
     counts = Counter(row.status for row in rows)
     summary = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-    yield from (style("Requirements", "bold") + f": {summary or 'none in the model'}", "")
+    nothing = "none in the model, so nothing was audited"
+    yield from (style("Requirements", "bold") + ": " + (summary or style(nothing, "yellow")), "")
     width = min(max((len(row.id) for row in rows), default=0), _WIDEST_ID)
     for row in rows:
         yield f"  {style(f'{row.id:<{width}}', 'bold')}  {style(row.verification, _COLOURS.get(row.status, 'yellow'))}"
         covers = f"covers {', '.join((*row.transitions, *row.states))}" if row.states else None
         waiver = results.waiver_of(row.id)
-        details = (" ".join(row.text.split()), row.level, covers, waiver and f"waived: {waiver.reason}")
+        unknown = "only links name this ID" if row.is_unknown else None
+        details = (" ".join(row.text.split()), unknown, row.level, covers, waiver and f"waived: {waiver.reason}")
         yield from (style(f"{'':<{width + 4}}{each}", "dim") for each in details if each)
     yield from [""] if rows else []
 
 
-def summary_line(results: Results, style: Style) -> str:
+def summary_line(results: Results, remarks: Iterable[str], style: Style) -> str:
     words = Counter(map(verdict_word, results.properties))
     severities = Counter(each.code.severity for each in results.diagnostics)
     parts = [f"{words[word]} {word}" for word in (*Verdict, "vacuous") if words[word]] or ["no properties"]
     parts += [counted(severities[each], each) for each in ("error", "warning") if severities[each]]
-    outcome, details = OUTCOMES[results.exit_code], "; ".join((", ".join(parts), *results.failures))
+    outcome, details = OUTCOMES[results.exit_code], "; ".join((", ".join(parts), *results.failures, *remarks))
     return style(outcome.upper(), _COLOURS.get(outcome, "yellow")) + style(f": {details}")

@@ -14,8 +14,16 @@ from statecert.verification.options import DEFAULT_TIMEOUT, ENGINES
 _MOST_JOBS = 256
 
 
+def number_in(text: str) -> float:
+    """NaN, which is in no range, for what is no number: argparse would name our function in its message."""
+    try:
+        return float(text)
+    except ValueError:
+        return float("nan")
+
+
 def _seconds(text: str) -> float:
-    if not 0 < (seconds := float(text)) < 1e7:
+    if not 0 < (seconds := number_in(text)) < 1e7:
         raise ArgumentTypeError("expected a number of seconds above 0")
     return seconds
 
@@ -34,7 +42,7 @@ def _jobs(text: str) -> int:
 
 def _percentage(text: str) -> float:
     """Both 80 and 0.8 are in use for the same score, so less than one per cent must be written 0.8%."""
-    number = float(text.removesuffix("%"))
+    number = number_in(text.removesuffix("%"))
     if not 0 <= number <= 100:
         raise ArgumentTypeError("expected a percentage from 0 to 100")
     return 100 * number if 0 < number <= 1 and "." in text and not text.endswith("%") else number

@@ -25,6 +25,7 @@ _USUAL = {
     "derived": "derived, is derived, derived requirement",
 }
 ROLES = tuple(_USUAL)
+MAPPABLE = (*ROLES, "sheet")
 _NOT_REQUIREMENTS = frozenset(
     "heading header folder section chapter information info comment note set text document".split()
 )

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePath
 
 from statecert.audit.files import read_bytes
-from statecert.audit.lists.columns import Listed, Listing, folded
+from statecert.audit.lists.columns import MAPPABLE, Listed, Listing, folded
 from statecert.audit.lists.delimited import read_csv
 from statecert.audit.lists.interchange import read_reqif
 from statecert.audit.lists.workbooks import read_workbook
@@ -43,6 +43,8 @@ def read_list(name: str, columns: Mapping[str, str], encoding: str | None = None
 
 def with_lists(project: Project, names: Sequence[str], columns: Mapping[str, str], encoding: str | None) -> Project:
     """A list that cannot be read is among the project's errors."""
+    if not set(columns) <= set(MAPPABLE):
+        raise ValueError(f"each key of columns must be one of {', '.join(MAPPABLE)}")
     listings: dict[str, Listing] = {}
     errors: list[Diagnostic] = []
     for name in names:

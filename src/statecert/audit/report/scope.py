@@ -115,8 +115,10 @@ def _opaque_actions(uses: list[tuple[str, str, str]]) -> Iterator[Block]:
 def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
     yield from map(sentence, result.assumptions)
     if queued := [each for each in system.machines if system.queued[each] and not each.declared_capacity]:
+        names = ", ".join(each.name for each in queued)
+        queues = f"The queue of {names} has" if len(queued) == 1 else f"The queues of {names} each have"
         yield (
-            f"The queue of {', '.join(each.name for each in queued)} has the default capacity of {queued[0].capacity}. "
+            f"{queues} the default capacity of {queued[0].capacity}. "
             "If that ever blocks a step, the finding W_QUEUE_BOUND says so."
         )
     for machine in (each for each in system.machines if any(state.defers for state in each.states)):
