@@ -1,14 +1,17 @@
 """What has changed since an earlier run. Both runs are read in their JSON form."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from statecert.audit.files import read_text
+from statecert.audit.fingerprints import without_lines
 from statecert.diagnostics import Code, error
 
 Json = dict[str, Any]
+_Finding = tuple[str, str | None, str]  # its name, its system and its message
 KINDS = ("broke", "suspect", "removed", "changed", "new", "fixed")
 _GOOD, _BAD = ("proved", "passed"), ("violated", "failed")
 _ABOUT_LISTS = ("W_REQUIREMENT_TEXT", "W_REQUIREMENT_LEVEL", "W_UNKNOWN_REQUIREMENT", "W_ROW_WITHOUT_ID")
@@ -124,11 +127,19 @@ def _doubts(earlier: Json, row: Json) -> Iterator[str]:
         yield f'its text was "{" ".join(earlier["text"].split())}"'
     if earlier.get("level", row["level"]) != row["level"]:
         yield f"its level was {earlier['level'] or 'not given'}"
-    kept = set(row["fingerprints"].values())
-    for name, digest in (earlier.get("fingerprints") or {}).items():
-        is_renumbered = name.startswith("property ") and isinstance(digest, str) and digest in kept
-        if row["fingerprints"].get(name) != digest and not is_renumbered:
-            yield f"{name} {'has changed' if name in row['fingerprints'] else 'is no longer linked'}"
+    now = row["fingerprints"]
+    before = {name: str(digest) for name, digest in (earlier.get("fingerprints") or {}).items()}
+    kept, known = ({_content(*each) for each in run.items()} for run in (now, before))
+    altered = {without_lines(name) for name, digest in now.items() if _content(name, digest) not in known}
+    for name, digest in before.items():
+        if _content(name, digest) not in kept:
+            is_there = without_lines(name) in altered or (name in now and name == without_lines(name))
+            yield f"{name} {'has changed' if is_there else 'is no longer linked'}"
+
+
+def _content(name: str, digest: str) -> tuple[str, str]:
+    """Without what an insertion above it shifts: a property's number, or the line that names a transition."""
+    return "property" if name.startswith("property ") else without_lines(name), digest
 
 
 def _assumptions(old: Json, new: Json) -> Iterator[Change]:
@@ -142,17 +153,27 @@ def _assumptions(old: Json, new: Json) -> Iterator[Change]:
 
 
 def _findings(old: Json, new: Json) -> Iterator[Change]:
-    before, now = (
-        Counter((each["name"], each.get("system"), each["message"]) for each in run["diagnostics"])
-        for run in (old, new)
-    )
+    before, now = ([(d["name"], d.get("system"), d["message"]) for d in run["diagnostics"]] for run in (old, new))
     decided = {each["name"] for each in new["systems"] if each["checks_decided"]}
     decided -= {system for name, system, _ in now if name in Code.__members__ and Code[name].is_inconclusive}
-    for name, system, message in now - before:
+    for name, system, message in _beyond(now, before):
         yield Change("broke" if name.startswith("E_") else "new", "finding", name, system, message)
-    for name, system, message in before - now:  # a finding also goes when its check is not run to the end
+    for name, system, message in _beyond(before, now):  # a finding also goes when its check is not run to the end
         is_fixed = system in decided if system else _was_looked_for(name, old, new)
         yield Change("fixed" if is_fixed else "removed", "finding", name, system, message)
+
+
+def _beyond(findings: list[_Finding], others: list[_Finding]) -> Iterator[_Finding]:
+    """Those that the others do not match. A line number in a message does not count."""
+
+    def gist(finding: _Finding) -> _Finding:
+        return *finding[:2], re.sub(r"\bline \d+", "line", without_lines(finding[2]))
+
+    matches = Counter(map(gist, others))
+    for each in findings:
+        matches[gist(each)] -= 1
+        if matches[gist(each)] < 0:
+            yield each
 
 
 def _was_looked_for(finding: str, old: Json, new: Json) -> bool:

@@ -3,6 +3,7 @@
 Layout, comments and position in the file do not count; the value of a constant that an element reads does.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import sha256
@@ -22,6 +23,11 @@ def fingerprints(linked: Iterable[State | Transition | Property]) -> dict[str, s
     return found
 
 
+def without_lines(path: str) -> str:
+    """What the model does not name is named after its place."""
+    return re.sub(r"@\d+(:\d+)?", "", path)
+
+
 def _hashed(*parts: object) -> str:
     return sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:_DIGITS]
 
@@ -29,6 +35,8 @@ def _hashed(*parts: object) -> str:
 def _node(part: Expr, operands: list[str]) -> str:
     if part.op is Op.ATOM:
         return _hashed(part.value[0].name, part.name)
+    if part.op is Op.VAR:
+        return _hashed(part.op.name, without_lines(part.name), operands)
     is_literal = part.op is Op.CONST and part.sort.literals
     return _hashed(part.op.name, part.sort.literals[part.value] if is_literal else str(part.value), operands)
 
