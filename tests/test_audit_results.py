@@ -171,6 +171,25 @@ def test_another_opaque_action_makes_a_link_suspect(kind: str) -> None:
     assert set(changes(changed(before, f"// A remark.\n{before}"))) == set()
 
 
+UNNAMED = """state def M { attribute n : Integer := 0; entry; then A; state A; state B;
+    //@fsm:req R-1: It goes
+    transition first A accept Go then B;
+    //@fsm:req R-1
+    transition first A accept Run do action { attribute k : Integer; assign k := 1; assign n := k; } then B;
+    transition first A accept Go then A;
+    transition first B accept Back then A;
+}"""
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+def test_lines_above_an_unnamed_transition_change_nothing(lines: int) -> None:
+    moved = "\n" * lines + UNNAMED
+    assert changed(UNNAMED, moved).results["changes"] == []
+    for old, new, detail in (("k := 1", "k := 2", "has changed"), ("//@fsm:req R-1\n", "\n", "is no longer linked")):
+        (found,) = changed(UNNAMED, moved.replace(old, new)).results["changes"]
+        assert (found["kind"], found["detail"]) == ("suspect", f"transition M.(A->B@5) {detail}")
+
+
 def test_a_fix_by_a_new_assumption_is_suspect() -> None:
     assuming = FAULTY_DOOR.replace("//@fsm:req REQ-2", "//@fsm:assume G speed <= 3\n//@fsm:req REQ-2")
     outcome = changed(FAULTY_DOOR, assuming, "--report", "a.md")
@@ -259,6 +278,13 @@ def test_a_pass_says_how_the_requirements_stand() -> None:
 def test_the_audit_marks_an_id_that_nothing_states() -> None:
     outcome = run("--req-audit", model=DOOR.replace("//@fsm:req REQ-1\n", "//@fsm:req REQ-11\n"))
     assert "PASSED (OpensSlowly)\n          only links name this ID" in outcome.out
+
+
+def test_an_untimed_report_claims_nothing_of_time() -> None:
+    model = "state def M { entry; then A; state A; accept after 2 [SI::s] then A;\n//@fsm:ltl F[<=6 s] A\n}"
+    for flags, is_timed in (((), True), (("--untimed",), False)):
+        run("--report", "a.md", *flags, model=model)
+        assert [each in read("a.md") for each in ("whole ticks", "Steps take no time")] == [is_timed] * 2
 
 
 def test_a_property_shows_what_it_assumes() -> None:

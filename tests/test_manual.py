@@ -12,7 +12,7 @@ ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", EXAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize(("page", "examples"), [("one-source.md", 15), ("command-line.md", 1)])
+@pytest.mark.parametrize(("page", "examples"), [("one-source.md", 15), ("command-line.md", 1), ("evidence.md", 3)])
 def test_the_examples_of_a_page_work(page, examples, tmp_path, monkeypatch, capsys):
     assert check_page(page, tmp_path, monkeypatch, capsys) == examples
 

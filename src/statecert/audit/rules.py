@@ -57,7 +57,11 @@ def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[
             "A transition with no fixed delay may fire at any step at which it is enabled and its machine is not busy.",
         ),
         (True, "Interleaving", "One step is taken at a time, and every order of the possible steps is explored."),
-        (system.durations, "Steps take no time", "Only waiting takes time; steps and messages take none."),
+        (
+            system.durations and not system.untimed,
+            "Steps take no time",
+            "Only waiting takes time; steps and messages take none.",
+        ),
         (
             any(system.queued.values()),
             "Bounded queues",

@@ -126,7 +126,7 @@ def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
     for each in system.rendezvous:
         names = ", ".join(machine.name for machine in each.machines)
         yield f"{system.event[each.event].name} reaches {names} in one step, and only when all can take it."
-    if system.durations:
+    if system.durations and not system.untimed:
         yield f"Time passes in whole ticks of {duration_text(system.tick)}."
     for found in result.properties:
         if found.verdict is Verdict.BOUNDED:
