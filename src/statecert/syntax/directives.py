@@ -15,6 +15,8 @@ WORDS = TRANSITION_MARKS | frozenset(
 )
 _SYNONYMS = {"variable": "var"}
 _HEAD = re.compile(r"@\s*fsm\s*:\s*(\w+)(?=[\s=\[;]|$)|@\s*fsm\s*:\s*(\w+):", re.IGNORECASE)
+_SECOND = re.compile(r"//\s*(@fsm:\w+)", re.IGNORECASE)
+_CONTINUED = re.compile(r"[ \t]*\n[ \t]*//[ \t]*(&&|\|\|)")
 _PAIR = re.compile(r"""\s*(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[[^\]]*\]|[^\s";]+)[\s;,]*""")
 
 
@@ -94,4 +96,8 @@ def parse_directive(span: Span, words: frozenset[str] = WORDS) -> Directive:
             Code.E_DIRECTIVE, f"unknown directive @fsm:{written}", Span(span.source, span.start, head.end()), hint
         )
     rest = Span(span.source, head.end(), span.end)
+    if second := _SECOND.search(span.source.text, rest.start, rest.end):
+        raise error(Code.E_DIRECTIVE, "each directive needs a line of its own", Span(span.source, *second.span(1)))
+    if more := _CONTINUED.match(span.source.text, span.end):
+        raise error(Code.E_DIRECTIVE, "a directive cannot go on in the next line", Span(span.source, *more.span(1)))
     return Directive(word, span, trimmed(rest, ";") if word == "req" else before_comment(rest))

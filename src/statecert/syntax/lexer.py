@@ -37,7 +37,7 @@ _TOKEN = re.compile(
 )
 # Also a property with its `@fsm` mistyped, so that it is refused and not lost.
 _DIRECTIVE = re.compile(r"//[/!]?\s*+(@\s*+fsm\b|(?:fsm|@[fsm]{2,4}):(?:ltl|ctl|property|waypoint)\b)", re.IGNORECASE)
-_IN_BLOCK = re.compile(r"/\*[*\s]*+@\s*+fsm\s*:\w*", re.IGNORECASE)
+_IN_BLOCK = re.compile(r"(?:/\*|\n)[* \t]*+@\s*+fsm\s*:\w*", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
@@ -53,6 +53,12 @@ def unquote(text: str) -> str:
     if len(text) < 2 or text[0] not in "'\"" or text[-1] != text[0]:
         return text
     return _ESCAPE.sub(lambda escape: _ESCAPED.get(escape[1], escape[1]), text[1:-1])
+
+
+def _switched_off(source: Source, start: int, end: int) -> list[Span]:
+    """The first line of a block comment that looks like a directive, from the `/*` on, which tells it from one."""
+    found = _IN_BLOCK.search(source.text, start, end) if source.text.find("@", start, end) >= 0 else None
+    return [Span(source, source.text.index("/*", start), found.end())] if found else []
 
 
 def tokenize(source: Source, reserved: Container[str]) -> tuple[list[Token], list[Span]]:
@@ -76,13 +82,13 @@ def tokenize(source: Source, reserved: Container[str]) -> tuple[list[Token], lis
             end = text.index("*/", end) + 2 if is_closed else len(text)
             if awaits_text or not is_closed:
                 tokens.append(Token("COMMENT" if is_closed else INVALID, text[start:end], start, end))
-            elif directive := _IN_BLOCK.match(text, start, end):
-                directives.append(Span(source, *directive.span()))
+            directives += _switched_off(source, start, end) if is_closed else ()
             awaits_text = False
             continue
         elif written == "//":
             if text.startswith("*", end) and last_comment_end > end:
                 end = text.index("*/", end + 1) + 2
+                directives += _switched_off(source, start, end)
                 continue
             line_end = text.find("\n", end)
             end = len(text) if line_end < 0 else line_end

@@ -29,10 +29,11 @@ _AFTER_DECLARED = _SPECIALIZATIONS | words("= := default { parallel")
 _EXPRESSION_STARTS = words("NUMBER STRING true false null all ( + - ~ ! * istype hastype as")
 _AFTER_CROSSING = words("# ref action connection interface allocation flow message requirement case use event")
 _AFTER_TRIGGER = words("if do then to")
+_AFTER_INTERNAL_TRANSITION = words("} transition state entry exit")
 _DIALECT = words(
     "on every priority defer new typed property history deep shallow var choice signal struct datatype readonly"
 )
-_TELLING = words("then else end in out after at interface flow message dependency succession") | _DIALECT
+_TELLING = words("do then else end in out after at interface flow message dependency succession") | _DIALECT
 
 
 def annotate(source: Source, tokens: list[Token], terminals: Mapping[str, str]) -> list[Token]:
@@ -110,6 +111,8 @@ class _Lookahead:
                 token.proposal = "_ELSE_TARGET"
             case "in" | "out" if following == ".":
                 token.kind = "NAME"
+            case "do" if following == "{" and self._kind(self._past(position + 1)) in _AFTER_INTERNAL_TRANSITION:
+                self._marks[self._past(position + 1)] = "_EFFECT_ENDS"
             case "end":
                 self._mark_crossing(position + 1)
             case "interface" | "flow" | "message" | "dependency" | "succession":
