@@ -2,7 +2,8 @@
 
 On the line of a property or a diagnostic, `// expect:` lists verdicts (`proved`, `ID violated`, `vacuous`) and
 diagnostic names. Every property, input error and warning about the reading must be listed so.
-On any line: `// expect: systems A B`, `// expect: requirement ID status`, `// expect: unreachable A B`.
+On any line: `// expect: systems A B`, `// expect: requirements ID ID`, `// expect: requirement ID status`,
+`// expect: unreachable A B`.
 `// option: top NAME`, and likewise `initial`, `ltl`, `ctl` and `import` (a folder), say how the model is loaded.
 """
 
@@ -65,6 +66,8 @@ def test_model(path: Path) -> None:
                 assert list(model.systems) == names, messages
             case ["requirement", name, status]:
                 assert {each.id: each.status.value for each in results.requirements}.get(name) == status, messages
+            case ["requirements", *names]:
+                assert [each.id for each in results.requirements] == names, messages
             case ["unreachable", *names]:
                 paths = [path for system in results.systems for path in system.unreachable_states]
                 assert [path.rpartition(".")[2] for path in paths] == names, messages

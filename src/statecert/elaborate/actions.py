@@ -163,8 +163,10 @@ class Actions:
         types = self._context.types
         for way in [()] if types.scalar(feature) else types.leaves(feature):
             leaf = way[-1] if way else feature
-            declared = types.scalar(leaf)
-            yield Havoc(span, self._data.target(leaf, span, None).expr, declared.least if declared else None)
+            declared, term = types.scalar(leaf), self._data.target(leaf, span, None).expr
+            if declared and declared.sort is None:
+                self._data.note_guess(term, leaf.span)
+            yield Havoc(span, term, declared.least if declared else None)
 
     def _statement(self, action: Node, detail: tree.Detail, layer: Layer) -> Block:
         span = layer.element.span

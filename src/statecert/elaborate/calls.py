@@ -67,6 +67,7 @@ class Calls:
         self.expanded: dict[tree.Element, None] = {}
         self.states: dict[Node, str] | None = None  # the paths of the system's states, while a property is read
         self._unknowns: dict[str, dict[tuple[Expr | Node, ...], str]] = {}
+        self._sorts: dict[str, Sort] = {}  # of the calculations with no body, as their first call has it
 
     def value(self, call: tree.Call, scope: Layer, wanted: Sort | None) -> Typed:
         if not isinstance(call.callee, tree.Reference) or call.is_new:
@@ -193,6 +194,8 @@ class Calls:
         )
         known = self._unknowns.setdefault(calculation.path, {})
         name = known.setdefault(arguments, f"{calculation.path}#{len(known) + 1}" if known else calculation.path)
-        sort = declared.sort or wanted or REAL
+        sort = self._sorts.setdefault(calculation.path, declared.sort or wanted or REAL)
         term = self._data.input(name, sort, calculation.span, declared.least)
+        if declared.sort is None:
+            self._data.note_guess(term, calculation.span)
         return Typed(term, declared.dimension if sort is REAL else NONE)

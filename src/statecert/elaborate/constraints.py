@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import takewhile
 
-from statecert.diagnostics import Code, InputError, did_you_mean
+from statecert.diagnostics import Code, InputError, did_you_mean, error
 from statecert.elaborate.calls import is_formal, result_of
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.events import EventType
@@ -24,6 +24,7 @@ from statecert.elaborate.vocabulary import values_in
 from statecert.model.expr import TRUE, Expr, Op, const, node, variables_of
 from statecert.model.system import Logic, Property, Role
 from statecert.syntax import tree
+from statecert.syntax.behaviour import is_bare
 
 _WITH_ASSERTIONS = frozenset({"attribute", "reference", "item", "port", "flow", "message", "binding"})
 
@@ -38,6 +39,10 @@ def _is_in_another_language(constraint: Node) -> bool:
 
 def _is_output(feature: Node) -> bool:
     return any(direction_of(each) == "out" for each in feature.lineage())
+
+
+def _never_assigned(output: Node) -> str:
+    return f"nothing in the model assigns the output {output.label}"
 
 
 def _text_of(constraint: Node) -> str:
@@ -59,6 +64,10 @@ class Constraints:
     def _asserted_in(self, owner: Node) -> list[Node]:
         found = asserted_in(owner)
         self._examined.update(layer.element for each in found for layer in each.declarations)
+        for member in (member for each in found if not is_formal(each) for member in each.element.body):
+            if member.value and is_bare(member):
+                message = f"this declares {member.name}, so the constraint states nothing"
+                self._context.problems.refuse(error(Code.E_TYPE, message, member.span, "write '==', and no ';'"))
         return found
 
     def read_assertions(self, holder: Node) -> None:
@@ -108,7 +117,13 @@ class Constraints:
                 continue  # it bounds a variable's first value, and claims nothing
             if constraint not in self._handled and not self._is_range(constraint, feature):
                 self._handled.add(constraint)
-                self._assertion(constraint, partial(self._condition, constraint))
+                self._assertion(constraint, partial(self._on_attribute, constraint, feature))
+
+    def _on_attribute(self, constraint: Node, feature: Node) -> Expr:
+        holds = self._condition(constraint)
+        if _is_output(feature) and self._data.settled.get(feature) is False and not variables_of(holds):
+            raise error(Code.E_UNSUPPORTED, _never_assigned(feature), constraint.span)
+        return holds
 
     def _is_range(self, constraint: Node, owner: Node) -> bool:
         """Such a constraint is read by `read_ranges`, if the system reads the attribute at all."""
@@ -203,7 +218,7 @@ class Constraints:
             if feature is None or self._data.attributes[term].role is not Role.INPUT:
                 continue
             if _is_output(feature):
-                return f"nothing in the model assigns the output {feature.label}"
+                return _never_assigned(feature)
             owners = takewhile(lambda each: not each.is_system, feature.lineage())
             if any(each.kind in ("requirement", "satisfy", "constraint", "concern", "verification") for each in owners):
                 return f"{feature.label} is given no value"

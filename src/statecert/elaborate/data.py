@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from statecert.diagnostics import Code, error
+from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.datatypes import DataType, fields_of, is_enumerated, is_single
 from statecert.elaborate.events import Events
@@ -13,9 +13,9 @@ from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import direction_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Dimensions, Typed
-from statecert.elaborate.units import NONE, dimension_text
+from statecert.elaborate.units import NONE, PERCENT, dimension_text
 from statecert.model.chart import Assign, Havoc, Statement
-from statecert.model.expr import INT, REAL, Expr, Op, Sort, const, node, var
+from statecert.model.expr import INT, REAL, Expr, Op, Sort, const, node, var, variables_of
 from statecert.model.system import Attribute, Role
 from statecert.source import Span
 from statecert.syntax import tree
@@ -54,6 +54,7 @@ class Data:
         self.held: set[str] = set()  # those of them that need a variable though nothing assigns them
         self.taken_as_assigned: dict[str, bool] = {}
         self.kept_payloads: dict[Node, list[Assign]] = {}  # copies of the fields that are read after their step
+        self.guessed: dict[Expr, Span] = {}  # what has no type and can take any value, and was taken as an Integer
         self._known: dict[Node, Typed] = {}
         self._reading: list[Node] = []
 
@@ -137,7 +138,8 @@ class Data:
         layer = feature.valued
         if layer is None or layer.outer is None or layer.element.value is None:
             return None, layer
-        holds = self._is_bound(feature, layer) or self._is_assigned(feature)
+        is_result = feature.direction == "out" and layer.element.value_operator != "=" and self._owning_action(feature)
+        holds = (not is_result and self._is_bound(feature, layer)) or self._is_assigned(feature)
         return (layer.element.value, layer.scope_of_value()) if holds else None, layer
 
     @staticmethod
@@ -255,7 +257,9 @@ class Data:
         initial = self._reader.converted(first, value, feature.span) if first else None
         is_open = initial is None and declared.least is not None and value.expr.sort is INT
         ranges = (node(Op.LE, const(declared.least or 0), value.expr),) if is_open else ()
-        unit = dimension_text(value.dimension) if value.dimension else None
+        unit = dimension_text(value.dimension) if value.dimension and value.dimension != PERCENT else None
+        if declared.sort is None and first is None and feature.path not in self._context.foresight.outlasting:
+            self.note_guess(value.expr, feature.span)
         self.attributes[value.expr] = Attribute(value.expr, feature.span, role, initial, ranges, unit)
         self.nodes[value.expr], self._known[feature] = feature, value
         return value
@@ -283,6 +287,22 @@ class Data:
             self.attributes[kept.expr] = Attribute(kept.expr, feature.span, Role.VARIABLE)
             self.kept_payloads.setdefault(payload, []).append(Assign(payload.span, kept.expr, term))
         return kept
+
+    def note_guess(self, term: Expr, span: Span) -> None:
+        if term.sort is INT:
+            self.guessed[term] = span
+
+    def check_guesses(self) -> None:
+        """The values between the integers would be left out."""
+        for expr, use in self.dimensions.with_reals.items() if self.guessed else ():
+            for term in variables_of(expr):
+                if place := self.guessed.pop(term, None):
+                    message = f"{term.name} has no type, and is used as an Integer and, in line {use.line}, as a Real"
+                    self._context.problems.refuse(error(Code.E_TYPE, message, place, "declare its type"))
+        for term, place in self.guessed.items():
+            if term in self.attributes and self.attributes[term].role is Role.INPUT:
+                message = f"{term.name} has no type, so it is taken as an Integer"
+                self._context.problems.add(Diagnostic(Code.W_FREE_NAME, message, place, help="declare its type"))
 
     def input(self, name: str, sort: Sort, span: Span, least: int | None = None) -> Expr:
         term = var(name, sort)

@@ -67,8 +67,11 @@ class DataTypes:
         return self._scalars[node]
 
     def _scalar(self, node: Node) -> DataType | None:
-        if enumeration := next(filter(_is_enumeration, node.layers), None):
-            return DataType(self._enumeration(enumeration.element), NONE)
+        if enumerations := [layer.element for layer in node.layers if _is_enumeration(layer)]:
+            if any(map(_literal_elements, enumerations[1:])):
+                place = enumerations[0].name_span or enumerations[0].span
+                raise unsupported("an enumeration that inherits literals", place, "list them all in one")
+            return DataType(self._enumeration(enumerations[0]), NONE)
         names = [self._names.aliased(reference, layer.outer or layer) for reference, layer in node.missing]
         has_fields = bool(fields_of(node))
         names += [layer.element.name or "" for layer in node.layers if layer.element.is_definition and not has_fields]

@@ -12,7 +12,7 @@ from statecert.elaborate.nodes import Layer, Node, last_name, quoted
 from statecert.elaborate.own_units import OwnUnits
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Typed, check_size, in_base_units, operation
-from statecert.elaborate.units import NONE, product
+from statecert.elaborate.units import NONE, PERCENT, product
 from statecert.model.expr import BOOL, INT, ONE, REAL, ZERO, Expr, Op, Sort, const, var, variables_of
 from statecert.source import Span
 from statecert.syntax import tree
@@ -35,6 +35,11 @@ def operands_of(chain: tree.Binary) -> list[tree.Expression]:
 
 def _described(sort: Sort) -> str:
     return f"{'an' if sort.name[0] in 'AEIOU' else 'a'} {sort.name}"
+
+
+def _comparable(value: Typed) -> Sort:
+    """What is compared with an Integer need not be one."""
+    return REAL if value.expr.sort is INT else value.expr.sort
 
 
 class Expressions:
@@ -216,6 +221,11 @@ class Expressions:
             return right._replace(expr=operation(op, left.expr, right.expr))
         left, right = in_base_units(left), in_base_units(right)
         one, other = (known.get(each.expr) if each.dimension is None else each.dimension for each in (left, right))
+        # A percentage of something is of its kind, but twice a percentage is a percentage.
+        if other == PERCENT and (one or left.expr.op is not Op.CONST) and not (one == PERCENT and op is Op.DIV):
+            other = NONE
+        elif one == PERCENT and op is Op.MUL and (other or right.expr.op is not Op.CONST):
+            one = NONE
         dimension = None if one is None or other is None else product(one, other, 1 if op is Op.MUL else -1)
         return Typed(operation(op, left.expr, right.expr), dimension)
 
@@ -224,15 +234,14 @@ class Expressions:
     ) -> tuple[Typed, Expr]:
         """Two values of one type. Either may tell what the other is, as with a bare enumeration literal."""
         if isinstance(right, tree.Literal):
-            wanted = self.value(right, scope).expr.sort
-            wanted = REAL if wanted is INT else wanted
+            wanted = _comparable(self.value(right, scope))
         try:
             first = self.value(left, scope, wanted)
         except InputError:
             if not isinstance(left, tree.Name):  # retrying more than a name takes exponential time
                 raise
-            first = self.value(left, scope, self.value(right, scope, wanted).expr.sort)
-        second = self.value(right, scope, first.expr.sort)
+            first = self.value(left, scope, _comparable(self.value(right, scope, wanted)))
+        second = self.value(right, scope, wanted if wanted is INT is first.expr.sort else _comparable(first))
         if first.expr.op is Op.ATOM and second.expr.sort.literals:  # a state with the name of a literal
             first = self.value(left, scope, second.expr.sort)
         if first.expr.sort.is_numeric and second.expr.sort.is_numeric:

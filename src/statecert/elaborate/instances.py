@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.parts import Structure
-from statecert.elaborate.references import is_variant
+from statecert.elaborate.references import behaviour_behind, is_variant
 from statecert.syntax import tree
 
 
@@ -18,6 +18,10 @@ class Instances:
         for part in structure.parts:
             for layer in part.layers[1:]:
                 self._uses[layer.element].append(part)
+        self._exhibited: dict[Node, list[Node]] = defaultdict(list)
+        for machine in structure.machines:
+            if (state := behaviour_behind(machine)) and state not in structure.position:
+                self._exhibited[state].append(machine)
 
     def named(self, reference: tree.Expression, scope: Layer) -> list[Node]:
         if isinstance(reference, tree.Index) and isinstance(reference.position, tree.Literal):
@@ -35,6 +39,8 @@ class Instances:
     def _instances_of(self, node: Node) -> list[Node]:
         if node in self._structure.copies:
             return self._structure.copies[node]
+        if node in self._exhibited:
+            return self._exhibited[node]
         if node.kind not in ("part", "port") or node.element.is_definition or node is self._structure.root:
             return [node]
         if node.parent and node.parent.kind == "package" and len(self._uses.get(node.element, ())) == 1:

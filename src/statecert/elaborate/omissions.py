@@ -1,19 +1,19 @@
 """Behaviour that a system seems to have, but that is not part of what is verified."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import takewhile
 
-from statecert.diagnostics import Code, Diagnostic, InputError
+from statecert.diagnostics import Code, Diagnostic
 from statecert.elaborate import declarations, library
-from statecert.elaborate.actions import detail_of, parts_of
 from statecert.elaborate.annotations import is_property_metadata, metadata_type
+from statecert.elaborate.bystanders import Bystanders
 from statecert.elaborate.calls import is_formal
 from statecert.elaborate.context import Context
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node, last_name
 from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.problems import unsupported
+from statecert.elaborate.references import originals_of
 from statecert.elaborate.sharing import has_default
 from statecert.elaborate.wiring import ends_of, is_connector
 from statecert.syntax import tree
@@ -88,6 +88,15 @@ def check_namesakes(readers: Readers) -> None:
                 context.problems.add(Diagnostic(Code.E_UNSUPPORTED, message, owner.span, help=hint))
 
 
+def check_copies(readers: Readers) -> None:
+    """`perform a` and `exhibit s` run a copy, so what is read through the original would never change."""
+    data = readers.expressions.data
+    for target in dict.fromkeys(data.targets):
+        for original in (each for each in originals_of(target) if each in data.settled):
+            what = f"reading {original.label} through a behaviour that is performed or exhibited elsewhere"
+            readers.context.problems.refuse(unsupported(what, original.span, "declare it in the part"))
+
+
 def _vague_owner(feature: Node, root: Node) -> Node | None:
     """A reference that nothing binds, or a definition, that has the feature."""
     around = set(root.lineage())
@@ -107,47 +116,12 @@ def check_unread_properties(context: Context, unread: set[tree.Element]) -> None
             context.problems.add(Diagnostic(Code.E_DIRECTIVE, message, span, help="move it into a machine or its part"))
 
 
-def check_idle_actions(readers: Readers, holders: list[Node]) -> None:
-    """Left unsaid, an action that no machine runs would make a variable look like a constant."""
-    read = readers.expressions.data.taken_as_assigned
-    for holder in holders:
-        for action in holder.features:
-            is_action = (
-                action.element.kind in ("action", "assign", "if", "while", "for") and not action.element.is_definition
-            )
-            if not is_action or action.element in readers.actions.performed:
-                continue
-            target = next((each for each in _targets(readers, action) if each.path in read), None)
-            if target and ("perform" in action.modifiers or not action.name):
-                hint = "make it an entry, do or exit action, or the effect of a transition"
-                what = f"assigning {target.label} in an action that runs beside the machines"
-                readers.context.problems.refuse(unsupported(what, action.span, hint))
-            elif target:
-                message = f"{action.label} assigns {target.label}, but no state or transition runs it"
-                readers.context.problems.add(Diagnostic(Code.W_ACTION_NEVER_RUNS, message, action.span))
-
-
 def check_case(readers: Readers, case: Node) -> None:
     """A case that sets up its subject would be verified of the subject as it is without that."""
     context = readers.context
-    check_idle_actions(readers, [case])
+    Bystanders(readers).check_own([case])
     for connector in filter(is_connector, case.features):
         ends = (each for end in ends_of(connector) for each in context.find_all(*end))
         for end in (each for each in ends if context.structure.root in each.lineage() and has_default(each)):
             hint = f"redefine it in the subject: subject s : S {{ :>> {end.label} = ...; }}"
             raise unsupported(f"binding {end.label} in a case", connector.element.span, hint)
-
-
-def _targets(readers: Readers, action: Node) -> Iterator[Node]:
-    data = readers.expressions.data
-    try:
-        for part in parts_of(action):
-            detail, layer = detail_of(part) or (None, None)
-            named = (
-                readers.context.find_all(detail.target, layer) if layer and isinstance(detail, tree.Assignment) else []
-            )
-            outputs = [each for each in part.features if each.direction in ("out", "inout")]
-            yield from (held for each in (*named, *outputs) if action not in (held := data.holder(each)).lineage())
-    except InputError as failure:
-        message = f"what {action.label} assigns could not be read: {failure.diagnostics[0].message}"
-        readers.context.problems.add(Diagnostic(Code.W_ACTION_NEVER_RUNS, message, action.span))

@@ -9,6 +9,7 @@ from pathlib import Path
 from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate import files
 from statecert.elaborate.annotations import Annotations
+from statecert.elaborate.bystanders import actions_of_parts
 from statecert.elaborate.imports import needed_sources
 from statecert.elaborate.isolation import Isolation, may_be_disturbed
 from statecert.elaborate.names import Names
@@ -139,6 +140,7 @@ class _Loader:
             satisfactions,
             list(filter(_is_asserted_always, outside)),
             [node for node in outside if is_connector(node) and node.parent and node.parent.kind == "package"],
+            list(actions_of_parts(own, covered)),
             special,
             extra,
             options.initial,

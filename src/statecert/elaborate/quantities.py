@@ -7,9 +7,9 @@ from typing import NamedTuple
 from statecert.diagnostics import Code, error
 from statecert.elaborate.nodes import last_name
 from statecert.elaborate.problems import unsupported
-from statecert.elaborate.units import NONE, PLAIN, Dimension, Unit, base_unit, dimension_text, unit_named
+from statecert.elaborate.units import NONE, PERCENT, PLAIN, Dimension, Unit, base_unit, dimension_text, unit_named
 from statecert.model.build import rebuild
-from statecert.model.expr import Expr, Op, Value, const, node
+from statecert.model.expr import REAL, Expr, Op, Value, const, node
 from statecert.source import Span
 from statecert.syntax import tree
 
@@ -86,6 +86,7 @@ class Dimensions:
 
     def __init__(self) -> None:
         self.learnt: dict[Expr, Dimension] = {}
+        self.with_reals: dict[Expr, Span] = {}  # what is added to, compared with or assigned to a Real, or is one
 
     def of(self, value: Typed) -> Dimension | None:
         if value.dimension == NONE and value.expr.op is Op.CONST and value.expr.value == 0:
@@ -104,6 +105,9 @@ class Dimensions:
 
     def aligned(self, left: Typed, right: Typed, span: Span) -> tuple[Typed, Expr]:
         """Both in the left one's terms, for adding, comparing or assigning."""
+        if REAL in (left.expr.sort, right.expr.sort):
+            self.with_reals.setdefault(left.expr, span)
+            self.with_reals.setdefault(right.expr, span)
         if left.unit and (right.unit not in (None, left.unit) or self.of(right)):
             base = in_base_units(right)
             self._same(left.unit.dimension, base.dimension, span)
@@ -122,5 +126,6 @@ class Dimensions:
     @staticmethod
     def _same(left: Dimension | None, right: Dimension | None, span: Span) -> None:
         if left is not None and right is not None and left != right:
-            hint = "give the number its unit, as in 5 [m]" if NONE in (left, right) else None
+            example = "20 ['%']" if PERCENT in (left, right) else "5 [m]"
+            hint = f"give the number its unit, as in {example}" if NONE in (left, right) else None
             raise error(Code.E_TYPE, f"this mixes {dimension_text(left)} with {dimension_text(right)}", span, hint)

@@ -1,5 +1,8 @@
 """Features that stand for something declared elsewhere: a part, a behaviour, or a variant."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 from statecert.elaborate.nodes import Layer, Node, last_name
 from statecert.syntax import tree
 
@@ -73,6 +76,28 @@ def _enclosing(node: Node, value: tree.Expression) -> Node | None:
     around = list(node.parent.lineage())
     fitting = (each for each in around if wanted and wanted <= {layer.element for layer in each.layers})
     return next(fitting, None) or next((each for each in around if each.kind == "part"), None)
+
+
+def behaviour_behind(node: Node) -> Node | None:
+    """The action that `perform a` runs a copy of, or the state that `exhibit s` does."""
+    element, scope = node.element, node.own.outer
+    if element.references is None or scope is None or element.kind not in ("action", "state"):
+        return None
+    found = None if node.missing else node.resolver.find(element.references, scope, skip=element)
+    return found if found and len(found.layers) < len(node.layers) else None  # they may name each other
+
+
+def originals_of(feature: Node) -> Iterator[Node]:
+    """What a feature of such a copy is a copy of, as far as no copy gives it a value of its own."""
+    owner = feature.parent
+    if owner is None:
+        return
+    behind = behaviour_behind(owner)
+    for original in chain([behind] if behind else [], originals_of(owner)):
+        twin = original.feature_of.get(feature.declarations[-1].element)
+        if twin and (feature.valued and feature.valued.element) is (twin.valued and twin.valued.element):
+            yield twin
+            yield from originals_of(twin)
 
 
 def picked_variant(layer: Layer, types: list[Node]) -> Node | None:

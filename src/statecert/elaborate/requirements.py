@@ -93,6 +93,11 @@ def requirement_id(node: Node) -> str | None:
     return short or next((each.name for each in named if each.name), None) or next(missing, None)
 
 
+def _has_own_id(node: Node) -> bool:
+    own = node.element.short_name or node.element.name
+    return own is not None and own == requirement_id(node)
+
+
 def is_nested_requirement(feature: Node) -> bool:
     is_usage = not feature.element.is_definition and not feature.is_recursive
     return is_usage and any(layer.element.kind == "requirement" for layer in feature.layers)
@@ -116,6 +121,12 @@ def _are_distinct(one: Node, other: Node, name: str) -> bool:
     )
     is_repeated = bool(_text_of(one)) and _text_of(one) == _text_of(other)
     return bool(first and second) and first.isdisjoint(second) and not is_repeated
+
+
+def _naming(node: Node, name: str) -> Span:
+    """Of the declaration that gives it the ID, which may be one that it redefines."""
+    element = next(each.element for each in node.layers if name in (each.element.short_name, each.element.name))
+    return element.name_span or element.span
 
 
 def _place(span: Span) -> str:
@@ -153,7 +164,7 @@ class Requirements:
         if node.element.kind != "requirement" or node.modifiers & {"objective", "verify"}:
             return
         if _are_distinct(first := self._declared_by.setdefault(name, node), node, name):
-            self._warn(f"the requirement at {_place(first.span)} has the ID {name} too", node.span)
+            self._warn(f"the requirement at {_place(_naming(first, name))} has the ID {name} too", _naming(node, name))
             self._found[name] = replace(self._found[name], is_ambiguous=True)
 
     def declare(self, written: list[Node]) -> None:
@@ -165,7 +176,8 @@ class Requirements:
             if not each.modifiers & {"objective", "verify"} and (each.element.name or each.element.short_name)
         ]
         is_usage = set(usages)
-        used = {layer.element for each in usages for layer in each.layers[1:] if layer.element.is_definition}
+        claims = [each for each in written if each.element.kind == "satisfy" and _has_own_id(each)]
+        used = {layer.element for each in usages + claims for layer in each.layers[1:] if layer.element.is_definition}
         for node in written:
             is_unused = node.element.kind == "requirement" and node.element.is_definition and node.element not in used
             is_nested = (

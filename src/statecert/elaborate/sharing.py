@@ -8,8 +8,10 @@ from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.ports import direction_of, part_of
 from statecert.elaborate.problems import unsupported
+from statecert.elaborate.references import originals_of
 from statecert.syntax import tree
 
+_VALUES = frozenset({"attribute", "reference", "item"})
 _WITH_LOCAL_BINDINGS = frozenset({"attribute", "calc", "constraint", "requirement", "satisfy", "verification"})
 
 
@@ -31,14 +33,17 @@ class Sharing:
         self._names, self._instances = names, instances
         self._feeds: dict[Node, list[Node]] = defaultdict(list)  # where the value of a feature comes from
         self._equal: dict[Node, list[Node]] = defaultdict(list)
+        self._joined: set[Node] = set()  # the ends of all of these
         self._seen: set[Node] = set()  # by `_add_local_bindings`
 
     def feed(self, source: Node, target: Node) -> None:
         self._feeds[target].append(source)
+        self._joined |= {source, target}
 
     def equate(self, one: Node, other: Node) -> None:
         self._equal[one].append(other)
         self._equal[other].append(one)
+        self._joined |= {one, other}
 
     def source_of(self, feature: Node) -> Node:
         """The feature that holds the value, once bindings and flows are followed."""
@@ -66,6 +71,19 @@ class Sharing:
         if owner and feature.name and (self._feeds.get(owner) or owner in self._equal):
             source = self.source_of(owner)
             return next(iter(source.members.get(feature.name, ())), None) if source is not owner else None
+        return self._joined_original(feature) if self._joined else None
+
+    def _joined_original(self, feature: Node) -> Node | None:
+        """`do read` runs a copy of `read`, and `bind read.value = n` holds for the copy too."""
+        for original in originals_of(feature):
+            wholes = takewhile(lambda each: each.kind in _VALUES, original.lineage())
+            if any(each in self._joined for each in wholes):
+                has_first_value = original.valued and original.valued.element.value_operator != "="
+                is_local = any(each.kind == "action" for each in original.lineage())
+                if has_first_value and is_local and self.source_of(original) is original:
+                    what = f"passing on {original.label}, which starts afresh each time its action runs,"
+                    raise unsupported(what, original.span, "leave out its first value")
+                return original
         return None
 
     def _giver(self, group: list[Node]) -> Node:

@@ -9,6 +9,7 @@ from statecert.diagnostics import Diagnostic, InputError
 from statecert.elaborate import omissions, slips
 from statecert.elaborate.actions import Actions
 from statecert.elaborate.annotations import Annotations
+from statecert.elaborate.bystanders import Bystanders
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.claims import Claims
 from statecert.elaborate.constraints import Constraints
@@ -50,6 +51,7 @@ class Surroundings(NamedTuple):
     satisfactions: list[Node]
     outside_constraints: list[Node]  # asserted outside every system
     outside_connectors: list[Node]
+    actions_of_parts: list[Node]
     specializations: Mapping[Element, list[Node]]
     extra_formulas: Sequence[tuple[Logic, Span]]
     initial_names: Collection[str]
@@ -135,13 +137,16 @@ class _Reading:
                 Rendezvous(event.path, tuple(map(by_node.__getitem__, nodes))) for event, nodes in environment.meetings
             )
             self.result.system = replace(system, rendezvous=tuple(dict.fromkeys(meetings)))
-            omissions.check_idle_actions(readers, holders)
+            Bystanders(readers).check_own(holders)
             omissions.check_unknown_parts(self.context)
             omissions.check_unresolved_parts(self.context)
             omissions.check_loose_bindings(readers)
             omissions.check_unjoined(readers)
             omissions.check_namesakes(readers)
+            omissions.check_copies(readers)
             omissions.check_unread_properties(self.context, self._unread(holders))
+            Bystanders(readers).check_others(holders, self._around.actions_of_parts)
+            readers.expressions.data.check_guesses()
             self.result.settled = readers.expressions.data.settled
 
     def _parts_in(self, states: list[Node]) -> Iterator[Node]:

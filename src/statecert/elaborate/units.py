@@ -7,6 +7,7 @@ from typing import NamedTuple
 Dimension = tuple[tuple[str, int], ...]  # base units with their powers, sorted
 NONE: Dimension = ()
 TIME: Dimension = (("s", 1),)
+PERCENT: Dimension = (("%", 1),)  # held as a fraction of one, and kept from bare numbers, as 20 may mean 20 % or 2000 %
 _SUPERSCRIPTS = "⁻¹²³⁴⁵⁶⁷⁸⁹"
 _DERIVED = ("Hz", "N", "Pa", "J", "W", "C", "V", "Ω", "F")
 
@@ -46,7 +47,7 @@ def base_unit(name: str) -> Unit:
 
 
 # No exact number converts degrees to radians, and 20 ['°C'] is seldom meant as the difference that SysML makes it.
-_BASES = ("m", "kg", "s", "A", "K", "mol", "cd", "rad", "°", "°C", "°F", "bit")
+_BASES = ("m", "kg", "s", "A", "K", "mol", "cd", "rad", "°", "°C", "°F", "bit", "%")
 # Spellings, then a factor and the powers of other units. Those of this first table take SI prefixes.
 _PREFIXABLE = """
     m metre meter = 1 m; g gram = 0.001 kg; s second sec = 1 s; A ampere = 1 A; K kelvin = 1 K; mol mole = 1 mol
@@ -59,7 +60,7 @@ _OTHERS = """
     °C degC = 1 °C; °F degF = 1 °F; mmHg = 133.322387415 Pa; lx lux = 1 cd m-2; rpm = 1 min-1; kph = 1000 m h-1
     in inch = 0.0254 m; ft foot = 0.3048 m; yd yard = 0.9144 m; mi mile = 1609.344 m; nmi = 1852 m; mph = 1 mi h-1
     kn kt knot = 1 nmi h-1; lb pound = 0.45359237 kg; lbf = 9.80665 lb m s-2; psi = 1 lbf in-2
-    % percent = 0.01; one = 1
+    percent = 1 %; one = 1
 """
 _PREFIXES = """p pico -12; n nano -9; u micro -6; µ micro -6; μ micro -6; m milli -3; c centi -2; d deci -1; h hecto 2;
     k kilo 3; M mega 6; G giga 9"""
@@ -100,6 +101,8 @@ def _defined(definition: str) -> Unit:
 
 
 def _listed(name: str) -> Unit:
+    if name == "%":
+        return Unit(Fraction(1, 100), PERCENT)
     return base_unit(name) if name in _BASES else _defined(_UNITS[name])
 
 
