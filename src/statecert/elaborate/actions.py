@@ -133,7 +133,7 @@ class Actions:
         for reference, layer in action.missing:
             if keyword := _LIBRARY_STEPS.get(last_name(reference)):
                 raise unsupported(f"an action of the type {last_name(reference)}", reference.span, f"write '{keyword}'")
-            scope = layer.outer or layer
+            scope = layer.around
             name = self._context.undeclared(reference, scope, "an action")
             if hint := self._context.near_miss(name, scope, "action"):
                 message = f"the action {name} is not declared, so it changes nothing"
@@ -144,7 +144,7 @@ class Actions:
         for feature in action.features:
             detail = feature.element.detail
             for end in detail.ends if isinstance(detail, tree.Connector) else ():
-                found = self._context.find(end, feature.own.outer or feature.own)
+                found = self._context.find(end, feature.own.around)
                 is_written = feature.element.kind == "binding" or end is detail.ends[-1]  # type: ignore[union-attr]
                 if found and is_written and found.kind == "attribute" and action not in found.lineage():
                     yield from self._arbitrary(found, feature.element.span)

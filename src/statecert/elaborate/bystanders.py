@@ -6,13 +6,12 @@ from contextlib import suppress
 from statecert.diagnostics import Code, Diagnostic, InputError
 from statecert.elaborate.actions import changes_something, detail_of, parts_of
 from statecert.elaborate.machines import Readers
-from statecert.elaborate.nodes import Node
+from statecert.elaborate.nodes import ACTION_ROLES, Node
 from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.problems import unsupported
 from statecert.syntax import tree
 
 _ACTIONS = frozenset({"action", "assign", "if", "while", "for"})
-_RUN_BY_A_STATE = frozenset({"entry", "do", "exit"})
 _HOSTS = frozenset({"part", "item", "attribute", "reference", "port", "occurrence", "connection", "interface", "state"})
 
 
@@ -21,7 +20,7 @@ def _is_action(node: Node) -> bool:
 
 
 def _runs_by_itself(action: Node) -> bool:
-    return "perform" in action.modifiers or not action.name or not action.modifiers.isdisjoint(_RUN_BY_A_STATE)
+    return "perform" in action.modifiers or not action.name or not action.modifiers.isdisjoint(ACTION_ROLES)
 
 
 def actions_of_parts(written: Iterable[Node], covered: Collection[tree.Element]) -> Iterator[Node]:

@@ -162,7 +162,7 @@ class Calls:
         if step := next((each for each in calculation.features if each.kind in ACTION_KINDS), None):
             raise unsupported("a calculation with statements", step.element.span, "write it as one expression")
         for reference, layer in calculation.missing:
-            raise self._context.names.unknown(reference, layer.outer or layer, f"a {calculation.kind}")
+            raise self._context.names.unknown(reference, layer.around, f"a {calculation.kind}")
         self.expanded |= dict.fromkeys(each.element for each in calculation.layers if each.element.kind == "calc")
         returned = next(iter(calculation.with_role("return")), None)
         declared = (self._context.types.scalar(returned) if returned else None) or DataType(None)

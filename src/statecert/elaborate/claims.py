@@ -10,11 +10,10 @@ from statecert.elaborate.context import Context
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.requirements import is_nested_requirement, linked_id, requirement_id
-from statecert.elaborate.topology import STATE_KEYS
 from statecert.model.chart import State, Transition
 from statecert.model.system import Link
 from statecert.syntax import tree
-from statecert.syntax.directives import items
+from statecert.syntax.directives import items, state_settings
 
 
 def subject_of(names: Names, case: Node) -> Node | None:
@@ -40,7 +39,7 @@ class Claims:
         annotations = self._context.annotations
         names = [linked_id(each)[0] for each in annotations.of(holder, "req")]
         for directive in annotations.within(holder, "state"):
-            listed = directive.pairs(directive.arguments, STATE_KEYS).get("satisfies")
+            listed = state_settings(directive).get("satisfies")
             names += [each.text for each in items(listed)] if listed else []
         self.links |= dict.fromkeys(Link(name, self._elements.get(holder)) for name in names)
 
@@ -59,7 +58,7 @@ class Claims:
                     self._satisfy(claim, satisfier)
 
     def _satisfiers(self, claim: Node, uses: Mapping[tree.Element, list[Node]], is_own: bool) -> list[Node]:
-        detail, scope, root = claim.element.detail, claim.own.outer or claim.own, self._context.structure.root
+        detail, scope, root = claim.element.detail, claim.own.around, self._context.structure.root
         if not isinstance(detail, tree.Satisfy) or detail.by is None:
             bound = [self._context.names.follow(each) for each in claim.with_role("subject") if each.valued]
             named = bound or ([claim.parent] if claim.parent and is_own else [])
@@ -75,8 +74,8 @@ class Claims:
         for reference, layer in requirement.missing:
             if library.is_requirement(reference.span.one_line):
                 continue
-            name = self._context.undeclared(reference, layer.outer or layer, "a requirement")
-            if hint := self._context.near_miss(name, layer.outer or layer, "requirement"):
+            name = self._context.undeclared(reference, layer.around, "a requirement")
+            if hint := self._context.near_miss(name, layer.around, "requirement"):
                 message = f"the requirement {name} is not declared, so this claim brings no property"
                 self._context.problems.add(Diagnostic(Code.W_FREE_NAME, message, reference.span, help=hint))
         for nested in filter(is_nested_requirement, requirement.features):

@@ -1,6 +1,6 @@
-"""Asserted and required constraints: ranges where they bound the environment, and otherwise properties to prove."""
+"""Asserted and required constraints as properties to prove. Those that bound the environment are left to `ranges`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -9,7 +9,6 @@ from itertools import takewhile
 from statecert.diagnostics import Code, InputError, did_you_mean, error
 from statecert.elaborate.calls import is_formal, result_of
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
-from statecert.elaborate.events import EventType
 from statecert.elaborate.formulas import always, logic_of
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node, last_name
@@ -55,7 +54,7 @@ class Constraints:
     def __init__(self, readers: Readers, catalogue: Catalogue, states: Mapping[Node, Expr]) -> None:
         self._context, self._expressions, self._data = readers.context, readers.expressions, readers.expressions.data
         self._catalogue, self._states = catalogue, states
-        self._handled: set[Node] = set()
+        self.on_values: set[Node] = set()  # those in the body of a value that are properties
         self._examined: set[tree.Element] = set()  # read as a property or a range, or replaced by one that is
 
     def _condition(self, constraint: Node) -> Expr:
@@ -76,7 +75,7 @@ class Constraints:
             self._assertion(constraint, partial(self._in_holder, constraint, holder))
         for feature in (*([holder] if is_value else []), *values_in(holder)):
             if not any(each.kind == "part" for each in feature.lineage() if each.depth > holder.depth):
-                self._assertions_on(feature)
+                self.read_assertions_on(feature)
 
     def read_if_about_the_system(self, constraint: Node) -> None:
         """One that is asserted outside every system: in a package, or in a part that holds no machine."""
@@ -111,12 +110,12 @@ class Constraints:
                 found = Property(name, Logic.LTL, always(TRUE, Logic.LTL), text, each.span)
                 self._catalogue.add(replace(found, undecidable="a constraint in this place is not checked"), name)
 
-    def _assertions_on(self, feature: Node) -> None:
+    def read_assertions_on(self, feature: Node) -> None:
         for constraint in filter(is_formal, self._asserted_in(feature)):
             if any(last_name(tag) == "OnlyAtStart" for tag in constraint.element.tags):
                 continue  # it bounds a variable's first value, and claims nothing
-            if constraint not in self._handled and not self._is_range(constraint, feature):
-                self._handled.add(constraint)
+            if constraint not in self.on_values and not self._is_range(constraint, feature):
+                self.on_values.add(constraint)
                 self._assertion(constraint, partial(self._on_attribute, constraint, feature))
 
     def _on_attribute(self, constraint: Node, feature: Node) -> Expr:
@@ -126,7 +125,7 @@ class Constraints:
         return holds
 
     def _is_range(self, constraint: Node, owner: Node) -> bool:
-        """Such a constraint is read by `read_ranges`, if the system reads the attribute at all."""
+        """Such a constraint is read by `Ranges`, if the system reads the attribute at all."""
         types = self._context.types
         try:
             leaves = [owner] if types.scalar(owner) else [way[-1] for way in types.leaves(owner)]
@@ -249,57 +248,3 @@ class Constraints:
         if conditions and holds.is_temporal:
             raise unsupported("an assumption on a temporal constraint", constraint.element.span)
         return node(Op.IMPLIES, node(Op.AND, *conditions), holds) if conditions else holds
-
-    def read_ranges(self) -> None:
-        """Reading a range can bring in another attribute, which has ranges of its own."""
-        done: set[Expr] = set()
-        while pending := [term for term in self._data.nodes if term not in done]:
-            done.update(pending)
-            for term in pending:
-                if self._data.attributes[term].role is Role.TEMPORARY:
-                    continue
-                for constraint in self._around(self._data.nodes[term]):
-                    with self._context.problems.collecting():
-                        self._range(constraint, term)
-
-    @staticmethod
-    def _around(feature: Node) -> Iterator[Node]:
-        for owner in feature.lineage():
-            if owner.kind not in ("attribute", "reference", "item", "port", "enum") or owner.is_system:
-                return
-            yield from filter(is_formal, asserted_in(owner))
-
-    def _range(self, constraint: Node, term: Expr) -> None:
-        attribute = self._data.attributes[term]
-        if constraint.parent:
-            self._assertions_on(constraint.parent)  # it may be declared outside the system
-        is_input = attribute.role is Role.INPUT
-        if attribute.initial or (is_input and constraint in self._handled):
-            return
-        holds = self._condition(constraint)
-        roles = {self._data.attributes[each].role for each in variables_of(holds) if each in self._data.attributes}
-        if term not in variables_of(holds) and roles:
-            return
-        if is_input and roles - {Role.INPUT}:
-            raise unsupported("a range of an input that depends on a variable", constraint.element.span)
-        self._data.attributes[term] = replace(attribute, ranges=(*attribute.ranges, holds))
-
-    def read_payload_ranges(self, event: EventType) -> None:
-        self._context.payload = event.value
-        for way, term in event.fields.items():
-            field = way[-1] if way else event.value
-            declared, layer = self._context.types.scalar(field), field.valued
-            if declared and declared.least is not None:
-                event.ranges.append(node(Op.LE, const(declared.least), term))
-            if way and layer and layer.outer and layer.element.value and layer.element.value_operator == "=":
-                value = self._expressions.value(layer.element.value, layer.outer, term.sort)
-                event.ranges.append(
-                    node(Op.EQ, term, self._expressions.converted(value, Typed(term, None), field.span))
-                )
-        for owner in dict.fromkeys((event.value, *(step for way in event.fields for step in way))):
-            for constraint in filter(is_formal, asserted_in(owner)):
-                holds = self._condition(constraint)
-                if not set(variables_of(holds)) <= set(event.fields.values()):
-                    raise unsupported("a range of a payload that depends on anything else", constraint.element.span)
-                event.ranges.append(holds)
-        self._context.payload = None

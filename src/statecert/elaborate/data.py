@@ -8,7 +8,7 @@ from statecert.elaborate.context import Context
 from statecert.elaborate.datatypes import DataType, fields_of, is_enumerated, is_single
 from statecert.elaborate.events import Events
 from statecert.elaborate.fields import Written, field_in
-from statecert.elaborate.nodes import Layer, Node
+from statecert.elaborate.nodes import VALUE_KINDS, Layer, Node
 from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import direction_of
 from statecert.elaborate.problems import unsupported
@@ -131,7 +131,7 @@ class Data:
     def _giver(self, feature: Node) -> tuple[Written | None, Layer | None]:
         """Its value, and the declaration that gives it: its own, or that of a structure around it."""
         whole = feature.parent
-        if whole and whole.kind in ("attribute", "item", "reference") and feature in fields_of(whole):
+        if whole and whole.kind in VALUE_KINDS and feature in fields_of(whole):
             outer, layer = self._giver(whole)
             if outer and (found := field_in(self._context, outer, whole, feature)):
                 return found, layer
@@ -144,7 +144,7 @@ class Data:
 
     @staticmethod
     def _owning_action(feature: Node) -> Node | None:
-        owner = next((each for each in feature.lineage() if each.kind not in ("attribute", "reference", "item")), None)
+        owner = next((each for each in feature.lineage() if each.kind not in VALUE_KINDS), None)
         return owner if owner and owner is not feature and owner.kind in ACTION_KINDS else None
 
     def read(self, feature: Node, span: Span, wanted: Sort | None) -> Typed:

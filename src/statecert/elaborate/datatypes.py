@@ -14,7 +14,7 @@ from statecert.syntax import tree
 from statecert.syntax.tree import Element
 
 DATA_KINDS = frozenset({"attribute", "reference", "enum", "item", "port"})
-_DEEPEST_FIELD = 4
+DEEPEST_FIELD = 4
 
 
 class DataType(NamedTuple):
@@ -72,7 +72,7 @@ class DataTypes:
                 place = enumerations[0].name_span or enumerations[0].span
                 raise unsupported("an enumeration that inherits literals", place, "list them all in one")
             return DataType(self._enumeration(enumerations[0]), NONE)
-        names = [self._names.aliased(reference, layer.outer or layer) for reference, layer in node.missing]
+        names = [self._names.aliased(reference, layer.around) for reference, layer in node.missing]
         has_fields = bool(fields_of(node))
         names += [layer.element.name or "" for layer in node.layers if layer.element.is_definition and not has_fields]
         known = [found for name in names if (found := self._library_type(name))]
@@ -82,7 +82,7 @@ class DataTypes:
             return None
         for reference, layer in node.missing:
             if reference in layer.element.typed_by:
-                raise self._names.unknown(reference, layer.outer or layer, "a type", library.scalar_names())
+                raise self._names.unknown(reference, layer.around, "a type", library.scalar_names())
         return DataType(None)
 
     def _library_type(self, name: str) -> DataType | None:
@@ -97,7 +97,7 @@ class DataTypes:
         """The way from a value down to each of its single values."""
         if self.scalar(node) and not (depth == 0 and self._is_bare_signal(node)):
             yield ()
-        elif depth < _DEEPEST_FIELD:
+        elif depth < DEEPEST_FIELD:
             for field in fields_of(node):
                 if field.name and self._is_readable(field):
                     yield from ((field, *rest) for rest in self.leaves(field, depth + 1))
@@ -108,8 +108,8 @@ class DataTypes:
 
     def _is_readable(self, field: Node) -> bool:
         """A field of an unknown type is reported where it is read."""
-        lost = any(reference in layer.element.typed_by for reference, layer in field.layers[0].node.missing)
-        names = (self._names.aliased(reference, layer.outer or layer) for reference, layer in field.missing)
+        lost = any(reference in layer.element.typed_by for reference, layer in field.missing)
+        names = (self._names.aliased(reference, layer.around) for reference, layer in field.missing)
         return is_single(field) and (not lost or any(map(self._library_type, names)))
 
 

@@ -89,7 +89,7 @@ class Events:
             keys: list[Element | str] = [key, *(layer.element for layer in declaration.layers)]
             keys += [last_name(reference) for reference, _ in declaration.missing]
             for reference, layer in declaration.missing:
-                self._warn_if_misspelt(last_name(reference), reference.span, layer.outer or layer)
+                self._warn_if_misspelt(last_name(reference), reference.span, layer.around)
             self._add(EventType(declaration.path, declaration.names, declaration.copy(), keys))
         return self.known[key]
 

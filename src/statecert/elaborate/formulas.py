@@ -7,7 +7,7 @@ from statecert.elaborate.expressions import Expressions, operands_of
 from statecert.elaborate.nodes import Layer
 from statecert.elaborate.units import TIME, unit_named
 from statecert.elaborate.vocabulary import Vocabulary
-from statecert.model.expr import BOOL, FALSE, TRUE, Expr, Fact, Op, atom, node, walk
+from statecert.model.expr import BOOL, FALSE, TEMPORAL, TRUE, Expr, Fact, Op, atom, node, walk
 from statecert.model.system import Logic
 from statecert.source import Span
 from statecert.syntax import tree
@@ -21,7 +21,7 @@ _JUNCTIONS = {"and": Op.AND, "or": Op.OR}
 
 def logic_of(formula: Expr, span: Span) -> Logic | None:
     """None for a formula with no temporal operator."""
-    parts = [part for part in walk([formula]) if part.op.value >= Op.NEXT.value]
+    parts = [part for part in walk([formula]) if part.op in TEMPORAL]
     quantifiers = [part for part in parts if part.op in _QUANTIFIERS.values()]
     bare = [formula, *(arg for part in walk([formula]) if part not in quantifiers for arg in part.args)]
     if quantifiers and any(part in parts and part not in quantifiers for part in bare):

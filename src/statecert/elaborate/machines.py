@@ -76,7 +76,7 @@ class MachineReader:
     def _accept(self, trigger: tree.Accept, written: WrittenTransition) -> tuple[Signal, Node]:
         if isinstance(trigger.argument, tree.Unread) or trigger.event is None:
             raise unsupported("a payload with more than a name and one type", trigger.span)
-        events, routing, scope = self._readers.events, self._readers.routing, written.scope.outer or written.scope
+        events, routing, scope = self._readers.events, self._readers.routing, written.scope.around
         is_catch_all = trigger.payload_name and last_name(trigger.event) in _ROOT_TYPES
         if is_catch_all and events.find(trigger.event, scope) is None:
             raise unsupported("accepting every kind of event", trigger.span, "let the events specialize one item def")

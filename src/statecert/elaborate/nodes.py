@@ -14,10 +14,12 @@ from statecert.syntax import tree
 from statecert.syntax.tree import Element
 
 DIRECTIONS = frozenset({"in", "out", "inout"})
-_ROLES = frozenset({"entry", "do", "exit", "subject", "return", "objective"})  # a body has at most one of each
+ACTION_ROLES = frozenset({"entry", "do", "exit"})
+VALUE_KINDS = frozenset({"attribute", "reference", "item"})  # of a value, or a structure of values
+_ROLES = ACTION_ROLES | {"subject", "return", "objective"}  # a body has at most one of each
 _NOT_FEATURES = frozenset({"import", "expose", "alias", "doc", "comment", "rep", "filter", "dependency"})
 _NEVER_MERGED = frozenset({"constraint", "transition"})  # though two unrelated generals give them the same name
-_TAKES_ITS_TARGETS_NAME = frozenset({"perform", "exhibit", "entry", "do", "exit"})
+_TAKES_ITS_TARGETS_NAME = ACTION_ROLES | {"perform", "exhibit"}
 
 
 T = TypeVar("T")
@@ -29,6 +31,11 @@ def quoted(name: str) -> str:
     if re.fullmatch(r"[^\W\d]\w*(\[\d+\])?", name):
         return name
     return "'" + name.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n").replace("\r", "\\r") + "'"
+
+
+def path_parts(text: str) -> tuple[str, ...]:
+    """Of a name given on the command line."""
+    return tuple(part.strip("'") for part in text.replace("::", ".").split("."))
 
 
 def last_name(reference: tree.Reference) -> str:
@@ -54,9 +61,14 @@ class Layer:
         self.inherits = inherits  # this declaration and the more general ones
         self.hidden: Element | None = None  # a member that lookups pass over
 
+    @property
+    def around(self) -> Layer:
+        """Where the names in its own heading are looked up."""
+        return self.outer or self
+
     def scope_of_value(self) -> Layer:
         """In `in x = x`, the second `x` is the one further out."""
-        outer = self.outer or self
+        outer = self.around
         scope = Layer(outer.node, outer.element, outer.outer, outer.inherits)
         scope.hidden = self.element
         return scope
@@ -286,7 +298,7 @@ def _is_from(slot: Declared, layer: Layer) -> bool:
 def _effective(slot: Declared) -> Declared:
     """A new entry, do or exit action replaces the inherited one, unless it is empty or names what it redefines."""
     element = slot[0][0]
-    is_action = element.modifiers & {"entry", "do", "exit"}
+    is_action = element.modifiers & ACTION_ROLES
     has_content = element.body or element.references or element.typed_by or element.detail
     return slot[:1] if is_action and has_content and not element.redefines else slot
 

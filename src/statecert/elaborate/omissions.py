@@ -26,7 +26,7 @@ def check_unknown_parts(context: Context) -> None:
             if is_type and not library.is_structural(reference.span.one_line):
                 with context.problems.collecting():
                     context.names.find(reference, layer.scope_of_value())  # refuses an ambiguous name
-                    name, scope = last_name(reference), layer.outer or layer
+                    name, scope = last_name(reference), layer.around
                     message = f"the type {name} is not found, so it is taken to hold no machine and no constraint"
                     hint = context.near_miss(name, scope, "part def") or "give its folder with -I"
                     context.problems.add(Diagnostic(Code.W_FREE_NAME, message, reference.span, help=hint))

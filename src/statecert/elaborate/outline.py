@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statecert.diagnostics import MAX_NESTING, Code, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.marks import marked
-from statecert.elaborate.nodes import Layer, Node, last_name
+from statecert.elaborate.nodes import ACTION_ROLES, Layer, Node, last_name
 from statecert.elaborate.parts import is_state
 from statecert.elaborate.problems import unsupported
 from statecert.model.chart import Block, Havoc, History, Shape
@@ -19,7 +19,6 @@ MAX_STATES = 50_000
 _CHOICES = ("Choice", "Junction")
 _LIBRARY_STATES = ("StateAction", "stateActions", "substates", "exclusiveStates", "exhibitedStates", "ownedStates")
 _STATEMENTS = frozenset({"fork", "join", "merge", "accept", "assign", "send", "if", "while", "for"})
-_ACTION_ROLES = frozenset({"entry", "do", "exit"})
 
 
 @dataclass(eq=False, repr=False)
@@ -95,7 +94,7 @@ class Outline:
             states = [each for each in namesakes if each in self.drafts]
             if len(states) > 1:
                 raise error(Code.E_AMBIGUOUS_NAME, f"{node.label} has two states named {name}", states[1].span)
-        if draft.shape is Shape.CHOICE and (draft.children or any(node.with_role(role) for role in _ACTION_ROLES)):
+        if draft.shape is Shape.CHOICE and (draft.children or any(node.with_role(role) for role in ACTION_ROLES)):
             raise unsupported("a choice with substates or actions", node.span)
         if draft.shape is Shape.PARALLEL and not draft.children:
             draft.shape = Shape.PLAIN
@@ -112,7 +111,7 @@ class Outline:
         is_parallel = any("parallel" in layer.element.modifiers for layer in node.layers)
         for reference, layer in node.missing if node.kind == "state" else ():
             if last_name(reference) not in (*_CHOICES, *_LIBRARY_STATES):
-                raise self._context.names.unknown(reference, layer.outer or layer, "a state")
+                raise self._context.names.unknown(reference, layer.around, "a state")
         generals = (
             each for layer in node.declarations for each in (*layer.element.specializes, *layer.element.typed_by)
         )
@@ -123,7 +122,7 @@ class Outline:
 
     def _add_feature(self, feature: Node, owner: Draft) -> None:
         element = feature.element
-        if element.kind in _STATEMENTS and not feature.modifiers & _ACTION_ROLES:
+        if element.kind in _STATEMENTS and not feature.modifiers & ACTION_ROLES:
             hint = "make it an entry, do or exit action, or part of a transition"
             raise unsupported(f"'{element.kind}' on its own in the body of a state", element.span, hint)
         if element.kind != "decide" and not is_state(feature):

@@ -1,7 +1,7 @@
-"""The parts of a system and the machines they hold, and which elements are systems at all."""
+"""The parts of a system and the machines they hold."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,19 +10,19 @@ from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import is_variant
+from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 
 MAX_INSTANCES = 20_000
 _CONTAINERS = frozenset({"part", "item", "occurrence", "port", "connection", "interface"})
 _REFERRING = frozenset({"ref", "in", "inout", "subject", "actor", "stakeholder"})
-_NOT_COMPOSITE = _REFERRING | {"out", "end", "return", "variant"}
-_NEVER_SYSTEMS = frozenset({"attribute", "enum", "metadata", "transition", "succession"})
+NOT_COMPOSITE = _REFERRING | {"out", "end", "return", "variant"}
 PORTIONS = frozenset({"snapshot", "timeslice"})
 
 
 def is_state(node: Node) -> bool:
-    is_reference = node.modifiers & _NOT_COMPOSITE and "exhibit" not in node.modifiers
+    is_reference = node.modifiers & NOT_COMPOSITE and "exhibit" not in node.modifiers
     return not node.element.is_definition and not is_reference and node.kind == "state"
 
 
@@ -47,6 +47,10 @@ def _is_open_collection(part: Node) -> bool:
     """As in `part accounts : Account[*];`. With nothing else around, the definition is verified on its own."""
     multiplicity = part.element.multiplicity
     return multiplicity is not None and isinstance(multiplicity[1], tree.Unbounded) and not part.element.body
+
+
+def _too_many(span: Span) -> InputError:
+    return error(Code.E_LIMIT, f"the system has more than {MAX_INSTANCES} parts and ports", span)
 
 
 @dataclass(eq=False, repr=False)
@@ -90,7 +94,7 @@ class Parts:
             each
             for each in part.features
             if not each.element.is_definition
-            and not each.modifiers & (_NOT_COMPOSITE | PORTIONS)
+            and not each.modifiers & (NOT_COMPOSITE | PORTIONS)
             and each.element.kind in _CONTAINERS | {"reference"}
             and not ((each.valued and not is_variant(each)) or each.element.references)
             and each.kind in _CONTAINERS
@@ -106,29 +110,6 @@ class Parts:
                 or any(self.holds_machines(each) for each in self.nested(part) if not _is_open_collection(each))
             )
         return self._holds[key]
-
-    def candidates(self, scope: Node, is_inside: bool = False) -> Iterator[Node]:
-        """Each element, as written, that would be a system if nothing used it."""
-        for element in scope.element.body:
-            node = scope.feature_of.get(element)
-            if node is None or element.kind in _NEVER_SYSTEMS:
-                continue
-            try:
-                found = self._is_candidate(node, is_inside)
-            except InputError:  # it is reported if a system comes to depend on it
-                found = element.kind == "state" and not is_inside
-            if found:
-                yield node
-            if element.body:
-                yield from self.candidates(node, is_inside=found or (is_inside and not element.is_definition))
-
-    def _is_candidate(self, node: Node, is_inside: bool) -> bool:
-        element = node.element
-        if element.kind == "package" or (not element.is_definition and node.modifiers & _NOT_COMPOSITE - {"variant"}):
-            return False
-        if element.kind == "state":
-            return (element.is_definition or not is_inside) and any(map(is_state, node.features))
-        return element.kind not in ("satisfy", "verification") and self.holds_machines(node)
 
     def covered(self, root: Node) -> set[Element]:
         """The declarations that a system is made of."""
@@ -152,7 +133,7 @@ class Parts:
         if root.kind == "state":
             structure.machines.append(root)
         elif self._least_size(root) > MAX_INSTANCES:
-            raise error(Code.E_LIMIT, f"the system has more than {MAX_INSTANCES} parts and ports", root.span)
+            raise _too_many(root.span)
         else:
             self._add(root, structure, count)
         return structure
@@ -169,7 +150,7 @@ class Parts:
     def _add(self, part: Node, into: Structure, count: Callable[[tree.Expression, Layer], int | None]) -> None:
         into.parts.append(part)
         if len(into.parts) > MAX_INSTANCES:
-            raise error(Code.E_LIMIT, f"the system has more than {MAX_INSTANCES} parts and ports", into.root.span)
+            raise _too_many(into.root.span)
         nested = dict.fromkeys(self.nested(part))
         machines = {part} if has_loose_transitions(part) else set(self._machines(part, into.root))
         into.machines += [part] if part in machines else []
@@ -242,7 +223,7 @@ class Parts:
         if number < 0:
             raise error(Code.E_TYPE, "a multiplicity cannot be negative", high.span)
         if number > MAX_INSTANCES:
-            raise error(Code.E_LIMIT, f"the system has more than {MAX_INSTANCES} parts and ports", high.span)
+            raise _too_many(high.span)
         if number == 1 and not named:
             return [part]
         return [part.copy(f"{part.label}[{position}]") for position in range(1, number - named + 1)]

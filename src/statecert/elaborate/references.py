@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from statecert.elaborate.nodes import Layer, Node, last_name
+from statecert.elaborate.nodes import VALUE_KINDS, Layer, Node, last_name
 from statecert.syntax import tree
 
 CONTEXT_WORDS = ("self", "this", "that")
@@ -43,7 +43,7 @@ def _is_structure(node: Node) -> bool:
     if any(layer.element.kind == "enum" for layer in node.layers):
         return False
     if node.kind in ("attribute", "reference"):
-        return any(each.element.kind in ("attribute", "reference", "item") for each in node.features)
+        return any(each.element.kind in VALUE_KINDS for each in node.features)
     return node.kind in ("part", "port", "item", "state", "occurrence")
 
 

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Collection, Iterator
 
-from statecert.diagnostics import Code, Diagnostic, did_you_mean, error
+from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
 from statecert.elaborate import library
 from statecert.elaborate.annotations import Annotations, metadata_type
 from statecert.elaborate.claims import subject_of
 from statecert.elaborate.names import Names
-from statecert.elaborate.nodes import Node, last_name
-from statecert.elaborate.parts import Parts
+from statecert.elaborate.nodes import Node, last_name, path_parts
+from statecert.elaborate.parts import NOT_COMPOSITE, Parts, is_state
 from statecert.elaborate.problems import Problems, unsupported
 from statecert.source import Source
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 
 _ABOUT_BEHAVIOUR = re.compile(r"\b(eventually|mustAlways|isStateActive)\s*\(")
+_NEVER_SYSTEMS = frozenset({"attribute", "enum", "metadata", "transition", "succession"})
 _STATING = frozenset({"require", "verify", "assert"})
 
 
@@ -31,13 +32,38 @@ def _unstated_claims(element: Element, is_in_action: bool = False) -> Iterator[t
             yield from _unstated_claims(each, is_in_action or each.kind == "action")
 
 
+def _candidates(parts: Parts, scope: Node, is_inside: bool = False) -> Iterator[Node]:
+    """Each element, as written, that would be a system if nothing used it."""
+    for element in scope.element.body:
+        node = scope.feature_of.get(element)
+        if node is None or element.kind in _NEVER_SYSTEMS:
+            continue
+        try:
+            found = _is_candidate(parts, node, is_inside)
+        except InputError:  # it is reported if a system comes to depend on it
+            found = element.kind == "state" and not is_inside
+        if found:
+            yield node
+        if element.body:
+            yield from _candidates(parts, node, is_inside=found or (is_inside and not element.is_definition))
+
+
+def _is_candidate(parts: Parts, node: Node, is_inside: bool) -> bool:
+    element = node.element
+    if element.kind == "package" or (not element.is_definition and node.modifiers & NOT_COMPOSITE - {"variant"}):
+        return False
+    if element.kind == "state":
+        return (element.is_definition or not is_inside) and any(map(is_state, node.features))
+    return element.kind not in ("satisfy", "verification") and parts.holds_machines(node)
+
+
 class Roots:
     def __init__(
         self, names: Names, parts: Parts, files: Collection[Node], written: list[Node], problems: Problems
     ) -> None:
         self._names, self._parts, self._problems = names, parts, problems
         self._written = written
-        self._candidates = [node for file in files for node in parts.candidates(file)]
+        self._candidates = [node for file in files for node in _candidates(parts, file)]
         self.cases: dict[Node, list[Node]] = {}  # each system, with the verification cases about it
         self._add_unused()
         for case in self._written:
@@ -72,7 +98,7 @@ class Roots:
         subject = subject_of(self._names, case)
         for reference, layer in subject.missing if subject else ():
             if not library.is_structural(reference.span.one_line):
-                raise self._names.unknown(reference, layer.outer or layer, "the subject of the case")
+                raise self._names.unknown(reference, layer.around, "the subject of the case")
         if subject and (subject.kind == "state" or self._parts.holds_machines(subject)):
             self.cases.setdefault(subject, []).append(case)
         elif _ABOUT_BEHAVIOUR.search(case.element.span.text) and "abstract" not in case.modifiers:
@@ -110,7 +136,7 @@ class Roots:
                 self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, node.span, help=hint))
 
     def picked(self, top: str) -> Node:
-        parts = tuple(part.strip("'") for part in top.replace("::", ".").split("."))
+        parts = path_parts(top)
         for group in (self.cases, self._candidates):
             found = [node for node in group if node.names[-len(parts) :] == parts or node.name == top]
             if len(found) > 1:

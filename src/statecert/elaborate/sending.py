@@ -75,7 +75,7 @@ class Sending:
             return self._events.declared(usage)
         for layer in usage.layers:
             for reference in layer.element.typed_by[:1]:
-                return self._events.named(reference, layer.outer or layer)
+                return self._events.named(reference, layer.around)
         return None if usage.valued else self._events.declared(usage)
 
     def _made_as_special(self, usage: Node, declared: EventType) -> tuple[EventType, Written | None] | None:

@@ -5,13 +5,12 @@ from itertools import permutations, takewhile
 
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.names import Names
-from statecert.elaborate.nodes import Node
+from statecert.elaborate.nodes import VALUE_KINDS, Node
 from statecert.elaborate.ports import direction_of, part_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import originals_of
 from statecert.syntax import tree
 
-_VALUES = frozenset({"attribute", "reference", "item"})
 _WITH_LOCAL_BINDINGS = frozenset({"attribute", "calc", "constraint", "requirement", "satisfy", "verification"})
 
 
@@ -76,7 +75,7 @@ class Sharing:
     def _joined_original(self, feature: Node) -> Node | None:
         """`do read` runs a copy of `read`, and `bind read.value = n` holds for the copy too."""
         for original in originals_of(feature):
-            wholes = takewhile(lambda each: each.kind in _VALUES, original.lineage())
+            wholes = takewhile(lambda each: each.kind in VALUE_KINDS, original.lineage())
             if any(each in self._joined for each in wholes):
                 has_first_value = original.valued and original.valued.element.value_operator != "="
                 is_local = any(each.kind == "action" for each in original.lineage())

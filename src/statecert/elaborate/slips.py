@@ -2,11 +2,10 @@
 
 from statecert.diagnostics import Code, Diagnostic, did_you_mean
 from statecert.elaborate.context import Context
-from statecert.elaborate.nodes import Node, last_name
+from statecert.elaborate.nodes import VALUE_KINDS, Node, last_name
 from statecert.elaborate.problems import unsupported
 from statecert.syntax.behaviour import as_name, is_bare
 
-_STRUCTURES = ("attribute", "reference", "item")
 _LIBRARY_FEATURES = {
     ("state", "entryAction"): "entry",
     ("state", "doAction"): "do",
@@ -29,7 +28,7 @@ def _check_redefinitions(context: Context, owner: Node) -> None:
     """A name that is not inherited may be a feature of the library, so only one like an inherited name is refused."""
     for feature in owner.features:
         element, scope = feature.element, feature.own.outer
-        if element.body and element.kind in _STRUCTURES and not element.is_definition and not feature.is_recursive:
+        if element.body and element.kind in VALUE_KINDS and not element.is_definition and not feature.is_recursive:
             _check_redefinitions(context, feature)
         is_new = element.redefines and len(feature.declarations) == 1
         if is_new and (word := _LIBRARY_FEATURES.get((owner.kind, last_name(element.redefines[0])))):

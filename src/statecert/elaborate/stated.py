@@ -11,12 +11,11 @@ from statecert.elaborate.formulas import Formulas, always, logic_of
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.requirements import linked_id
-from statecert.elaborate.topology import STATE_KEYS
 from statecert.model.expr import Expr, Fact, Op, atom, node
 from statecert.model.system import Assumption, Logic, Property
 from statecert.source import Source, Span
 from statecert.syntax import tree
-from statecert.syntax.directives import PROPERTY_WORDS, Directive, trimmed, unquoted
+from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote
 
 PREFIXES = {"ltl": "LTL", "ctl": "CTL", "waypoint": "WAY", "complete": "COMPLETE"}
@@ -43,7 +42,8 @@ class StatedProperties:
         for metadata in annotations.metadata(holder, "TemporalProperty"):
             with problems.collecting():
                 values = {each.label: _text_of(each) for each in metadata.features if each.valued}
-                values.setdefault("name", metadata.span) if metadata.name else None
+                if metadata.name:
+                    values.setdefault("name", metadata.span)
                 found = self._named(values, metadata.element.span, holder)
                 self._add(replace(found, id=metadata.name or found.id), annotations.of(metadata, "req"))
         for feature in holder.features:
@@ -118,7 +118,7 @@ class StatedProperties:
         return replace(found, requirements=tuple(filter(None, linked)), description=described and _unescaped(described))
 
     def _state(self, directive: Directive, holder: Node) -> None:
-        values, span = directive.pairs(directive.arguments, STATE_KEYS), directive.span
+        values, span = state_settings(directive), directive.span
         if holder not in self._states:
             raise error(Code.E_DIRECTIVE, "@fsm:state belongs in the body of a state", span)
         for key in values.keys() & {"kind", "do_activity", "submachine"}:

@@ -26,6 +26,7 @@ from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.outline import Outline
 from statecert.elaborate.parts import PORTIONS, Parts, Structure
 from statecert.elaborate.problems import unsupported
+from statecert.elaborate.ranges import Ranges
 from statecert.elaborate.routing import Routing
 from statecert.elaborate.sending import Sending
 from statecert.elaborate.stated import StatedProperties
@@ -98,7 +99,7 @@ def _context(structure: Structure, wiring: Wiring, foresight: Foresight, around:
 def _structure(root: Node, around: Surroundings) -> Structure:
     def count(written: tree.Expression, layer: Layer) -> int | None:
         context = _context(Structure(root), Wiring(around.names, Structure(root)), Foresight(frozenset()), around)
-        number = Expressions(context, Events(context)).value(written, layer.outer or layer).expr
+        number = Expressions(context, Events(context)).value(written, layer.around).expr
         return number.value if number.op is Op.CONST and type(number.value) is int else None
 
     return around.parts.structure(root, count)
@@ -216,10 +217,11 @@ class _Reading:
                 catalogue.add(stated.plain(logic.value + UNNUMBERED, span, span, root, logic))
             except InputError as failure:
                 self.result.unfitting[span] = failure.diagnostics
+        ranges = Ranges(readers.expressions, constraints)
         for event in list(readers.events.known.values()):
             with context.problems.collecting():
-                constraints.read_payload_ranges(event)
-        constraints.read_ranges()
+                ranges.read_payload(event)
+        ranges.read_attributes()
         idle_states = sorted((each for each in self._unread(holders) if each.kind == "state"), key=lambda e: e.span.key)
         declarations = dict.fromkeys((*(layer.element for each in holders for layer in each.layers), *idle_states))
         portions = (each.element for holder in holders for each in holder.features if each.modifiers & PORTIONS)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
-from statecert.elaborate.nodes import Layer, Node, last_name
+from statecert.elaborate.nodes import Layer, Node, last_name, path_parts
 from statecert.elaborate.notations import notation_of
 from statecert.elaborate.outline import Draft, Outline, WrittenTransition
 from statecert.elaborate.problems import unsupported
@@ -17,6 +17,7 @@ from statecert.elaborate.references import is_context_word
 from statecert.model.chart import History, Shape
 from statecert.source import Span
 from statecert.syntax import tree
+from statecert.syntax.directives import state_settings
 
 _STARTS = ("initial", "start", tree.START)
 _HISTORY_NAMES = {"H": History.SHALLOW, "history": History.SHALLOW, "deep_history": History.DEEP}
@@ -100,7 +101,7 @@ class Topology:
         return owner, leads_in and not (trigger and named is None)
 
     def _named_source(self, reference: tree.Reference, written: WrittenTransition) -> tuple[Draft, bool]:
-        drafts, scope = self._outline.drafts, written.scope.outer or written.scope
+        drafts, scope = self._outline.drafts, written.scope.around
         found = self._context.names.find(reference, scope, skip=written.node.element)
         if found in drafts:
             return drafts[found], False
@@ -112,7 +113,7 @@ class Topology:
         return self._by_simple_name(reference, found, scope), False
 
     def _target(self, written: WrittenTransition) -> tuple[Draft | None, History | None]:
-        reference, scope = written.detail.target, written.scope.outer or written.scope
+        reference, scope = written.detail.target, written.scope.around
         history = History[written.detail.history.upper()] if written.detail.history else None
         found = written.target or (reference and self._context.names.find(reference, scope, skip=written.node.element))
         if found and found.element.kind == "terminate" and found.parent in self._outline.drafts:
@@ -145,7 +146,7 @@ class Topology:
 
     def _declared_history(self, state: Node) -> History | None:
         for directive in self._context.annotations.within(state, "state"):
-            if kind := directive.pairs(directive.arguments, STATE_KEYS).get("history"):
+            if kind := state_settings(directive).get("history"):
                 if kind.text.upper() not in History.__members__:
                     raise directive.malformed("history=shallow or history=deep")
                 return History[kind.text.upper()]
@@ -260,7 +261,7 @@ class Topology:
 
     def _named_initial(self, parent: Draft, names: Collection[str]) -> Draft | None:
         for name in names:
-            parts = tuple(part.strip("'") for part in name.replace("::", ".").split("."))
+            parts = path_parts(name)
             below = [
                 each
                 for node, each in self._outline.drafts.items()
@@ -275,9 +276,6 @@ class Topology:
                 self.used_initial_names.add(name)
                 return below[0]
         return None
-
-
-STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 
 
 def _up_to_region(state: Draft) -> Iterator[Draft]:

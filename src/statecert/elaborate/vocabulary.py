@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.elaborate.datatypes import DEEPEST_FIELD
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Layer, Node, quoted
 from statecert.elaborate.quantities import Typed
@@ -14,7 +15,6 @@ from statecert.model.system import Role
 from statecert.source import Span
 from statecert.syntax import tree
 
-_DEEPEST_FIELD = 4
 _NAMED_VALUES = frozenset({"attribute", "reference", "enum", "item", "port", "calc", "part"})
 
 
@@ -32,9 +32,9 @@ def values_in(holder: Node, depth: int = 0) -> Iterator[Node]:
         if element.kind in _NAMED_VALUES and not element.is_definition and not is_part and feature.name:
             yield feature
             is_enumeration = any(layer.element.kind == "enum" for layer in feature.layers)
-            if depth < _DEEPEST_FIELD and element.kind != "calc" and not is_enumeration and not feature.valued:
+            if depth < DEEPEST_FIELD and element.kind != "calc" and not is_enumeration and not feature.valued:
                 yield from values_in(feature, depth + 1 + (feature.kind == "part"))
-            elif depth < _DEEPEST_FIELD and element.kind in ("attribute", "item") and not is_enumeration:
+            elif depth < DEEPEST_FIELD and element.kind in ("attribute", "item") and not is_enumeration:
                 yield from values_in(feature, depth + 1)
 
 

@@ -13,6 +13,7 @@ WORDS = TRANSITION_MARKS | frozenset(
     """assume complete ctl defer external fair final ltl port priority property queue req signal state sync var
     waypoint""".split()
 )
+_STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 _SYNONYMS = {"variable": "var"}
 _HEAD = re.compile(r"@\s*fsm\s*:\s*(\w+)(?=[\s=\[;]|$)|@\s*fsm\s*:\s*(\w+):", re.IGNORECASE)
 _SECOND = re.compile(r"//\s*(@fsm:\w+)", re.IGNORECASE)
@@ -56,6 +57,11 @@ class Directive:
             found[key] = unquoted(Span(text.source, *pair.span(2)))
             position = pair.end()
         return found
+
+
+def state_settings(directive: Directive) -> dict[str, Span]:
+    """Of an `@fsm:state`."""
+    return directive.pairs(directive.arguments, _STATE_KEYS)
 
 
 def trimmed(span: Span, trailing: str = "") -> Span:

@@ -304,7 +304,7 @@ def _import(clause: Clause) -> tree.Import:
     path = [token for token in tokens if token.kind not in ("*", "**")]
     stars = {token.kind for token in tokens[len(path) :]}
     target = expressions.name(Span(clause.span.source, path[0].start, path[-1].end), path)
-    return tree.Import(target, "*" in stars, "**" in stars, len(tokens) < len(clause.parts))
+    return tree.Import(target, "*" in stars, "**" in stars)
 
 
 def _fill_body(owner: tree.Element, parts: Parts) -> None:

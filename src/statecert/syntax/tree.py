@@ -118,7 +118,6 @@ class Import(NamedTuple):
     target: Name
     members: bool  # `::*`
     recursive: bool  # `::**`
-    filtered: bool  # `[...]`
 
 
 class Text(NamedTuple):
