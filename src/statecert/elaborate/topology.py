@@ -260,21 +260,18 @@ class Topology:
                 self._context.problems.add(Diagnostic(Code.E_NO_INITIAL_STATE, message, draft.span, help=hint))
 
     def _named_initial(self, parent: Draft, names: Collection[str]) -> Draft | None:
-        for name in names:
-            parts = path_parts(name)
-            below = [
-                each
-                for node, each in self._outline.drafts.items()
-                if parent.contains(each) and node.names[-len(parts) :] == parts
-            ]
-            below = [each for each in below if each.parent is parent] or below
-            if len(below) > 1:
-                raise error(
-                    Code.E_AMBIGUOUS_NAME, f"--initial {name} could be {below[0].path} or {below[1].path}", parent.span
-                )
-            if below:
-                self.used_initial_names.add(name)
-                return below[0]
+        """A name for one of its own substates comes before one for a state further in."""
+        inside = {node: each for node, each in self._outline.drafts.items() if names and parent.contains(each)}
+        for among in ({node: each for node, each in inside.items() if each.parent is parent}, inside):
+            for name in names:
+                parts = path_parts(name)
+                found = [each for node, each in among.items() if node.names[-len(parts) :] == parts]
+                if len(found) > 1:
+                    message = f"--initial {name} could be {found[0].path} or {found[1].path}"
+                    raise error(Code.E_AMBIGUOUS_NAME, message, parent.span)
+                if found:
+                    self.used_initial_names.add(name)
+                    return found[0]
         return None
 
 
