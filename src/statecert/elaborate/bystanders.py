@@ -19,6 +19,10 @@ def _is_action(node: Node) -> bool:
     return node.element.kind in _ACTIONS and not node.element.is_definition
 
 
+def _is_host(node: Node) -> bool:
+    return node.element.kind in _HOSTS and not node.element.is_definition
+
+
 def _runs_by_itself(action: Node) -> bool:
     return "perform" in action.modifiers or not action.name or not action.modifiers.isdisjoint(ACTION_ROLES)
 
@@ -30,7 +34,9 @@ def actions_of_parts(written: Iterable[Node], covered: Collection[tree.Element])
         if owner is None or owner.element.kind != "part" or (owner.element in covered and not _runs_by_itself(action)):
             continue
         with suppress(InputError):
-            assigns = changes_something(action) or any(map(_outputs_of, parts_of(action)))
+            assigns = changes_something(action) or any(
+                out.valued for part in parts_of(action) for out in _outputs_of(part)
+            )
             if assigns and not is_reference_to_a_part(owner):
                 yield action
 
@@ -51,6 +57,7 @@ class Bystanders:
     def __init__(self, readers: Readers) -> None:
         self._context, self._data = readers.context, readers.expressions.data
         self._performed = readers.actions.performed
+        self._acts: dict[tuple[tree.Element, ...], bool] = {}
 
     def check_own(self, holders: Iterable[Node]) -> None:
         """The actions of the system's parts and states, or of a case about it."""
@@ -76,7 +83,7 @@ class Bystanders:
         if not self._data.settled:
             return
         known = {*holders, *self._context.structure.copies}
-        guests = [each for holder in holders for each in self._hosts_in(holder) if each not in known]
+        guests = [each for holder in holders for each in self._hosts_in(holder, known)]
         for guest in guests:
             for action in (each for host in self._within(guest) for each in _actions_in(host)):
                 self._check_other(action, guest)
@@ -112,16 +119,26 @@ class Bystanders:
                     found.append(inner)
         return found
 
-    def _hosts_in(self, owner: Node) -> Iterator[Node]:
+    def _hosts_in(self, owner: Node, known: Collection[Node] = ()) -> list[Node]:
         """Not those that are another name for something, which is looked at in its own place."""
+        found = []
         for feature in owner.features:
-            if feature.element.kind in _HOSTS and not feature.element.is_definition:
-                try:
-                    is_host = feature.features and self._context.wiring.instances.denoted([feature]) == [feature]
-                except InputError:  # it is reported if the system uses the feature
-                    continue
-                if is_host:
-                    yield feature
+            if _is_host(feature) and feature not in known and self._may_act(feature):
+                with suppress(InputError):  # it is reported if the system uses the feature
+                    found += [feature] if self._context.wiring.instances.denoted([feature]) == [feature] else []
+        return found
+
+    def _may_act(self, feature: Node) -> bool:
+        """Whether there is an action anywhere in it. All uses of one declaration share the answer."""
+        key = tuple(layer.element for layer in feature.declarations)
+        if key not in self._acts:
+            self._acts[key] = True  # for a thing that contains its own kind
+            try:
+                inner = filter(_is_host, feature.features)
+                self._acts[key] = any(_actions_in(feature)) or any(map(self._may_act, inner))
+            except InputError:
+                self._acts[key] = False
+        return self._acts[key]
 
     def _targets(self, action: Node) -> Iterator[Node]:
         for part in parts_of(action):

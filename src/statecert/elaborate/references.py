@@ -1,7 +1,6 @@
 """Features that stand for something declared elsewhere: a part, a behaviour, or a variant."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from statecert.elaborate.nodes import VALUE_KINDS, Layer, Node, last_name
 from statecert.syntax import tree
@@ -89,15 +88,17 @@ def behaviour_behind(node: Node) -> Node | None:
 
 def originals_of(feature: Node) -> Iterator[Node]:
     """What a feature of such a copy is a copy of, as far as no copy gives it a value of its own."""
-    owner = feature.parent
-    if owner is None:
-        return
-    behind = behaviour_behind(owner)
-    for original in chain([behind] if behind else [], originals_of(owner)):
-        twin = original.feature_of.get(feature.declarations[-1].element)
-        if twin and (feature.valued and feature.valued.element) is (twin.valued and twin.valued.element):
-            yield twin
-            yield from originals_of(twin)
+    found, value = [feature], feature.valued and feature.valued.element
+    for copy in found:
+        way = [copy]
+        while owner := way[-1].parent:
+            twin = behaviour_behind(owner) if owner.element.references else None
+            for step in reversed(way) if twin else ():
+                twin = twin and twin.feature_of.get(step.declarations[-1].element)
+            if twin and twin not in found and (twin.valued and twin.valued.element) is value:
+                found.append(twin)
+                yield twin
+            way.append(owner)
 
 
 def picked_variant(layer: Layer, types: list[Node]) -> Node | None:
