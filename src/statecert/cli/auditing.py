@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from statecert.audit.matrix import Status
 from statecert.cli import report
 from statecert.cli.session import Session
-from statecert.cli.style import Style, counted
+from statecert.cli.style import Style
 from statecert.model.system import Project
+from statecert.model.text import counted
 
 if TYPE_CHECKING:
     from statecert.audit.baseline import Change

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from statecert.cli.style import Style, counted, printable
+from statecert.cli.style import Style, printable
 from statecert.cli.writing import write
 from statecert.diagnostics import Code, error
+from statecert.model.text import counted
 from statecert.results import Results
 
 _INDEX = "certificates.txt"

@@ -8,9 +8,9 @@ from pathlib import Path
 from statecert.api import only_system
 from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
-from statecert.cli.style import counted
 from statecert.cli.writing import write
 from statecert.diagnostics import Code, Diagnostic, error
+from statecert.model.text import counted
 from statecert.verification.options import VerifyOptions
 
 

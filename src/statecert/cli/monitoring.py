@@ -4,9 +4,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from statecert.cli import simulation
 from statecert.cli.session import Session
-from statecert.cli.style import counted
 from statecert.cli.verifying import number_in
 from statecert.diagnostics import Code, Diagnostic
+from statecert.model.text import counted
 
 _COLOURS = {0: "green", 1: "red", 3: "yellow"}
 

@@ -9,8 +9,8 @@ from textwrap import shorten
 from statecert.audit.matrix import Status
 from statecert.cli.messages import diagnostic_lines
 from statecert.cli.steps import trace_lines
-from statecert.cli.style import Style, counted
-from statecert.model.text import range_text
+from statecert.cli.style import Style
+from statecert.model.text import counted, range_text
 from statecert.results import OUTCOMES, Results, verdict_word
 from statecert.verification.results import Outcome, SystemResult, Verdict
 

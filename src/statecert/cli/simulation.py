@@ -5,9 +5,9 @@ from pathlib import Path
 
 from statecert.api import only_system
 from statecert.cli.session import Session
-from statecert.cli.style import counted
 from statecert.cli.writing import write
 from statecert.elaborate.files import read_source
+from statecert.model.text import counted
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -20,7 +20,3 @@ class Style:
     def __call__(self, text: str, colour: str | None = None) -> str:
         text = printable(text)
         return f"\x1b[{_CODES[colour]}m{text}\x1b[0m" if colour and self._is_coloured else text
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

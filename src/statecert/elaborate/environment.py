@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from statecert.diagnostics import Code, error
+from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.events import EventType
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node
@@ -115,4 +115,18 @@ class Environment:
             kinds = [] if self._routing.is_sent(machine, wanted, port) else list(self._kinds_of(wanted))
             kinds += [kind for each in self._forced[machine] for kind in self._kinds_of(each) if kind.is_a(wanted)]
             found |= {Signal(each.path, port.path if port else None): None for each in kinds if each not in shared}
+            self._check_kinds_left_out(machine, wanted, kinds)
         return tuple(found)
+
+    def _check_kinds_left_out(self, machine: Node, wanted: EventType, external: list[EventType]) -> None:
+        """Once the system sends one kind of an event, the environment sends none, which a proof would rest on."""
+        key = wanted.keys[0]
+        if isinstance(key, str) or not (special := self._specializations.get(key)):
+            return
+        sent = (event for arrivals in self._routing.sent.values() for event, _ in arrivals)
+        accepted = (event for event, _ in self._routing.accepted[machine])
+        covered = {each for event in (*sent, *external, *accepted) for each in event.keys}
+        for kind in (each for each in special if each.element not in covered and "abstract" not in each.modifiers):
+            message = f"{kind.label} never arrives: nothing sends it, and the system sends {wanted.names[-1]} itself"
+            hint = f"if the environment can send it, write //@fsm:external {kind.label}"
+            self._context.problems.add(Diagnostic(Code.W_NO_EFFECT, message, kind.span, help=hint))

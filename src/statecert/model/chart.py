@@ -182,6 +182,11 @@ class Transition:
         return self.trigger in (Trigger.INITIAL, Trigger.BRANCH)
 
     @property
+    def rank(self) -> tuple[bool, bool, Number]:
+        """Of the enabled transitions of one state, the lowest win."""
+        return self.is_else, self.priority is None, self.priority or 0
+
+    @property
     def is_urgent(self) -> bool:
         return self.trigger in (Trigger.URGENT, Trigger.CHANGE)
 

@@ -9,6 +9,10 @@ from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold
 _TIME_UNITS = (("h", 3600), ("min", 60), ("s", 1), ("ms", Fraction(1, 10**3)), ("us", Fraction(1, 10**6)))
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def number_text(number: Number) -> str:
     """Exact: a decimal where there is one, else a fraction."""
     digits = number.denominator.bit_length()

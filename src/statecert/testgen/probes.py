@@ -14,7 +14,7 @@ from statecert.model.expr import FALSE, ONE, TRUE, Expr, Fact, atom
 from statecert.model.system import System
 from statecert.model.witness import Cause
 from statecert.testgen.sightings import is_occasion
-from statecert.testgen.targets import Target, rank
+from statecert.testgen.targets import Target
 
 
 def probe(number: int) -> Expr:
@@ -81,9 +81,9 @@ def _with_idle_branches(system: System, targets: Sequence[Target]) -> System:
             added[target.machine].append(replace(idle, guard=target.case, is_else=True, priority=number))
 
     def extended(machine: Machine) -> Machine:
-        ranks = {each: number for number, each in enumerate(sorted(set(map(rank, machine.transitions))))}
+        ranks = {each: number for number, each in enumerate(sorted({t.rank for t in machine.transitions}))}
         kept = (
-            replace(each, is_else=False, priority=ranks[rank(each)]) if each.is_decision else each
+            replace(each, is_else=False, priority=ranks[each.rank]) if each.is_decision else each
             for each in machine.transitions
         )
         return replace(machine, transitions=(*kept, *added[machine]))

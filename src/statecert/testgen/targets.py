@@ -7,7 +7,7 @@ from itertools import islice
 from statecert.diagnostics import Code, error
 from statecert.model.build import and_
 from statecert.model.chart import Machine, State, Transition, Trigger
-from statecert.model.expr import TRUE, Expr, Number
+from statecert.model.expr import TRUE, Expr
 from statecert.model.system import System
 from statecert.testgen.conditions import cases_of, conditions_of, written_guard
 
@@ -33,13 +33,9 @@ class Target:
             return []
         peers = (machine.decisions if own.is_decision else machine.leaving)[own.source]
         inner = () if own.is_decision else islice(own.source.descendants(), 1, None)
-        found = [each for each in peers if rank(each) < rank(own)]
+        found = [each for each in peers if each.rank < own.rank]
         found += [each for state in inner for each in machine.leaving[state]]
         return [each for each in found if each.is_urgent or not own.is_urgent]
-
-
-def rank(transition: Transition) -> tuple[bool, bool, Number]:
-    return transition.is_else, transition.priority is None, transition.priority or 0
 
 
 def targets_of(system: System) -> list[Target]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from statecert.audit.concerns import VERDICT_WORDS
 from statecert.audit.matrix import Status
-from statecert.audit.report.document import Badge, Block, Link, Paragraph, Table, Text, counted, joined
+from statecert.audit.report.document import Badge, Block, Link, Paragraph, Table, Text, joined
 from statecert.audit.report.subject import Subject
 from statecert.export.svg.text import clipped
+from statecert.model.text import counted
 from statecert.results import Results, verdict_word
 from statecert.verification.results import Outcome, PropertyResult
 

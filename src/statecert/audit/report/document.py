@@ -56,10 +56,6 @@ def lines(*parts: Text | None) -> list[Text]:
     return joined(parts, "\n")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 class Heading(NamedTuple):
     level: int
     text: str

@@ -17,7 +17,6 @@ from statecert.audit.report.document import (
     Table,
     Text,
     code,
-    counted,
     faint,
     joined,
     lines,
@@ -27,6 +26,7 @@ from statecert.audit.report.runs import Pictures
 from statecert.audit.report.subject import Subject
 from statecert.audit.tables import STATUS_MEANINGS
 from statecert.diagnostics import Code
+from statecert.model.text import counted
 from statecert.results import verdict_word
 from statecert.source import Span
 from statecert.verification.results import PropertyResult, Verdict

@@ -12,12 +12,12 @@ from statecert.audit.report.document import (
     Section,
     Table,
     Tiles,
-    counted,
     lines,
 )
 from statecert.audit.report.subject import Subject
 from statecert.audit.report.tracing import model_to_requirements
 from statecert.audit.tables import STATUS_MEANINGS, matrix_frame
+from statecert.model.text import counted
 
 
 def matrix_page(subject: Subject) -> Document:

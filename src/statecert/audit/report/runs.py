@@ -15,7 +15,6 @@ from statecert.audit.report.document import (
     Paragraph,
     Run,
     Text,
-    counted,
     faint,
     lines,
     strong,
@@ -27,7 +26,7 @@ from statecert.export.svg.layout import MAX_STATES, MAX_TRANSITIONS, Drawing, La
 from statecert.export.svg.sequence import SequenceChart, participants
 from statecert.model.chart import Machine, State, Transition
 from statecert.model.system import System
-from statecert.model.text import duration_text
+from statecert.model.text import counted, duration_text
 from statecert.simulate.traces import Narrator, Trace, TraceStep
 
 MOST_CHARTS, MOST_DRAWN_RUNS, MOST_CHARTS_OF_A_RUN, MOST_STEPS = 40, 20, 6, 200

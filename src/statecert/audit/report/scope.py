@@ -13,7 +13,6 @@ from statecert.audit.report.document import (
     Table,
     Text,
     code,
-    counted,
     joined,
 )
 from statecert.audit.report.subject import Subject
@@ -22,7 +21,7 @@ from statecert.export.svg.text import clipped
 from statecert.model.chart import Opaque, statements_in
 from statecert.model.expr import Expr
 from statecert.model.system import Role, System
-from statecert.model.text import duration_text, formula_text
+from statecert.model.text import counted, duration_text, formula_text
 from statecert.simulate.traces import Narrator
 from statecert.verification.results import SystemResult, Verdict
 

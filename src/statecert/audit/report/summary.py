@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from statecert.audit.concerns import VERDICT_WORDS, sentence
 from statecert.audit.matrix import Status
 from statecert.audit.report.attention import attention
-from statecert.audit.report.document import Banner, Block, Heading, Link, Paragraph, Table, Tiles, counted
+from statecert.audit.report.document import Banner, Block, Heading, Link, Paragraph, Table, Tiles
 from statecert.audit.report.subject import Subject
 from statecert.audit.tables import STATUS_MEANINGS
+from statecert.model.text import counted
 from statecert.results import OUTCOMES, Results, verdict_word
 
 

@@ -15,7 +15,6 @@ from statecert.audit.report.document import (
     Table,
     Text,
     code,
-    counted,
     faint,
     joined,
     lines,
@@ -23,7 +22,7 @@ from statecert.audit.report.document import (
 )
 from statecert.audit.report.subject import Subject
 from statecert.export.svg.text import clipped
-from statecert.model.text import range_text
+from statecert.model.text import counted, range_text
 from statecert.source import Span
 from statecert.verification.results import Mutant, Outcome, SystemResult
 

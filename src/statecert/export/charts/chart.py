@@ -119,11 +119,7 @@ class Chart:
         rivals = self._rivals(transition)
         if not any(each.is_else or (each.priority or 0).denominator > 1 for each in rivals):
             return transition.priority
-
-        def standing(each: Transition) -> tuple[bool, bool, Number]:
-            return each.is_else, each.priority is None, each.priority or 0
-
-        return sorted(set(map(standing, rivals))).index(standing(transition)) + 1
+        return sorted({each.rank for each in rivals}).index(transition.rank) + 1
 
     def label(self, transition: Transition) -> str:
         """`Event [guard] / action`."""

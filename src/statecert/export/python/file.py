@@ -10,7 +10,7 @@ from statecert.export.python.actions import Actions, Function
 from statecert.export.python.terms import Terms, literal, tuple_of
 from statecert.export.templates import render
 from statecert.model.chart import Machine, Shape, State, Transition, Trigger
-from statecert.model.expr import TRUE, Expr, Number, Op, Value, default_value
+from statecert.model.expr import TRUE, Expr, Op, Value, default_value
 from statecert.model.system import Role, System
 from statecert.simulate.naming import Directory, Names
 from statecert.simulate.playback import first_values
@@ -156,7 +156,7 @@ class _Module:
         parts += [f"{flag}=True" for flag in ("repeats", "awaits_completion") if getattr(transition, flag)]
         parts += [f'history="{transition.history.name.lower()}"'] if transition.history else []
         peers = (machine.decisions if transition.is_decision else machine.leaving)[transition.source]
-        if rank := sorted(set(map(_rank, peers))).index(_rank(transition)):
+        if rank := sorted({each.rank for each in peers}).index(transition.rank):
             parts.append(f"rank={rank}")
         for role, test in (("when", transition.condition), ("guard", transition.guard)):
             if test is not TRUE:
@@ -186,10 +186,6 @@ class _Module:
                 comment = f"The model does not say when {name} fires: call this. Returns whether it was enabled."
                 body = [f"return self._fire_unscheduled({literal(name)})"]
                 yield Function(self._method_names.claim(f"fire {name}"), "self", "bool", body, comment)
-
-
-def _rank(transition: Transition) -> tuple[bool, bool, Number]:
-    return transition.is_else, transition.priority is None, transition.priority or 0
 
 
 def _returning(test: Expr, terms: Terms) -> list[str]:
