@@ -68,6 +68,14 @@ def test_a_livelock_needs_the_inputs_to_stay_the_same():
     assert [step.inputs for step in trace.steps[trace.loop_start :]] == [{"x": "1"}] * 2
 
 
+def test_a_livelock_beyond_every_guessed_bound():
+    body = """attribute x : Integer := 0; attribute y : Integer := 31; entry; then Idle; state Idle; state A; state B;
+        transition first Idle accept Add do assign x := x + 63 then Idle;
+        transition first Idle accept Go do assign y := 30 then A; transition first A accept Go then Idle;
+        transition first A if x > 20 * y then B; transition first B if x > 20 * y then A;"""
+    assert "E_LIVELOCK" in findings(verified(machine(body)))
+
+
 def test_one_machine_stuck_while_another_goes_on():
     text = """item def Go; item def Tick; part p {{ attribute gate : Boolean := false;
         state waiter {{ entry; then A; state A; accept Go then B; state B; accept Go if gate then A; }}

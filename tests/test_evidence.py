@@ -62,6 +62,16 @@ def test_reusing_bdds_changes_no_mutant():
     assert [(each.outcome, each.killer) for each in shared] == [(each.outcome, each.killer) for each in fresh]
 
 
+def test_a_mutant_that_starts_beyond_a_guessed_bound_is_killed():
+    body = """in seed : Integer { assert constraint { seed >= 0 and seed <= 20 } }
+        attribute level : Integer := 0; attribute p : Boolean := false; attribute q : Boolean := false;
+        entry; then Idle; state Idle { entry assign level := seed % 8; } accept Go then Busy; state Busy;
+        transition first Busy accept Flip do { p = !p; q = !q; } then Busy;
+        transition first Busy accept Raise if p != q do assign level := level + 1 then Busy;"""
+    (system,) = verified(machine(body, "ltl G level <= 7"), mutate=True).systems
+    assert [each.outcome for each in system.mutants if each.change.endswith("to seed % 9")] == ["killed"]
+
+
 @pytest.mark.parametrize(
     ("example", "element", "change", "killer"),
     [

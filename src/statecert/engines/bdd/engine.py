@@ -311,7 +311,9 @@ class BddEngine:
         def find() -> Answer:
             graph = self.graph
             move, spinning = graph.relations[command].move, graph.space.valid_inputs
-            for _ in range(_STEPS_FROM_ANYWHERE if self._takes_shortcuts else 0):
+            # Bounds that are only a guess may leave out the very states that spin.
+            covers_all_states = not self._finite.guessed or self.has_explored_all
+            for _ in range(_STEPS_FROM_ANYWHERE if self._takes_shortcuts and covers_all_states else 0):
                 spinning &= move.preimage(spinning, keeps_inputs=True)
             spinning &= self.reachable if spinning.satisfiable() else spinning
             while (narrower := spinning & move.preimage(spinning, keeps_inputs=True)) != spinning:

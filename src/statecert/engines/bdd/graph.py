@@ -41,7 +41,9 @@ class Graph:
                 self._mentions[fact].append(position)
 
     def has_the_steps_of(self, other: Graph) -> bool:
-        return self.space is other.space and self.initial == other.initial and self.relations == other.relations
+        if self.space is not other.space or self.start_overflows != other.start_overflows:
+            return False
+        return self.initial == other.initial and self.relations == other.relations
 
     def factor(self, condition: Expr) -> Factor:
         """With the ranges of the inputs and choices that it reads."""
