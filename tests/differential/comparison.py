@@ -24,7 +24,7 @@ _BRIEF = VerifyOptions("auto", bound=6, timeout=1.0, explains=False)  # it owes 
 # Small models would never reach the shortcuts that are meant for large ones.
 _AT_ONCE = {
     "space._NARROW": 0,
-    "engine._FEW_MACHINES": 0,
+    "traps._FEW_MACHINES": 0,
     "closure._NODES_PER_BIT": 0,
     "closure._MOVES_PER_STRETCH": 1,
     "closure._REPEATS_BEFORE_SQUARING": 2,

@@ -32,16 +32,11 @@ class Checked:
 
 class Verifier:
     def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
-        self._bench = Workbench(system, options, announce)
+        self.bench = Workbench(system, options, announce)
         self._refutations: dict[int, Refutation | None] = {}
 
-    @cached_property
-    def bench(self) -> Workbench:
-        """For work that is defined elsewhere."""
-        return self._bench
-
     def built_in_checks(self) -> Checked:
-        bench = self._bench
+        bench = self.bench
         findings = Findings(bench)
         reachability = Reachability(bench, findings)
         reachability.check()
@@ -59,26 +54,26 @@ class Verifier:
         def numeric(values: dict[Expr, Interval]) -> dict[str, Range]:
             return {term.name: known.bounds for term, known in values.items() if term.sort.is_numeric}
 
-        ranges, unreachable = self._bench.ranges, set(result.unreachable_states)
+        ranges, unreachable = self.bench.ranges, set(result.unreachable_states)
         shown = (state for state in ranges.by_state if not state.is_implicit and state.path not in unreachable)
         by_state = {state.path: numeric(ranges.by_state[state]) for state in shown}
         return replace(result, ranges=numeric(ranges.overall), state_ranges=by_state)
 
     def circumstances(self) -> Circumstances:
-        return Assessment(self._bench).circumstances()
+        return Assessment(self.bench).circumstances()
 
     def property(self, position: int, known: Circumstances) -> tuple[PropertyResult, list[Finding]]:
-        judge = Judge(self._bench, known, self._bench.system.properties[position])
+        judge = Judge(self.bench, known, self.bench.system.properties[position])
         result = judge.result()
         self._refutations[position] = judge.refutation
         return result, judge.findings
 
     def verdict(self, position: int, known: Circumstances) -> Verdict:
-        return Judge(self._bench, known, self._bench.system.properties[position]).verdict().verdict
+        return Judge(self.bench, known, self.bench.system.properties[position]).verdict().verdict
 
     def evidence(self, position: int, known: Circumstances, result: PropertyResult) -> PropertyResult:
         """For a proved property."""
-        bench, claim = self._bench, self._bench.system.properties[position]
+        bench, claim = self.bench, self.bench.system.properties[position]
         if position not in self._refutations:  # it was proved in another process
             self.property(position, known)
         refutation = self._refutations[position]
@@ -87,7 +82,7 @@ class Verifier:
         return certified(result, claim, refutation, bench) if bench.options.certifies else result
 
     def count(self) -> int | None:
-        bench = self._bench
+        bench = self.bench
         engine, deadline = bench.counting_engine(), bench.deadline("counting the configurations")
         # A few strings stand for all those that the model does not spell out.
         groups = (engine.system.state, (*engine.system.inputs, *engine.system.choices))
@@ -97,7 +92,7 @@ class Verifier:
 
     @cached_property
     def _mutations(self) -> list[Mutation]:
-        return mutations_of(self._bench.system, self._bench.narrator.name_of)
+        return mutations_of(self.bench.system, self.bench.narrator.name_of)
 
     def mutant(self, number: int, proved: tuple[int, ...]) -> tuple[Outcome, str | None]:
-        return judge_mutant(self._bench, self._mutations[number], proved)
+        return judge_mutant(self.bench, self._mutations[number], proved)

@@ -25,9 +25,10 @@ def resting(graph: Graph) -> Factor:
     return Factor(function, graph.state_bits | next_bits(wait.written) | space.inputs | space.choices)
 
 
-def at_rest(graph: Graph) -> Bdd:
+def at_rest(graph: Graph, keeps_inputs: bool = False) -> Bdd:
     function, support = resting(graph)
-    return function.exists(graph.space.cube(support - graph.state_bits))
+    kept = graph.state_bits | graph.space.inputs if keeps_inputs else graph.state_bits
+    return function.exists(graph.space.cube(support - kept))
 
 
 def fair_states(graph: Graph, within: Bdd) -> Bdd:

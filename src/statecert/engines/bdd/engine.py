@@ -11,15 +11,14 @@ from statecert.analysis.finite import Finite
 from statecert.engines.base import Answer, Deadline, Goal, Induction, Moment
 from statecert.engines.bdd.bits import Bdd
 from statecert.engines.bdd.clock import Clock, OutOfTimeError
-from statecert.engines.bdd.closure import backward
 from statecert.engines.bdd.conditions import condition_of
 from statecert.engines.bdd.ctl import Ctl
 from statecert.engines.bdd.cycles import at_rest, cycling, fair_states
 from statecert.engines.bdd.exploration import Exploration, UnboundedError
 from statecert.engines.bdd.graph import Graph
 from statecert.engines.bdd.layers import TooLongError
-from statecert.engines.bdd.moves import Move
 from statecert.engines.bdd.space import MOST_NODES, Space
+from statecert.engines.bdd.traps import Traps
 from statecert.engines.bdd.walks import LONGEST_PATH, Walk
 from statecert.lower.monitor import Monitor, recorder_of
 from statecert.lower.transition_system import Decision, Path
@@ -27,7 +26,7 @@ from statecert.model.build import all_of, substitute
 from statecert.model.expr import Expr, Op, atoms_of, node, variables_of
 
 NAME = "bdd"
-_FEW_GOALS, _FEW_MACHINES = 4, 8
+_FEW_GOALS = 4
 _STEPS_FROM_ANYWHERE = 2  # most commands cannot repeat even from unreachable states, which are cheaper to ask
 T = TypeVar("T")
 
@@ -41,8 +40,7 @@ class BddEngine:
         self._clock: Clock = like._clock if like else Clock()
         self.rival: Callable[[], None] | None = None  # gets turns while the states are being explored
         self.has_given_up = False  # exploring ran out of time or memory once, and would again
-        self.wants_paths, self._traps_sought = True, 0
-        self._rescuers: list[Move] = []
+        self.wants_paths = True
         self._observed = [self._rewritten(each) for each in observed]
 
     def _rewritten(self, formula: Expr) -> Expr:
@@ -258,12 +256,7 @@ class BddEngine:
         """`EF p` from the only initial configuration needs no search of its own."""
         is_simple = formula.op is Op.SOME_RUN and formula.args[0].op is Op.FINALLY and not atoms_of(formula)
         is_simple = is_simple and not formula.args[0].args[0].is_temporal and not self._finite.system.inputs
-        return is_simple and self._takes_shortcuts and self._starts_in_one_state
-
-    @cached_property
-    def _starts_in_one_state(self) -> bool:
-        space, initial = self.graph.space, self.graph.initial
-        return initial.satisfiable() and space.point(space.pick(initial), self.graph.state_bits) == initial
+        return is_simple and self._takes_shortcuts and self.graph.starts_in_one_state
 
     def _path_to(self, targets: Bdd) -> Answer:
         graph = self.graph
@@ -273,39 +266,16 @@ class BddEngine:
         return self._shown(walk, partial(walk.go_to, graph, targets, graph.space.true))
 
     @cached_property
-    def _returning(self) -> Bdd:
-        """The states from which the start, and so every reachable step, can be reached again."""
-        graph = self.graph
-        return backward(graph, graph.initial, self.reachable) if self._starts_in_one_state else graph.space.false
-
-    @cached_property
-    def _has_many_machines(self) -> bool:
-        owners = {command.stimulus.machines for command in self._finite.system.commands}
-        return self._takes_shortcuts and len(owners) > _FEW_MACHINES
+    def _traps(self) -> Traps:
+        return Traps(self.graph, self.reachable)
 
     def trap(self, condition: Expr, escape: Expr, deadline: Deadline) -> Answer:
         def find() -> Answer:
             graph = self.graph
-            escaping = graph.states_of(self._meeting(graph, Goal(escape, Moment.STEP))) & self.reachable
-            self._traps_sought += 1
-            if self._traps_sought > 2 and self._has_many_machines and escaping.satisfiable():
-                escaping |= self._returning
-            suspects = graph.space.encode(self._finite.rewrite(condition)) & self.reachable & ~escaping
-            return self._path_to(self._unable_to_reach(escaping, suspects))
+            escaping = graph.states_of(self._meeting(graph, Goal(escape, Moment.STEP)))
+            return self._path_to(self._traps.among(graph.space.encode(self._finite.rewrite(condition)), escaping))
 
         return self._answer(deadline, find)
-
-    def _unable_to_reach(self, targets: Bdd, suspects: Bdd) -> Bdd:
-        """One step of the move that served last time often clears them all, as when many parts wait for one."""
-        moves = self.graph.local_moves
-        for move in (
-            list(dict.fromkeys((*self._rescuers, *moves))) if self._takes_shortcuts and self._traps_sought > 1 else ()
-        ):
-            if not suspects.satisfiable():
-                break
-            if (fewer := suspects & ~move.preimage(targets)) != suspects:
-                suspects, self._rescuers = fewer, [move, *self._rescuers[:1]]
-        return suspects & ~backward(self.graph, targets, self.reachable) if suspects.satisfiable() else suspects
 
     def livelock(self, command: int, deadline: Deadline) -> Answer:
         def find() -> Answer:

@@ -35,6 +35,7 @@ class Graph:
         self.wide_numbers = space.wide_numbers()
         self._watched: tuple[Graph, list[Factor], Bits] | None = None  # each command's rule, and the monitors' bits
         self._joined: dict[tuple[tuple[int, ...], bool], list[Move]] = {}
+        self._meeting: dict[Expr, tuple[Bdd, list[Move]]] = {}
         self._mentions: dict[Expr, list[int]] = defaultdict(list)
         for position, command in enumerate(system.commands):
             for fact in (*command.facts, *command.faults):
@@ -142,14 +143,19 @@ class Graph:
 
     def _derived(self) -> Graph:
         graph = copy(self)
-        graph._watched, graph._joined = None, {}
-        for name in ("state_bits", "local_moves", "shared_moves", "global_moves", "_meeting"):
+        graph._watched, graph._joined, graph._meeting = None, {}, {}
+        for name in ("state_bits", "starts_in_one_state", "local_moves", "shared_moves", "global_moves"):
             graph.__dict__.pop(name, None)
         return graph
 
     @cached_property
     def state_bits(self) -> Bits:
         return self.space.bits(self.space.state)
+
+    @cached_property
+    def starts_in_one_state(self) -> bool:
+        space, initial = self.space, self.initial
+        return initial.satisfiable() and space.point(space.pick(initial), self.state_bits) == initial
 
     @cached_property
     def timers(self) -> list[Expr]:
@@ -229,10 +235,6 @@ class Graph:
 
     def mentioning(self, fact: Expr) -> list[int]:
         return self._mentions.get(fact, [])
-
-    @cached_property
-    def _meeting(self) -> dict[Expr, tuple[Bdd, list[Move]]]:
-        return {}
 
     def steps_meeting(self, condition: Expr) -> tuple[Bdd, list[Move]]:
         """The configurations from which every step meets the condition, and the other steps that do."""

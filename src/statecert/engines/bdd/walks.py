@@ -113,7 +113,7 @@ class Walk:
 
     def come_to_rest(self, graph: Graph, within: Bdd) -> bool:
         """Ends in a wait that is a fair cycle by itself, if one can be reached."""
-        if not self.go_to(graph, resting_configurations(graph) & within, within):
+        if not self.go_to(graph, at_rest(graph, keeps_inputs=True) & within, within):
             return False
         self._loop_start = len(self._steps)
         self.take(graph, [(0, resting(graph).function)], within)
@@ -195,8 +195,3 @@ class Walk:
                 options = same if same.satisfiable() else options
             result.append(step if options == step.function else step._replace(picked=space.pick(options)))
         return result
-
-
-def resting_configurations(graph: Graph) -> Bdd:
-    function, support = resting(graph)
-    return function.exists(graph.space.cube(support - graph.state_bits - graph.space.inputs))
