@@ -3,6 +3,7 @@
 import pytest
 
 from charts import finding, findings, machine, verdicts, verified
+from statecert import load_text
 from statecert.verification import refutation
 from statecert.verification.results import Verdict
 
@@ -144,11 +145,10 @@ def test_vacuity(formula, is_vacuous):
 
 
 def test_a_counterexample_that_does_not_replay_is_no_verdict(monkeypatch):
-    import statecert
 
     monkeypatch.setattr(refutation, "NO", -1)
     monkeypatch.setattr("multiprocessing.current_process", lambda: type("Process", (), {"daemon": True}))
-    results = statecert.load_text(machine(DOOR, "ltl G Shut", "ltl G !Jammed")).verify()
+    results = load_text(machine(DOOR, "ltl G Shut", "ltl G !Jammed")).verify()
     assert verdicts(results) == ["unknown", "proved"]
     assert "W_INTERNAL" in findings(results)
     assert results.exit_code == 3
@@ -176,3 +176,18 @@ def test_assumptions_do_not_lengthen_a_counterexample():
         accept Go then A; state Bad; accept Go then A;"""
     (found,) = verified(machine(body, "assume G F C", "ltl G !Bad")).properties
     assert [step.event for step in found.trace.steps] == ["Slip"]
+
+
+def test_no_fairness_is_suggested_for_a_machine_that_has_no_part_in_the_failure():
+    model = load_text(
+        """part def Lift {
+            part door { exhibit state leaf { entry; then Open; state Open; state Closed;
+                transition first Open accept Obstructed then Open;
+                transition first Open accept after 1 [s] then Closed; } }
+            part car { exhibit state drive { entry; then Up; state Up; accept Fire then Down; state Down; } }
+        }""",
+        ltl=["G (Open -> F Closed)"],
+    )
+    (found,) = model.verify().properties
+    assert found.verdict == "violated"
+    assert not any("fair Fire" in note for note in found.notes)

@@ -8,18 +8,14 @@ from statecert.lower.layout import Layout
 from statecert.lower.store import Store
 from statecert.model.build import and_, any_of, not_, or_
 from statecert.model.chart import State, Transition
-from statecert.model.expr import FALSE, Expr, Fact, Number
-
-
-def _rank(transition: Transition) -> tuple[bool, bool, Number]:
-    return transition.is_else, transition.priority is None, transition.priority or 0
+from statecert.model.expr import FALSE, Expr, Fact
 
 
 def pick_one(store: Store, enabled: Mapping[Transition, Expr], owner: str, near: Expr | None) -> dict[Transition, Expr]:
     """Among transitions of one state. Calls with the same `owner` share choices, so no step may need two of them."""
     picks: dict[Transition, Expr] = {}
     outranked = FALSE
-    for _, group in groupby(sorted(enabled, key=_rank), key=_rank):
+    for _, group in groupby(sorted(enabled, key=lambda each: each.rank), key=lambda each: each.rank):
         tied = list(group)
         later = [FALSE]
         for transition in reversed(tied[1:]):

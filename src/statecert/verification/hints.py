@@ -16,7 +16,12 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
     loop = run.steps[run.loop_start :] if run.loop_start is not None else ()
     named = {each.name for each in atoms_of(formula) if each.value[0] in (Fact.ACTIVE, Fact.FIRED)}
     watched = [each for each in system.machines if named & _paths_in(each)]
-    for machines in (watched, system.machines) if loop else ():
+    # Where the environment keeps a named machine busy, another machine's silence is unlikely to be the cause.
+    is_kept_busy = any(
+        step.fired and step.stimulus.cause is Cause.ENVIRONMENT and set(step.stimulus.machines) & set(watched)
+        for step in loop
+    )
+    for machines in (watched, watched if is_kept_busy else system.machines) if loop else ():
         waiting = [each for each in machines if not any(each in step.stimulus.machines and step.fired for step in loop)]
         arrived = {
             step.stimulus.signal.event
