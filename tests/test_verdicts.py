@@ -145,9 +145,7 @@ def test_vacuity(formula, is_vacuous):
 
 
 def test_a_counterexample_that_does_not_replay_is_no_verdict(monkeypatch):
-
     monkeypatch.setattr(refutation, "NO", -1)
-    monkeypatch.setattr("multiprocessing.current_process", lambda: type("Process", (), {"daemon": True}))
     results = load_text(machine(DOOR, "ltl G Shut", "ltl G !Jammed")).verify()
     assert verdicts(results) == ["unknown", "proved"]
     assert "W_INTERNAL" in findings(results)

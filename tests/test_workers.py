@@ -6,12 +6,19 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import statecert
 from charts import EXAMPLES, findings, machine, verdicts, verified
-from statecert.verification import workers
+from statecert.elaborate.project import load_project
+from statecert.source import Source
+from statecert.verification import running, workers
+from statecert.verification.cluster import Cluster
+from statecert.verification.options import VerifyOptions
+from statecert.verification.tasks import Subject, Task
 from statecert.verification.verdicts import Judge
 
 TEXT = machine(
@@ -74,6 +81,24 @@ def test_failed_checks_leave_the_run_inconclusive(monkeypatch):
     assert (verdicts(results), findings(results), results.exit_code) == (["proved"], {"W_UNDECIDED"}, 3)
 
 
+def verdicts_of_the_text():
+    return verdicts(verified(TEXT, timeout=2, engine="bdd", explain=False)), multiprocessing.current_process().daemon
+
+
+@forks
+def test_a_time_limit_holds_in_a_pool(monkeypatch):
+    monkeypatch.setattr(workers, "_LEAST_GRACE", 0.5)
+    when_judging_the_second(monkeypatch, lambda: time.sleep(600))
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(verdicts_of_the_text).get(120) == (["violated", "unknown", "proved"], True)
+
+
+def test_spacer_needs_no_stopping_where_a_projection_of_z3_loops(monkeypatch):
+    monkeypatch.setattr(running._Plan, "_with_retry", running._Plan._run)
+    text = Path(__file__).with_name("differential").joinpath("regressions/endless_projection.sysml").read_text()
+    assert verified(text, timeout=30, bound=6, reductions=False, explain=False).systems[0].checks_decided
+
+
 def test_jobs_change_no_result():
     model = statecert.load(EXAMPLES / "planner_executor/faulty.sysml", EXAMPLES / "flight_controller_faulty.sysml")
     assert model.verify(jobs=3).to_json() == model.verify().to_json()
@@ -109,3 +134,21 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed():
                 process.kill()
                 process.wait()
     assert results.to_json() == model.verify(mutate=True).to_json()
+
+
+def overrun(verifier):
+    verifier.bench.announce("a call that never returns", 0.1)
+    time.sleep(600)
+
+
+def name_the_system(verifier):
+    return verifier.bench.system.name
+
+
+def test_a_time_limit_holds_on_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    subject = Subject.of(load_project([Source("model.sysml", TEXT)]).systems[0], VerifyOptions())
+    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings) as local, closing(Cluster(local.scheduler_address, print)) as cluster:
+        stopped, name = cluster.run([Task(subject, overrun), Task(subject, name_the_system)])
+    assert (stopped.reason, name) == ("the time limit of 0.1 s was reached", "M")

@@ -7,6 +7,7 @@ import time
 from argparse import ArgumentParser
 from collections import Counter
 from functools import partial
+from importlib import import_module
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -66,7 +67,9 @@ def _summary(tally, periods):
 def _run(arguments, periods):
     tally, started = Counter(), time.monotonic()
     check = partial(check_model, arguments.seed, periods=periods)
-    with Pool(arguments.jobs) as pool:  # in a pool's worker, statecert starts no processes of its own
+    for engine in ("bdd", "smt"):  # once, and not in each process that statecert forks
+        import_module(f"statecert.engines.{engine}.engine")
+    with Pool(arguments.jobs) as pool:
         for number, (text, report) in enumerate(pool.imap(check, range(arguments.models))):
             tally += report.tally
             if report.disagreements:

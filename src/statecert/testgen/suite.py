@@ -1,6 +1,5 @@
 """Finds a test for each target that no earlier test meets, and then drops the tests that add nothing."""
 
-import multiprocessing
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -19,7 +18,7 @@ from statecert.testgen.targets import Target, targets_of
 from statecert.verification.options import VerifyOptions
 from statecert.verification.tasks import INTERRUPTED, Executor, Failure, Subject, Task
 from statecert.verification.verifier import Verifier
-from statecert.verification.workers import Inline, OnProgress, Workers
+from statecert.verification.workers import OnProgress, Workers
 
 T = TypeVar("T")
 
@@ -66,8 +65,7 @@ class _Asker:
 
 def suite_for(system: System, options: VerifyOptions, on_progress: OnProgress = lambda _: None) -> Suite:
     suite = Suite(Names(system), targets_of(system))
-    executor = Inline(on_progress) if multiprocessing.current_process().daemon else Workers(1, on_progress)
-    with closing(executor):
+    with closing(Workers(1, on_progress)) as executor:
         asker = _Asker(system, options, executor)
         feasible = _surveyed(suite, asker.ask(search.survey))
         for keeps_assumptions in (True, False) if system.assumptions else (False,):

@@ -5,24 +5,23 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from statecert.diagnostics import Code, error
-from statecert.verification.tasks import INTERRUPTED, Failure, Performer, Task
-from statecert.verification.workers import OnProgress
+from statecert.verification.tasks import INTERRUPTED, Failure, Task
+from statecert.verification.workers import OnProgress, Workers
 from statecert.version import __version__
 
 T = TypeVar("T")
 
 _SECONDS_TO_CONNECT = 10
-_one_at_a_time = Lock()  # expressions are shared by all the threads of a Dask worker
-_performers: list[Performer] = []
+_one_at_a_time = Lock()
+# Dask cannot stop a task, so its worker hands each on to a process of ours. It has too many threads to fork.
+_stoppable = Workers(1, lambda _: None, may_fork=False)
 
 
 def _perform(task: Task[T], version: str) -> T | Failure:
     if version != __version__:
         return Failure(f"a worker has statecert {__version__}, and not {version}")
     with _one_at_a_time:
-        if not _performers:
-            _performers.append(Performer(lambda *_: None))
-        return _performers[0].perform(task)
+        return _stoppable.run([task])[0]
 
 
 class Cluster:

@@ -1,6 +1,5 @@
 """Plans the tasks of a verification and puts their outcomes together. One that fails leaves the others standing."""
 
-import multiprocessing
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,7 +17,7 @@ from statecert.verification.results import Alternative, Finding, Mutant, Outcome
 from statecert.verification.tasks import INTERRUPTED, Executor, Failure, Subject, Task
 from statecert.verification.verdicts import unknown
 from statecert.verification.verifier import Checked, Verifier
-from statecert.verification.workers import Inline, OnProgress, Workers
+from statecert.verification.workers import OnProgress, Workers
 
 T = TypeVar("T")
 Stages = Generator[list[Task[Any]], list[Any], T]  # it yields tasks that can run side by side, and gets their outcomes
@@ -46,7 +45,7 @@ def _executor(options: VerifyOptions, on_progress: OnProgress) -> Executor:
         from statecert.verification.cluster import Cluster
 
         return Cluster(options.cluster, on_progress)
-    return Inline(on_progress) if multiprocessing.current_process().daemon else Workers(options.jobs, on_progress)
+    return Workers(options.jobs, on_progress)
 
 
 def _drive(plans: list[Stages[SystemResult]], executor: Executor) -> list[SystemResult]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from threading import Thread
 from time import monotonic, sleep
 from typing import Any, TypeVar
@@ -49,12 +50,22 @@ def _follow_parent() -> None:
         os._exit(1)
 
 
+def _start(process: BaseProcess) -> None:
+    """A daemon, as in Dask or a pool, may start none for fear of orphans. Ours end when their parent does."""
+    parent = multiprocessing.current_process()
+    is_daemon, parent.daemon = parent.daemon, False
+    try:
+        process.start()
+    finally:
+        parent.daemon = is_daemon
+
+
 class _Worker:
-    def __init__(self) -> None:
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    def __init__(self, may_fork: bool) -> None:
+        context: Any = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
         self.connection, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        self._process.start()
+        _start(self._process)
         theirs.close()
         self._subject = b""
         self.position: int | None = None  # of the task that it is doing
@@ -83,8 +94,8 @@ class _Worker:
 class Workers:
     """An Executor. Processes are started only as there is work for them."""
 
-    def __init__(self, jobs: int, on_progress: OnProgress) -> None:
-        self._jobs, self._on_progress = jobs, on_progress
+    def __init__(self, jobs: int, on_progress: OnProgress, may_fork: bool = True) -> None:
+        self._jobs, self._on_progress, self._may_fork = jobs, on_progress, may_fork
         self._workers: list[_Worker] = []
         self._is_interrupted = False
 
@@ -106,7 +117,7 @@ class Workers:
             if worker is None and len(self._workers) == self._jobs:
                 return
             if worker is None:
-                self._workers.append(worker := _Worker())
+                self._workers.append(worker := _Worker(self._may_fork))
             try:
                 worker.give(pending[0], tasks[pending[0]])
                 pending.popleft()
@@ -143,16 +154,3 @@ class Workers:
     def close(self) -> None:
         for worker in list(self._workers):
             self._retire(worker)
-
-
-class Inline:
-    """An Executor for a process that may not start others. Engines then have to keep their own deadlines."""
-
-    def __init__(self, on_progress: OnProgress) -> None:
-        self._performer = Performer(lambda activity, _: on_progress(activity))
-
-    def run(self, tasks: Sequence[Task[T]]) -> list[T | Failure]:
-        return [self._performer.perform(task) for task in tasks]
-
-    def close(self) -> None:
-        pass

@@ -36,6 +36,7 @@ def spacer(session: Session, relation: Relation, invariants: Invariants, target:
         return z3.ForAll([*now, *following, *free], z3.Implies(encoding.all_of(premises), conclusion))
 
     def fresh_solver() -> Any:
+        z3.set_param("smt.qsat_use_qel", False)  # that projection can loop for ever, deaf to every limit
         solver = z3.SolverFor("HORN", ctx=context)
         solver.set(**_OPTIONS)
         here = [reachable(*now), allowed, encoding.term(invariants.known)]
