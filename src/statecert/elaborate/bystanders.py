@@ -23,7 +23,7 @@ def _is_host(node: Node) -> bool:
     return node.element.kind in _HOSTS and not node.element.is_definition
 
 
-def _runs_by_itself(action: Node) -> bool:
+def runs_by_itself(action: Node) -> bool:
     return "perform" in action.modifiers or not action.name or not action.modifiers.isdisjoint(ACTION_ROLES)
 
 
@@ -31,7 +31,7 @@ def actions_of_parts(written: Iterable[Node], covered: Collection[tree.Element])
     """Those that may assign something, and that are not left to the machines of their part to run."""
     for action in filter(_is_action, written):
         owner = action.parent
-        if owner is None or owner.element.kind != "part" or (owner.element in covered and not _runs_by_itself(action)):
+        if owner is None or owner.element.kind != "part" or (owner.element in covered and not runs_by_itself(action)):
             continue
         with suppress(InputError):
             assigns = changes_something(action) or any(
@@ -71,7 +71,7 @@ class Bystanders:
             except InputError as failure:
                 self._warn(f"what {action.label} assigns could not be read: {failure.diagnostics[0].message}", action)
                 continue
-            if target and _runs_by_itself(action):
+            if target and runs_by_itself(action):
                 hint = "make it an entry, do or exit action, or the effect of a transition"
                 what = f"assigning {target.label} in an action that runs beside the machines"
                 self._context.problems.refuse(unsupported(what, action.span, hint))
@@ -103,7 +103,7 @@ class Bystanders:
         message = f"{guest.label} assigns {target.label} from outside the system's machines"
         # What the system itself assigns in a part outside it, it is known to share with that part.
         is_shared = guest.kind == "part" and guest in target.lineage() and self._data.settled[target]
-        if (is_in_effect or _runs_by_itself(action)) and not is_shared:
+        if (is_in_effect or runs_by_itself(action)) and not is_shared:
             hint = "move the assignment into a machine of the system, or make the attribute an input"
             self._context.problems.add(Diagnostic(Code.E_UNSUPPORTED, message, action.span, help=hint))
         elif action.element not in self._performed:

@@ -55,6 +55,7 @@ class Constraints:
         self._context, self._expressions, self._data = readers.context, readers.expressions, readers.expressions.data
         self._catalogue, self._states = catalogue, states
         self.on_values: set[Node] = set()  # those in the body of a value that are properties
+        self.ranges: dict[Node, None] = {}  # and those that are ranges
         self._examined: set[tree.Element] = set()  # read as a property or a range, or replaced by one that is
 
     def _condition(self, constraint: Node) -> Expr:
@@ -114,7 +115,11 @@ class Constraints:
         for constraint in filter(is_formal, self._asserted_in(feature)):
             if any(last_name(tag) == "OnlyAtStart" for tag in constraint.element.tags):
                 continue  # it bounds a variable's first value, and claims nothing
-            if constraint not in self.on_values and not self._is_range(constraint, feature):
+            if constraint in self.on_values or constraint in self.ranges:
+                continue
+            if self._is_range(constraint, feature):
+                self.ranges[constraint] = None
+            else:
                 self.on_values.add(constraint)
                 self._assertion(constraint, partial(self._on_attribute, constraint, feature))
 
@@ -125,7 +130,7 @@ class Constraints:
         return holds
 
     def _is_range(self, constraint: Node, owner: Node) -> bool:
-        """Such a constraint is read by `Ranges`, if the system reads the attribute at all."""
+        """Such a constraint is read by `Ranges`."""
         types = self._context.types
         try:
             leaves = [owner] if types.scalar(owner) else [way[-1] for way in types.leaves(owner)]

@@ -1,7 +1,9 @@
 """What each attribute is in the system: a variable, an input, a payload field, or a name for an expression."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
@@ -287,6 +289,27 @@ class Data:
             self.attributes[kept.expr] = Attribute(kept.expr, feature.span, Role.VARIABLE)
             self.kept_payloads.setdefault(payload, []).append(Assign(payload.span, kept.expr, term))
         return kept
+
+    @contextmanager
+    def on_trial(self) -> Iterator[None]:
+        """What is first read in its `with` block does not become part of the system."""
+        tables: list[dict[Any, Any]] = [
+            self.attributes,
+            self.nodes,
+            self.settled,
+            self.least,
+            self.guessed,
+            self._known,
+        ]
+        sizes, asked = list(map(len, tables)), set(self.taken_as_assigned)
+        yield
+        for table, size in zip(tables, sizes, strict=True):
+            while len(table) > size:
+                table.popitem()
+        # A wrong guess that something is assigned stays, so that the system is read again.
+        self.taken_as_assigned = {
+            path: is_so for path, is_so in self.taken_as_assigned.items() if is_so or path in asked
+        }
 
     def note_guess(self, term: Expr, span: Span) -> None:
         if term.sort is INT:

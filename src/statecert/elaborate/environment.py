@@ -118,6 +118,13 @@ class Environment:
             self._check_kinds_left_out(machine, wanted, kinds)
         return tuple(found)
 
+    def may_deliver(self, machine: Node, event: EventType, port: Node | None) -> bool | None:
+        """Whether an event that would come through this port is external to the machine. None if it is not accepted."""
+        accepted = self._routing.accepted.get(machine, ())
+        waiting = [(wanted, via) for wanted, via in accepted if event.is_a(wanted) and via in (None, port)]
+        is_forced = any(map(event.is_a, self._forced[machine]))
+        return (is_forced or not any(self._routing.is_sent(machine, *each) for each in waiting)) if waiting else None
+
     def _check_kinds_left_out(self, machine: Node, wanted: EventType, external: list[EventType]) -> None:
         """Once the system sends one kind of an event, the environment sends none, which a proof would rest on."""
         key = wanted.keys[0]

@@ -66,6 +66,11 @@ class Names:
         bases = (each.base for each in found if isinstance(each, tree.Index))
         return {last_name(each) for each in bases if isinstance(each, tree.Reference)}
 
+    @cached_property
+    def ever_sends(self) -> bool:
+        """Whether there is a `send` anywhere in the project."""
+        return any(each.kind == "send" for file in self.files for each in tree.elements_in(file.element))
+
     def add_file(self, parsed: SourceTree) -> Node:
         root = Element("package", Span(parsed.source, 0, len(parsed.source.text)), body=parsed.elements)
         self.files.append(Node(self, None, [(root, None)]))

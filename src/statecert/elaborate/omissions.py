@@ -8,6 +8,7 @@ from statecert.elaborate import declarations, library
 from statecert.elaborate.annotations import is_property_metadata, metadata_type
 from statecert.elaborate.bystanders import Bystanders
 from statecert.elaborate.calls import is_formal
+from statecert.elaborate.connectors import ends_of, is_connector
 from statecert.elaborate.context import Context
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node, last_name
@@ -15,7 +16,6 @@ from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import originals_of
 from statecert.elaborate.sharing import has_default
-from statecert.elaborate.wiring import ends_of, is_connector
 from statecert.syntax import tree
 
 

@@ -10,6 +10,7 @@ from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate import files
 from statecert.elaborate.annotations import Annotations
 from statecert.elaborate.bystanders import actions_of_parts
+from statecert.elaborate.connectors import is_connector
 from statecert.elaborate.imports import needed_sources
 from statecert.elaborate.isolation import Isolation, may_be_disturbed
 from statecert.elaborate.names import Names
@@ -20,8 +21,8 @@ from statecert.elaborate.parts import Parts
 from statecert.elaborate.problems import Problems
 from statecert.elaborate.requirements import Requirements
 from statecert.elaborate.roots import Roots
+from statecert.elaborate.stray_sends import sends_between
 from statecert.elaborate.system import Elaborated, Surroundings, elaborate_system
-from statecert.elaborate.wiring import is_connector
 from statecert.model.system import Link, Logic, Project, System
 from statecert.source import Source, Span
 from statecert.syntax.parser import collector_paused
@@ -58,6 +59,12 @@ def _is_asserted_always(node: Node) -> bool:
     """And not only in some state, action or case."""
     is_asserted = node.element.kind == "constraint" and "assert" in node.modifiers
     return is_asserted and all(each.kind in ("package", "part") for each in node.lineage() if each is not node)
+
+
+def _is_in_no_definition(node: Node) -> bool:
+    """It is in a package or in a part of one, so its names mean one thing."""
+    owners = (each.element for each in node.lineage() if each is not node)
+    return all(each.kind == "package" or (each.kind == "part" and not each.is_definition) for each in owners)
 
 
 class _Loader:
@@ -139,8 +146,9 @@ class _Loader:
             self._parts,
             satisfactions,
             list(filter(_is_asserted_always, outside)),
-            [node for node in outside if is_connector(node) and node.parent and node.parent.kind == "package"],
+            [node for node in own if is_connector(node) and _is_in_no_definition(node)],
             list(actions_of_parts(own, covered)),
+            sends_between(self._names, own),
             special,
             extra,
             options.initial,

@@ -36,11 +36,21 @@ class Routing:
         return None if found.kind in ("part", "state", "action", "transition") else found
 
     def receivers(self, event: EventType, send: tree.Send, scope: Layer) -> list[tuple[Node, Node | None]]:
-        context, own = self._context, self._context.structure.owner(self.sender)
+        """Of a send that a machine runs. Its event is no longer external to them."""
+        context = self._context
         if send.to and not send.via and self._is_read_from_payload(send.to, scope):
             if any(self._interested([machine], event, False) for machine in context.structure.machines):
                 raise unsupported("a receiver that comes with a payload", send.to.span)
             return []  # whoever it is, no machine of the system would react
+        found = self.reached(event, send, scope, context.structure.owner(self.sender))
+        for machine, port in found:
+            self.sent[machine].append((event, port))
+        if not self.port(send.via, scope) and (found or not send.to):
+            self._check_arrival(event, [machine for machine, _ in found], scope)
+        return found
+
+    def reached(self, event: EventType, send: tree.Send, scope: Layer, own: Node) -> list[tuple[Node, Node | None]]:
+        """The machines, each with its port, that a send of the part `own` comes to."""
         named = self._addressed(send.to, scope, own) if send.to else []
         found: list[tuple[Node, Node | None]] = []
         if via := self.port(send.via, scope):
@@ -52,11 +62,7 @@ class Routing:
             elif part_of(receiver) is own or part_of(receiver) in own.lineage():
                 found += self._through(event, self._beyond(receiver))
             else:
-                found += self._through(event, list(context.wiring.inside(receiver)))
-        for machine, port in found:
-            self.sent[machine].append((event, port))
-        if not via and (found or not send.to):
-            self._check_arrival(event, [machine for machine, _ in found], scope)
+                found += self._through(event, list(self._context.wiring.inside(receiver)))
         return found
 
     def _check_arrival(self, event: EventType, reached: list[Node], scope: Layer) -> None:

@@ -16,16 +16,20 @@ from statecert.source import Span
 from statecert.syntax import tree
 
 
+def send_in(action: Node, send: tree.Send) -> tree.Send:
+    """With what the action's parameters add to it."""
+    given = {each.label: each.valued.element.value for each in action.features if each.valued}
+    return tree.Send(
+        send.payload or given.get("payload"), send.via or given.get("sender"), send.to or given.get("receiver")
+    )
+
+
 class Sending:
     def __init__(self, context: Context, events: Events, expressions: Expressions, routing: Routing) -> None:
         self._context, self._events, self._expressions, self._routing = context, events, expressions, routing
 
     def statements(self, send: tree.Send, action: Node, scope: Layer) -> Block:
-        given = {each.label: each.valued.element.value for each in action.features if each.valued}
-        send = tree.Send(
-            send.payload or given.get("payload"), send.via or given.get("sender"), send.to or given.get("receiver")
-        )
-        span = scope.element.span
+        send, span = send_in(action, send), scope.element.span
         if send.payload is None:
             raise unsupported("a send with nothing to send", span)
         event, value = self._event(send.payload, scope)

@@ -6,6 +6,7 @@ from itertools import permutations, takewhile
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import VALUE_KINDS, Node
+from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import direction_of, part_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import originals_of
@@ -87,6 +88,7 @@ class Sharing:
 
     def _giver(self, group: list[Node]) -> Node:
         """Of features that are bound together, the one that holds their value."""
+        group = sorted(group, key=lambda each: (each.depth, each.span.key, each.path))  # the same from every member
         givers = [each for each in group if self._is_fed(each) or (each.valued and not each.direction)]
         firm = [each for each in givers if self._is_fed(each) or not has_default(each)]
         sources = [each for each in group for default in givers[:1] if not firm and self._overrides(each, default)]
@@ -101,6 +103,8 @@ class Sharing:
             return False
         if direction_of(other) == "in":
             return part_of(other).is_system and all(each.kind != "action" for each in other.lineage())
+        if any(is_reference_to_a_part(each) for each in other.lineage() if each not in default.lineage()):
+            return True  # the system does not set up what is outside it
         if direction_of(other) == "out" and part_of(other) in default.lineage():
             return False
         return part_of(other) is part_of(default) or part_of(default) not in part_of(other).lineage()

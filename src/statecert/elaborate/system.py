@@ -30,6 +30,7 @@ from statecert.elaborate.ranges import Ranges
 from statecert.elaborate.routing import Routing
 from statecert.elaborate.sending import Sending
 from statecert.elaborate.stated import StatedProperties
+from statecert.elaborate.stray_sends import Site, StraySends
 from statecert.elaborate.topology import Topology
 from statecert.elaborate.vocabulary import Vocabulary
 from statecert.elaborate.wiring import Wiring
@@ -53,6 +54,7 @@ class Surroundings(NamedTuple):
     outside_constraints: list[Node]  # asserted outside every system
     outside_connectors: list[Node]
     actions_of_parts: list[Node]
+    sends_between: Mapping[Element, list[Site]]
     specializations: Mapping[Element, list[Node]]
     extra_formulas: Sequence[tuple[Logic, Span]]
     initial_names: Collection[str]
@@ -147,6 +149,7 @@ class _Reading:
             omissions.check_copies(readers)
             omissions.check_unread_properties(self.context, self._unread(holders))
             Bystanders(readers).check_others(holders, self._around.actions_of_parts)
+            StraySends(readers, environment).check(holders, self._around.sends_between)
             readers.expressions.data.check_guesses()
             self.result.settled = readers.expressions.data.settled
 

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from statecert.diagnostics import InputError
+from statecert.elaborate.connectors import connectors_of_guests, ends_of, is_connector
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
@@ -11,12 +13,6 @@ from statecert.elaborate.parts import Structure, is_state
 from statecert.elaborate.ports import direction_of, part_of, port_of
 from statecert.elaborate.sharing import Sharing
 from statecert.syntax import tree
-
-_CONNECTORS = frozenset({"connection", "interface", "binding", "flow"})
-
-
-def is_connector(node: Node) -> bool:
-    return node.element.kind in _CONNECTORS and not node.element.is_definition
 
 
 def _holders(structure: Structure) -> list[Node]:
@@ -27,15 +23,8 @@ def _holders(structure: Structure) -> list[Node]:
     return [*structure.parts, *states]
 
 
-def ends_of(connector: Node) -> list[tuple[tree.Reference, Layer]]:
-    for layer in connector.declarations:
-        if layer.outer and isinstance(layer.element.detail, tree.Connector):
-            return [(end, layer.outer) for end in layer.element.detail.ends]
-    return [(end.element.references, connector.own) for end in connector.with_role("end") if end.element.references]
-
-
 class Wiring:
-    def __init__(self, names: Names, structure: Structure, in_packages: Iterable[Node] = ()) -> None:
+    def __init__(self, names: Names, structure: Structure, elsewhere: Iterable[Node] = ()) -> None:
         self.instances = Instances(names, structure)
         self.sharing = Sharing(names, self.instances)
         self._wires: dict[Node, list[Node]] = defaultdict(list)  # where what leaves a port arrives
@@ -43,12 +32,16 @@ class Wiring:
         # Such ends of bindings and flows, each with what the other end names.
         self.loose: list[tuple[tree.Reference, Layer, list[Node]]] = []
         self.unjoined: list[tuple[Node, Node]] = []  # attributes that are connected, though no value passes
-        for holder in _holders(structure):
-            for connector in filter(is_connector, holder.features):
-                self._add(connector)
-        for connector in in_packages:
+        holders = _holders(structure)
+        for connector in (each for holder in holders for each in holder.features if is_connector(each)):
+            self._add(connector)
+        own = {layer.element for holder in holders for layer in holder.layers}
+        for connector in (each for each in elsewhere if own.isdisjoint(above.element for above in each.lineage())):
             if self._bears_on(structure.root, connector):
-                self._add(connector)
+                self._add(connector, is_checked=connector.own.around.element.kind == "package")
+        for connector in connectors_of_guests(holders, structure, self.instances):
+            with suppress(InputError):  # an ambiguous name, in what is no part of the system
+                self._add(connector, is_checked=False)
         self.instances.unresolved.clear()  # only what behaviour names matters
 
     def _bears_on(self, root: Node, connector: Node) -> bool:
@@ -61,11 +54,12 @@ class Wiring:
         sets_a_value = connector.kind in ("binding", "flow") and any(each.valued for each in inside)
         return sets_a_value or len(inside) == len(ends) >= 2
 
-    def _add(self, connector: Node) -> None:
+    def _add(self, connector: Node, is_checked: bool = True) -> None:
+        """If it is checked, a send is refused while one of its ends names nothing."""
         written = ends_of(connector)
         ends = [self.instances.named(*end) for end in written]
         lost = [end for end, found in zip(written, ends, strict=True) if not found]
-        self.broken += lost
+        self.broken += lost if is_checked else []
         if connector.kind in ("binding", "flow") and connector.parent and not is_connector(connector.parent):
             self.loose += [(*end, [each for found in ends for each in found]) for end in lost]
         for position, sources in enumerate(ends):
@@ -74,10 +68,8 @@ class Wiring:
                     self._join(connector.element.kind, source, target)
         for end, found in zip(connector.with_role("end"), ends, strict=False):
             end.bound = found[0] if found else None
-        broken = len(self.broken)
         for inner in filter(is_connector, connector.features):
-            self._add(inner)
-        del self.broken[broken:]  # their ends are named by the connection's own, which has been checked
+            self._add(inner, is_checked=False)  # their ends are named by the connection's own, which has been checked
 
     def _join(self, kind: str, source: Node, target: Node) -> None:
         if source.kind == "port" and target.kind == "port":

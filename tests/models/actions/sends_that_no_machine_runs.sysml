@@ -1,0 +1,58 @@
+item def Go;
+item def Halt :> Go; // expect: W_NO_EFFECT
+enum def Command { up; down; }
+part def Waiter {
+    port i;
+    state m {
+        entry; then x;
+        state x; state z;
+        transition first x accept Go then z;
+        transition first x accept c : Command via i then z;
+    }
+}
+part def Caller {
+    ref part peer : Waiter;
+    state m { entry; then p; state p; state q; transition first p accept Push do send Go() to peer then q; }
+}
+action def Kick { in part whom; send Halt() to whom; } // expect: W_ACTION_NEVER_RUNS
+
+part def StaysExternal {
+    part b : Waiter;
+    part a {
+        port o;
+        action never { send Go() to b; } // expect: W_ACTION_NEVER_RUNS
+        action typed : Kick { in part whom = b; }
+        perform action beside { if true { send Command::up via o; } } // expect: W_ACTION_NEVER_RUNS
+        action unheard { send Other() to b; }
+    }
+    connect a.o to b.i;
+    //@fsm:ltl G !z // expect: violated
+}
+
+// Go is not external here, so the proof would overlook the second sender.
+part def Overlooked {
+    part b : Waiter;
+    part a : Caller { ref part :>> peer = b; }
+    perform action beside { send Go() to b; } // expect: E_UNSUPPORTED
+    //@fsm:ltl G (z -> q)
+}
+
+part def MadeExternal {
+    //@fsm:external Go
+    part b : Waiter;
+    part a : Caller { ref part :>> peer = b; }
+    perform action beside { send Go() to b; } // expect: W_ACTION_NEVER_RUNS
+}
+
+part def FromAReference {
+    part b : Waiter;
+    part a : Caller { ref part :>> peer = b; }
+    ref part guest { state s { entry send Go() to b; then k; state k; } } // expect: E_UNSUPPORTED
+}
+
+part def Remote {
+    ref part peer : Waiter;
+    state m { entry; then p; state p; transition first p accept Push do send Go() to peer then p; } // expect: W_ACTION_NEVER_RUNS
+}
+part alone : Waiter;
+part remote : Remote { ref part :>> peer = alone; }
