@@ -3,13 +3,20 @@
 import csv
 import io
 import json
+import re
 from datetime import date
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from lxml import etree
 from openpyxl import Workbook, load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
+from openpyxl.xml.constants import ARC_CONTENT_TYPES, ARC_SHARED_STRINGS, SHARED_STRINGS, SHEET_MAIN_NS
 
 import statecert
 from audit.running import DATA, DOOR, HOSTILE, in_empty_folder, read, run, write  # noqa: F401
@@ -51,8 +58,10 @@ def workbook(*rows: list[object], formats: dict[str, str] | None = None) -> byte
         'foremost",A,\nREQ-2,Requirement,Größe,,,007\n',
         'ID,Name,Description,DAL,Parent\n007,,"<p>First, <b>and</b><br>foremost</p>\n",A,\n'
         "REQ-2,,<div>Gr&ouml;&szlig;e</div>,,007\n",
+        CLEAN.replace("\n007,", '\n="007",').replace("REQ-2", "\u200bREQ-2"),
+        CLEAN.replace("A,\n", "A,-\n").replace(",,007", ",N/A,007"),
     ],
-    ids=["clean", "windows", "title", "semicolons", "tabs", "headings", "doors", "jama", "markup"],
+    ids=["clean", "windows", "title", "semicolons", "tabs", "headings", "doors", "jama", "markup", "pasted", "dashes"],
 )
 def test_a_csv_list_reads_the_same_however_it_is_saved(text: str) -> None:
     assert listed(write("list.CSV", text)) == EXPECTED
@@ -113,6 +122,54 @@ def test_a_sheet_of_requirements_is_not_left_out_in_silence() -> None:
     book.create_sheet("More").append(["REQ-9", "The door shall be red."])
     book.save("a.xlsx")
     assert "a.xlsx, sheet More, row 1 reads like a requirement" in run("--requirements", "a.xlsx").err
+
+
+@pytest.mark.parametrize(
+    "row", ["R-2,,The door shall lock.,Information", "R-2,The door shall lock.,,", "R-2;It shall lock", ",,within 5 s,"]
+)
+def test_a_row_that_reads_like_a_requirement_is_not_left_out_in_silence(row: str) -> None:
+    listing = read_list(write("list.csv", f"ID,Heading,Text,Type\nR-1,,It shall close,\n{row}\n"), {})
+    assert [each.id for each in listing.requirements] == ["R-1"]
+    assert ["line 3 reads like a requirement" in each.message for each in listing.warnings] == [True]
+
+
+def test_merged_cells_count_in_each_of_their_rows() -> None:
+    book = Workbook()
+    sheet = book.worksheets[0]
+    for row in (["ID", "Text", "ASIL", "Parent"], ["R-1", "One", "D", "S-1"], [None, "More"], ["R-2", "Two"], ["R-3"]):
+        sheet.append(row)
+    for cells in ("A2:A3", "C2:C4", "D2:D4"):
+        sheet.merge_cells(cells)
+    book.save("list.xlsx")
+    inherited = ("ASIL D", ("S-1",))
+    assert listed("list.xlsx") == [("R-1", "One\nMore", *inherited), ("R-2", "Two", *inherited), ("R-3", "", None, ())]
+
+
+def with_shared_strings(name: str) -> bytes:
+    """As Excel saves text. openpyxl writes it into the cells."""
+    with ZipFile(name) as archive:
+        members = {each: archive.read(each) for each in archive.namelist()}
+    sheet, numbers = "xl/worksheets/sheet1.xml", count()
+    inline = re.compile(rb't="inlineStr"><is>(.*?)</is>')
+    items = b"".join(b"<si>%s</si>" % each for each in inline.findall(members[sheet]))
+    members[sheet] = inline.sub(lambda _: b't="s"><v>%d</v>' % next(numbers), members[sheet])
+    members[ARC_SHARED_STRINGS] = b'<sst xmlns="%s">%s</sst>' % (SHEET_MAIN_NS.encode(), items)
+    kind = f'<Override PartName="/{ARC_SHARED_STRINGS}" ContentType="{SHARED_STRINGS}"/></Types>'
+    members[ARC_CONTENT_TYPES] = members[ARC_CONTENT_TYPES].replace(b"</Types>", kind.encode())
+    return zipped(members)
+
+
+def test_rich_text_in_a_workbook_keeps_its_meaning_and_a_hidden_sheet_is_named() -> None:
+    book = Workbook()
+    struck, raised = TextBlock(InlineFont(strike=True), "not"), TextBlock(InlineFont(vertAlign="superscript"), "-9")
+    for row in (["ID", "Text"], ["R-1", CellRichText("It is ", struck, " under 10", raised)], ["R-2", "Old"]):
+        book.worksheets[0].append(row)
+    book.worksheets[0]["B3"].font = Font(strike=True)
+    book.create_sheet("Draft").sheet_state = "hidden"
+    book.save("list.xlsx")
+    listing = read_list(write("list.xlsx", with_shared_strings("list.xlsx")), {})
+    assert [each.text for each in listing.requirements] == ["It is [struck out: not] under 10^-9", "[struck out: Old]"]
+    assert "sheet 'Draft' is hidden, and is left out" in listing.remarks
 
 
 def test_the_errors_of_several_lists_come_together_each_at_its_line() -> None:

@@ -30,6 +30,9 @@ _NOT_REQUIREMENTS = frozenset(
     "heading header folder section chapter information info comment note set text document".split()
 )
 _YES = frozenset({"yes", "y", "true", "1", "x", "derived"})
+_NOTHING = re.compile(r"[-\u2013\u2014]*|n/?a|none", re.IGNORECASE)  # what is typed for no level, or no parent
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # these come with an ID that was pasted
+DEMAND = re.compile(r"\b(shall|must)\b", re.IGNORECASE)
 _SENTENCE = re.compile(r"\b(shall|must|should|will|may)\b|[^\d\s]\.\s*$", re.IGNORECASE)
 
 
@@ -94,20 +97,29 @@ def described(roles: Mapping[str, str]) -> str:
 def read_row(cells: Mapping[str, str], roles: Mapping[str, str], place: Place, listing: Listing) -> Listed | None:
     """Adds the row to the listing if it is a requirement."""
     row = {role: cells.get(roles[role], "").strip() if role in roles else "" for role in ROLES}
-    name, text = " ".join(row["id"].split()), row["text"] or row["title"]
+    row |= {role: "" for role in ("level", "parent") if _NOTHING.fullmatch(row[role])}
+    name, text = " ".join(_INVISIBLE.sub("", row["id"]).split()), row["text"] or row["title"]
     is_lone_title = not text and (not re.search(r"\d", name) or bool(re.search(r"\s[^\W\d]{3}", name)))
     is_heading = row["heading"] and not row["text"] and row["title"] in ("", row["heading"])
-    if folded(row["type"]) in _NOT_REQUIREMENTS or is_heading or is_lone_title:
-        listing.passed_over += 1
+    is_other = folded(row["type"]) in _NOT_REQUIREMENTS
+
+    def leave_out(why: str, words: str) -> None:
+        message = f"{place} reads like a requirement and {why}, so it is left out."
+        listing.warnings.append(Diagnostic(Code.W_ROW_WITHOUT_ID, message, place.span, (" ".join(words.split()),)))
+
+    if is_other or is_heading or is_lone_title:
+        if DEMAND.search(words := f"{name} {row['heading']} {text}"):
+            leave_out(f"has the type {row['type']}" if is_other else "has nothing in the column for the text", words)
+        else:
+            listing.passed_over += 1
     elif name:
         parents = tuple(filter(None, (each.strip() for each in re.split(r"[,;\n]", row["parent"]))))
         level = level_text(roles.get("level", ""), row["level"])
         listed = Listed(name, _tidied(text), place, level, parents, row["derived"].casefold() in _YES)
         listing.requirements.append(listed)
         return listed
-    elif row["level"] or row["parent"] or _SENTENCE.search(text):
-        message = f"{place} reads like a requirement and has no ID, so it is left out."
-        listing.warnings.append(Diagnostic(Code.W_ROW_WITHOUT_ID, message, place.span, (" ".join(text.split()),)))
+    elif row["level"] or row["parent"] or _SENTENCE.search(text) or text[:1].islower():
+        leave_out("has no ID", text)
     else:
         listing.passed_over += 1
     return None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping
 from itertools import accumulate, islice
 
@@ -12,6 +13,7 @@ from statecert.diagnostics import Code, error
 from statecert.source import Source, Span
 
 _SEPARATORS = ",;\t|"
+_KEPT_AS_TEXT = re.compile(r'^="([^"]*)"$')  # how an export stops Excel from making 7 of 007
 
 
 def read_csv(name: str, content: bytes, mapping: Mapping[str, str], encoding: str | None) -> Listing:
@@ -32,7 +34,7 @@ def read_csv(name: str, content: bytes, mapping: Mapping[str, str], encoding: st
         try:
             for cells in reader:
                 if any(each.strip() for each in cells):
-                    yield line, cells
+                    yield line, [_KEPT_AS_TEXT.sub(r"\1", each) for each in cells]
                 line = reader.line_num + 1
         except csv.Error as failure:
             rule = 'a quoted cell must end with a quote, and a quote inside it is written ""'

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 _BREAKS = frozenset("br p div li tr ul ol table h1 h2 h3 h4 h5 h6 pre blockquote dt dd".split())
 _EMPTY = frozenset("br hr img col param".split())  # HTML never closes these
 _OPENINGS = {"sup": "^", "sub": "_", "img": "[picture]"}  # else ten cubed would read as 103
-_STRUCK = ("[struck out: ", "]")  # else a deleted "not" would read as part of the sentence
+STRUCK = ("[struck out: ", "]")  # else a deleted "not" would read as part of the sentence
 _WHOLLY_MARKUP = re.compile(r"\s*<(p|div)\b[^<>]*>.*</(p|div|ul|ol|table)>\s*", re.DOTALL)
 
 
@@ -22,7 +22,7 @@ class _PlainText(HTMLParser):
         name = tag.rpartition(":")[2]
         gap = "\n" if name in _BREAKS else " " if name in ("td", "th") else ""
         is_struck = name in ("del", "s", "strike") or "line-through" in (dict(attrs).get("style") or "")
-        opening, closing = _STRUCK if is_struck else (_OPENINGS.get(name, ""), "")
+        opening, closing = STRUCK if is_struck else (_OPENINGS.get(name, ""), "")
         if name == "object" and all(outer != name for outer, _ in self._open):  # an inner one is its fallback
             opening = "[picture]"
         self.parts.append(gap + opening)

@@ -1,6 +1,7 @@
 """A requirement list in rows and columns, from CSV or from Excel."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 
 from statecert.audit.lists.columns import Listing, Place, check_mapping, described, folded, read_row, roles_of
 from statecert.audit.lists.markup import cell_text
@@ -9,6 +10,7 @@ from statecert.diagnostics import Code, InputError, error
 Row = tuple[int, list[str]]  # with its number
 LAST_HEADER_ROW = 50
 DATE, NO_VALUE = "\0date", "\0error"  # stand for cells that cannot be an ID
+MERGED = "\0merged"  # stands for a cell that is one with the cell above
 
 
 def header_length(rows: Sequence[Row], mapping: Mapping[str, str]) -> int | None:
@@ -42,7 +44,7 @@ def read_table(
         if [folded(each) for each in names].count(folded(name)) > 1:
             raise error(Code.E_AMBIGUOUS_NAME, f"{place}: two columns are named '{name}'", place.span, "rename one")
     listing.remarks[described(roles)] = None
-    for number, cells in rows[count:]:
+    for number, cells in _unmerged(rows[count:], names.index(roles["id"])):
         place, row = place_of(number), dict(zip(names, cells, strict=False))
         if is_delimited and any(each.strip() for each in cells[len(names) :]):
             message = f"{place} has {len(cells)} cells, and the header has {len(names)}"
@@ -54,3 +56,15 @@ def read_table(
         if row.get(roles["id"], "").strip() != roles["id"]:  # the header is repeated on each page of some exports
             texts = {name: "" if text.startswith("\0") else cell_text(text) for name, text in row.items()}
             read_row(texts, roles, place, listing)
+
+
+def _unmerged(rows: list[Row], id_column: int) -> list[Row]:
+    """A merged cell counts in each of its rows, and rows that share the cell of their ID are one."""
+    found: list[Row] = []
+    for number, cells in rows:
+        pairs = list(zip_longest(found[-1][1] if found else (), cells, fillvalue=""))
+        if found and cells[id_column : id_column + 1] == [MERGED]:
+            found[-1] = found[-1][0], [a if b in ("", MERGED, a) else f"{a}\n{b}" for a, b in pairs]
+        else:
+            found.append((number, [a if b == MERGED else b for a, b in pairs[: len(cells)]]))
+    return found
