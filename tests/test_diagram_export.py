@@ -156,6 +156,17 @@ def test_an_id_that_only_a_link_names_stays_unknown(format):
     assert [(row.id, row.is_unknown) for row in read_back(model, format).verify().requirements] == [("TYPO-1", True)]
 
 
+@pytest.mark.parametrize("format", ["mermaid", "plantuml"])
+def test_names_in_any_script_are_kept(format):
+    text = """state def M { attribute 'größe' : Integer := 0; entry; then '待機'; state '待機'; state B;
+        //@fsm:ltl G ('待機' && '開始 ①' -> X 'größe' == 1)
+        transition first '待機' accept '開始 ①' do assign 'größe' := 1 then B;
+        transition first B accept '停止' then '待機'; }"""
+    model = statecert.load_text(text)
+    assert "待機 --> B : 開始_1 / größe = 1" in model.export(format)
+    assert [each.verdict for each in read_back(model, format).verify().properties] == ["proved"]
+
+
 def test_a_further_property_gets_a_free_number():
     back = statecert.load_text(exported(DIALECT, "mermaid").text, name="back.mmd", ltl=["G Work"])
     assert [each.id for each in back._project.systems[0].properties if "LTL" in each.id] == ["LTL-01", "LTL-02"]

@@ -125,6 +125,13 @@ def test_awkward_names(monkeypatch):
     assert model.monitor(log.getvalue().splitlines()).outcome == "conforms"
 
 
+def test_names_in_any_script_are_kept(monkeypatch):
+    body = "entry; then '待機'; state '待機'; accept '開始' then 'Größe'; state 'Größe'; accept '停止' then '待機';"
+    module = imported(statecert.load_text(machine(body)).export("python"), monkeypatch)
+    system = module.System()
+    assert not system.send_停止() and system.send_開始() and module.State.Größe in system.active
+
+
 def test_no_name_of_a_model_can_hide_one_that_the_module_uses(monkeypatch):
     text = statecert.load_text(machine("entry; then A; state A;")).export("python")
     names = (each for each in ast.walk(ast.parse(text)) if isinstance(each, ast.Name))

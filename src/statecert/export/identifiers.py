@@ -16,8 +16,7 @@ class Identifiers:
         self._attempts: Counter[str] = Counter()
 
     def claim(self, wish: str) -> str:
-        unaccented = "".join(each for each in unicodedata.normalize("NFKD", wish) if not unicodedata.combining(each))
-        stem = "_".join(re.findall(r"\w+", unaccented, re.ASCII)) or "unnamed"
+        stem = "_".join(self._words(wish)) or "unnamed"
         if not stem[0].isalpha():
             stem = f"n{stem}"
         stem = self._adjust(stem)
@@ -27,6 +26,23 @@ class Identifiers:
             name = f"{stem}_{self._attempts[stem] + 1}"
         self._taken.add(name)
         return name
+
+    def _words(self, wish: str) -> list[str]:
+        return re.findall(r"\w+", _unaccented(wish), re.ASCII)
+
+
+class UnicodeIdentifiers(Identifiers):
+    """For a language that takes any script. A name keeps its letters where ASCII would lose some."""
+
+    def _words(self, wish: str) -> list[str]:
+        if all(each.isascii() for each in _unaccented(wish) if each.isalpha()):
+            return super()._words(wish)
+        letters = (each if f"a{each}".isidentifier() else " " for each in unicodedata.normalize("NFKC", wish))
+        return re.findall(r"\w+", "".join(letters))
+
+
+def _unaccented(text: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from statecert.elaborate import library
-from statecert.export.identifiers import Identifiers
+from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.model.chart import Machine, Shape, State, read_by
 from statecert.model.expr import Expr, Op, Sort, walk
 from statecert.model.system import Role, System
@@ -58,7 +58,11 @@ def _is_special(name: str) -> bool:
 
 
 def _is_reserved(name: str) -> bool:
-    return _is_special(name) or quoted(name) != name or _DIAGRAM_WORDS.fullmatch(name) is not None
+    return _is_special(name) or is_keyword(name) or name in _FORMULA_WORDS or bool(_DIAGRAM_WORDS.fullmatch(name))
+
+
+def _needs_a_change(name: str) -> bool:
+    return _is_reserved(name) or not name.isidentifier() or not name.isascii()
 
 
 def _pieces(path: str) -> list[str]:
@@ -75,10 +79,10 @@ def sorts_of(system: System) -> list[Sort]:
 
 
 class Naming:
-    """With `plain`, names are ASCII identifiers. Without, they are the model's own, quoted as in SysML."""
+    """With `plain`, names are identifiers. Without, they are the model's own, quoted as in SysML."""
 
     def __init__(self, system: System, plain: bool) -> None:
-        self.plain, self._identifiers = plain, Identifiers(_is_reserved)
+        self.plain, self._identifiers = plain, UnicodeIdentifiers(_is_reserved)
         self._taken: set[str] = set()
         self._given: dict[Hashable, str] = {}
         wishes: list[tuple[Hashable, list[str]]] = []
@@ -95,7 +99,7 @@ class Naming:
         wishes += [(sort, [sort.name]) for sort in sorts_of(system)]
         uses = Counter(names[-1] for _, names in wishes)
         # Names that need no change are claimed first, so that `a b` cannot take the name of `a_b`.
-        for thing, names in sorted(wishes, key=lambda wish: uses[wish[1][-1]] > 1 or _is_reserved(wish[1][-1])):
+        for thing, names in sorted(wishes, key=lambda wish: uses[wish[1][-1]] > 1 or _needs_a_change(wish[1][-1])):
             self._given[thing] = self.claim("_".join(names[-2:]) if uses[names[-1]] > 1 else names[-1])
         self._literals = {sort: self._distinct(sort.literals) for sort in sorts_of(system)}
         fields = list(dict.fromkeys(field for event in system.events for field in event.fields))
@@ -107,7 +111,7 @@ class Naming:
         return "_".join(_pieces(system.name)[-1:] if len(system.machines) == 1 else _pieces(machine.name))
 
     def _distinct(self, literals: tuple[str, ...]) -> list[str]:
-        identifiers = Identifiers(_is_reserved)
+        identifiers = UnicodeIdentifiers(_is_reserved)
         keeps = not self.plain and len(set(literals)) == len(literals)
         return [quoted(each) if keeps else identifiers.claim(each) for each in literals]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from statecert.export.identifiers import Identifiers
+from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.terms import Terms, literal
 from statecert.model.chart import Assign, Havoc, If, Machine, Opaque, Send, Statement
 from statecert.model.expr import TRUE, Expr, Value
@@ -28,7 +28,7 @@ class Actions:
     def __init__(self, names: Names, terms: Terms) -> None:
         self._names, self._terms, self._system = names, terms, names.system
         self._hook_names = terms.identifiers("inputs", "now", "sent")
-        self._function_names = Identifiers(lambda _: False)
+        self._function_names = UnicodeIdentifiers(lambda _: False)
         self._temporaries = {each.term for each in self._system.with_role(Role.TEMPORARY)}
         self._hooks: dict[object, Function] = {}
         self.functions: list[Function] = []

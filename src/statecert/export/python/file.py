@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from statecert.diagnostics import Code, error
 from statecert.export.formats import Export, Request
-from statecert.export.identifiers import Identifiers
+from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.actions import Actions, Function
 from statecert.export.python.terms import Terms, literal, tuple_of
 from statecert.export.templates import render
@@ -49,7 +49,7 @@ class _Module:
         self._terms = Terms(self._names)
         self._actions = Actions(self._names, self._terms)
         self._units = {each.term: each.unit for each in system.attributes}
-        self._method_names = Identifiers(lambda _: False)
+        self._method_names = UnicodeIdentifiers(lambda _: False)
 
     def text(self) -> str:
         system, names, terms = self._system, self._names, self._terms

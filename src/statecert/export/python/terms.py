@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from statecert.diagnostics import Code, error
-from statecert.export.identifiers import Identifiers
+from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.model.chart import Event, Transition
 from statecert.model.expr import BOOL, INT, REAL, Expr, Op, Sort, Value, fold
 from statecert.model.system import Role
@@ -50,7 +50,7 @@ class Terms:
         system, self._names = names.system, names
         fields = dict.fromkeys(field for event in system.events for field in event.fields)
         terms = [*(each.term for each in system.attributes), *fields]
-        types = Identifiers(RESERVED.__contains__)
+        types = UnicodeIdentifiers(RESERVED.__contains__)
         self.event = {each: types.claim(names.events.name[each]) for each in system.events}
         sorts = dict.fromkeys(term.sort for term in terms if term.sort.literals and not is_string(term.sort))
         self.enumeration = {each: types.claim(each.name) for each in sorts}
@@ -71,12 +71,12 @@ class Terms:
         for each in system.with_role(Role.TEMPORARY):
             self._place[each.term] = own.claim(each.term.name.rpartition(".")[2].partition("@")[0])
 
-    def identifiers(self, *more: str) -> Identifiers:
-        return Identifiers((self._reserved | set(more)).__contains__)
+    def identifiers(self, *more: str) -> UnicodeIdentifiers:
+        return UnicodeIdentifiers((self._reserved | set(more)).__contains__)
 
     @staticmethod
     def _members(names: Iterable[str]) -> list[str]:
-        own = Identifiers({*keyword.kwlist, "name", "value", "mro"}.__contains__)
+        own = UnicodeIdentifiers({*keyword.kwlist, "name", "value", "mro"}.__contains__)
         return [own.claim(each) for each in names]
 
     def place(self, term: Expr) -> str:
