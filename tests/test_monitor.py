@@ -13,6 +13,7 @@ from random import Random
 import pytest
 
 import statecert
+from audit.running import DOOR
 from differential.generator import generate
 from differential.state_graph import StateGraph, TooLargeError
 from running import ROOT, command, machine, random_model, random_run, system_of
@@ -175,6 +176,12 @@ def test_the_command(monitor):
     assert monitor('{"event": "Go"}\n{"event": "Next"}')[0] == 3
 
 
+def test_a_value_in_words_is_not_passed_over():
+    model = statecert.load_text(DOOR)
+    with pytest.raises(statecert.InputError, match="is_open is not a key of a log, but it is a variable"):
+        model.monitor([{"event": "Lock", "is_open": "true"}])
+
+
 def test_standard_input(capsys, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'{"event": "Start", "states": ["Turning"]}\n')))
     code, printed = command(capsys, PUMP / "fixed.sysml", "--monitor", "-")
@@ -192,6 +199,9 @@ def test_standard_input(capsys, monkeypatch):
         ('{"stats": ["Bad"]}', "did you mean 'states'"),
         ('{"message": "hello"}', "none of the keys"),
         ('{"event": "Next", "to": "Bad"}', "to is not a key of a log, but it names a state"),
+        ('{"event": "Next", "active": ["Bad"]}', "active is not a key of a log, but it names a state"),
+        ('{"event": "Next", "extra": {"state": "Bad"}}', "extra is not a key of a log, but its state names a state"),
+        ('{"event": "Next", "vars": {"n": 4}}', "its n is a variable"),
         ('{"trigger": "Next", "state": "Idle"}', "it names an event"),
         ('{"event": "Next", "level": 2.5}', "it is an input"),
         ('{"event": "Next", "n": 4}', "it is a variable"),

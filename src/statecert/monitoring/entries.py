@@ -1,13 +1,13 @@
 """What one entry of a log says, in the terms of the model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from statecert.diagnostics import Code, did_you_mean, error
 from statecert.model.chart import State, Transition, Trigger
-from statecert.model.expr import Expr, Value
+from statecert.model.expr import BOOL, Expr, Value
 from statecert.model.witness import Cause, Stimulus
 from statecert.monitoring.domains import Domains
 from statecert.simulate.naming import Directory, Names
@@ -106,25 +106,33 @@ class EntryReader:
             raise error(Code.E_SYNTAX, f"this entry has none of the keys {', '.join(_KEYS)}")
         found = {key: value for key, value in found.items() if value is not None and (key, value) != ("event", "")}
         for written in filter(fields.__contains__, self.ignored):
-            self._refuse_misplaced(written, fields[written], found)
+            for key, value in _leaves(written, fields[written]):
+                self._refuse_misplaced(written, key, value, found)
         self.has_said_something |= bool(found)
         return found
 
-    def _refuse_misplaced(self, key: str, value: object, found: Mapping[str, object]) -> None:
+    def _refuse_misplaced(self, written: str, key: str, value: object, found: Mapping[str, object]) -> None:
         """What the log says of the model under a key of its own would go unchecked."""
         names, is_word = self._names, isinstance(value, str) and number_in(value) is None
         text = str(value)
+
+        def gives(terms: Directory[Expr]) -> bool:
+            """A word must suit the type: `"level": "info"` is the logger's own."""
+            sorts = (each.sort for each in terms.matching(key))
+            return any(not is_word or text in (("true", "false") if s is BOOL else s.literals) for s in sorts)
+
         if is_word and "states" not in found and any(not each.children for each in names.states.matching(text)):
             what, hint = "names a state", 'call it "state"; or add "states": [] if it is not the state afterwards'
         elif is_word and "event" not in found and names.arrivals.matching(text):
             what, hint = "names an event", 'call it "event"'
-        elif not is_word and "inputs" not in found and names.inputs.matching(key):
+        elif "inputs" not in found and gives(names.inputs):
             what, hint = "is an input", f'write "inputs": {{"{key}": ...}}'
-        elif not is_word and "variables" not in found and names.variables.matching(key):
+        elif "variables" not in found and gives(names.variables):
             what, hint = "is a variable", f'write "variables": {{"{key}": ...}}'
         else:
             return
-        raise error(Code.E_UNKNOWN_NAME, f"{key} is not a key of a log, but it {what}", help=hint)
+        which = "it" if key == written else f"its {key}"
+        raise error(Code.E_UNKNOWN_NAME, f"{written} is not a key of a log, but {which} {what}", help=hint)
 
     def _entry(self, fields: dict[str, object]) -> Entry:
         names = self._names
@@ -160,6 +168,19 @@ class EntryReader:
             names.deliveries.find(name)
         payload = _values(fields, "payload", names.fields(events.pop()))
         return stimuli, self._alike(payload) if stimuli[0].cause is Cause.ENVIRONMENT else payload
+
+
+def _leaves(key: str, value: object) -> Iterator[tuple[str, object]]:
+    """Each plain value in it, with the nearest key."""
+    pending = [(key, value)]
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, dict):
+            pending += ((str(inner), each) for inner, each in value.items())
+        elif isinstance(value, list | tuple):
+            pending += ((key, each) for each in value)
+        else:
+            yield key, value
 
 
 def _is_a_slip_for(key: str, known: str) -> bool:
