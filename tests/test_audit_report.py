@@ -240,6 +240,8 @@ def test_a_passing_report_opens_and_prints(page: Any) -> None:
     assert page.locator("#properties .picture, #statecharts .run").count() == 0
     assert page.pdf().count(b"/Type /Page\n") > 3
     assert page.locator("details:not([open])").count() == 0
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.querySelector('.signing')).breakInside") == "avoid"
 
 
 def test_a_counterexample_can_be_stepped_through(page: Any) -> None:

@@ -74,6 +74,27 @@ def test_a_bad_destination_is_refused_before_the_work(name: str, message: str) -
     assert (outcome.code, message in outcome.err, outcome.out) == (2, True, "")
 
 
+def test_no_output_takes_the_place_of_a_folder_a_read_only_file_or_another_output() -> None:
+    Path(write("signed.xml", "signed")).chmod(0o444)
+    Path("suite").mkdir()
+    for words, message in (
+        (("--junit", "new/"), "new/: it is a folder"),
+        (("--junit", "signed.xml"), "signed.xml: it is read-only"),
+        (("--export", "tla", "-o", "door.tla", "--junit", "door.cfg"), "door.cfg: it is named for two outputs"),
+        (("--export", "tla", "-o", "a.tla", "--waivers", write("a.cfg", "")), "a.cfg: it is an input"),
+        (("--generate-tests", "suite", "--rtm", "suite/index.json"), "index.json: it is named for two outputs"),
+    ):
+        outcome = run(*words)
+        assert (outcome.code, message in outcome.err) == (2, True), words
+    assert (read("signed.xml"), read("a.cfg"), Path("new").exists()) == ("signed", "", False)
+
+
+@pytest.mark.parametrize("flag", ["--report", "--rtm", "--sarif", "--junit", "--waivers", "--baseline", "-o"])
+def test_an_empty_file_name_is_not_taken_for_a_flag_left_out(flag: str) -> None:
+    with pytest.raises(SystemExit, match="2"):
+        run("--export", "json", flag, "")
+
+
 def test_a_bad_date_is_refused_before_the_work(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "yesterday")
     with pytest.raises(SystemExit, match="2"):
@@ -158,10 +179,20 @@ def changes(outcome: Outcome) -> Iterator[tuple[str, str]]:
         ("state Locked;", "state Locked { entry assign is_open := false; }", {("suspect", "REQ-4")}),
         ("speed <= limit then", "\n\n  speed<=limit // a remark\n then", set()),
         ("//@fsm:req REQ-4: The door can be locked", "", {("removed", "REQ-4")}),
+        ("transition closing", "//@fsm:req REQ-1\ntransition closing", {("changed", "REQ-1")}),
     ],
 )
 def test_a_baseline_shows_what_changed(old: str, new: str, expected: set[tuple[str, str]]) -> None:
     assert set(changes(changed(DOOR, DOOR.replace(old, new)))) == expected
+
+
+def test_another_parent_makes_a_requirement_suspect() -> None:
+    run("--requirements", write("list.csv", "ID,Text,Parent\nREQ-1,It opens,SYS-1\n"))
+    write("list.csv", "ID,Text,Parent\nREQ-1,It opens,SYS-2\n")
+    (found,) = run("--requirements", "list.csv", "--baseline", write("old.json", read("results.json"))).results[
+        "changes"
+    ]
+    assert (found["kind"], found["detail"]) == ("suspect", "its parents were SYS-1")
 
 
 @pytest.mark.parametrize("kind", ["entry", "do"])

@@ -119,6 +119,8 @@ def _requirements(old: Json, new: Json) -> Iterator[Change]:
         if doubts:
             is_linked = row["status"] != "untraced" or earlier["status"] != "untraced"
             yield Change("suspect" if is_linked else "changed", "requirement", name, None, "; ".join(doubts))
+        elif earlier["status"] == now and (added := _new_links(earlier, row)):
+            yield Change("changed", "requirement", name, None, f"is now linked to {', '.join(added)}")
     yield from (Change("removed", "requirement", name, None, f"was {each['status']}") for name, each in before.items())
 
 
@@ -127,6 +129,8 @@ def _doubts(earlier: Json, row: Json) -> Iterator[str]:
         yield f'its text was "{" ".join(earlier["text"].split())}"'
     if earlier.get("level", row["level"]) != row["level"]:
         yield f"its level was {earlier['level'] or 'not given'}"
+    if isinstance(parents := earlier.get("parents"), list) and set(map(str, parents)) != set(row["parents"]):
+        yield f"its parents were {', '.join(map(str, parents)) or 'not given'}"
     now = row["fingerprints"]
     before = {name: str(digest) for name, digest in (earlier.get("fingerprints") or {}).items()}
     kept, known = ({_content(*each) for each in run.items()} for run in (now, before))
@@ -135,6 +139,13 @@ def _doubts(earlier: Json, row: Json) -> Iterator[str]:
         if _content(name, digest) not in kept:
             is_there = without_lines(name) in altered or (name in now and name == without_lines(name))
             yield f"{name} {'has changed' if is_there else 'is no longer linked'}"
+
+
+def _new_links(earlier: Json, row: Json) -> list[str]:
+    if earlier.get("fingerprints") is None:
+        return []
+    known = {_content(name, str(digest)) for name, digest in earlier["fingerprints"].items()}
+    return [name for name, digest in row["fingerprints"].items() if _content(name, digest) not in known]
 
 
 def _content(name: str, digest: str) -> tuple[str, str]:

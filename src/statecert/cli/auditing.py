@@ -8,6 +8,7 @@ from statecert.audit.matrix import Status
 from statecert.cli import report
 from statecert.cli.session import Session
 from statecert.cli.style import Style
+from statecert.cli.writing import file_name
 from statecert.model.system import Project
 from statecert.model.text import counted
 
@@ -42,8 +43,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--requirements-columns", type=_columns, default={}, metavar="MAP", help="its columns, as in id=Tag,text=Body")
     add("--requirements-encoding", type=_encoding, metavar="NAME", help="of a CSV list that is not UTF-8")
     add("--req-audit", action="store_true", help="print each requirement's status, and fail unless all are passed")
-    add("--waivers", metavar="FILE", help="accepted findings, each with its reason (TOML)")
-    add("--baseline", metavar="FILE", help="show what has changed since the run that wrote this --json file")
+    add("--waivers", type=file_name, metavar="FILE", help="accepted findings, each with its reason (TOML)")
+    add("--baseline", type=file_name, metavar="FILE", help="show what has changed since this --json file was written")
     parser.set_defaults(other_inputs=(*parser.get_default("other_inputs"), "waivers", "baseline"))
 
 

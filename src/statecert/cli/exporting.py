@@ -5,7 +5,7 @@ from pathlib import Path
 
 from statecert.api import only_system
 from statecert.cli.session import Session
-from statecert.cli.writing import check_destinations, write
+from statecert.cli.writing import file_name, write
 from statecert.diagnostics import Code, error
 from statecert.export.formats import FORMATS, Request, export
 
@@ -13,7 +13,7 @@ from statecert.export.formats import FORMATS, Request, export
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("export").add_argument
     add("-e", "--export", type=str.lower, metavar="FORMAT", help=", ".join(FORMATS))
-    add("-o", "--output", metavar="FILE", help="where the export goes; standard output by default")
+    add("-o", "--output", type=file_name, metavar="FILE", help="where the export goes; standard output by default")
     add("--check-generated", action="store_true", help="write nothing, and fail if that file is out of date")
 
 
@@ -22,7 +22,11 @@ def is_asked(arguments: Namespace) -> bool:
 
 
 def outputs(arguments: Namespace) -> list[str | None]:
-    return [arguments.output or "-"] if arguments.export and not arguments.check_generated else []
+    if not arguments.export or arguments.check_generated:
+        return []
+    name = arguments.output or "-"
+    has_configuration = arguments.export == "tla" and name != "-" and Path(name).name
+    return [name, *([str(Path(name).with_suffix(".cfg"))] if has_configuration else [])]
 
 
 def problem_with(arguments: Namespace) -> str | None:
@@ -47,10 +51,6 @@ def run(session: Session) -> None:
         write("-", made.text)
         return
     files = {path: made.text} | {path.with_suffix(ending): text for ending, text in made.companions}
-    if len(files) <= len(made.companions):
-        raise error(Code.E_IO, f"cannot write {path}: a second file of this export needs that name")
-    if not arguments.check_generated:
-        check_destinations(map(str, files), (source.name for source in session.project.sources))
     for each, text in files.items():
         if arguments.check_generated:
             _check(session, each, text)

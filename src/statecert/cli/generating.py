@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from statecert.api import only_system
@@ -12,6 +12,8 @@ from statecert.cli.writing import write
 from statecert.diagnostics import Code, Diagnostic, error
 from statecert.model.text import counted
 from statecert.verification.options import VerifyOptions
+
+_INDEXES = ("index.txt", "index.json")
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -24,6 +26,10 @@ def is_asked(arguments: Namespace) -> bool:
 
 
 def outputs(arguments: Namespace) -> list[str | None]:
+    """Only in a folder that is there can another output take these names."""
+    with suppress(OSError):  # the run says what is wrong with the folder
+        if arguments.generate_tests and Path(arguments.generate_tests).is_dir():
+            return [str(Path(arguments.generate_tests, each)) for each in _INDEXES]
     return []
 
 
@@ -63,11 +69,7 @@ def _earlier_files(folder: Path, mark: str) -> list[Path]:
     """Makes the folder. A file that has a name of ours, and that we did not write, must not be lost."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        found = sorted(
-            each
-            for pattern in ("test_[0-9][0-9][0-9]*.trace", "index.txt", "index.json")
-            for each in folder.glob(pattern)
-        )
+        found = sorted(each for pattern in ("test_[0-9][0-9][0-9]*.trace", *_INDEXES) for each in folder.glob(pattern))
         found = [each for each in found if each.stem == "index" or each.stem.removeprefix("test_").isdecimal()]
         for each in found:
             with each.open("rb") as file:

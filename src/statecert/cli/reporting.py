@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from statecert.cli.session import Session
-from statecert.cli.writing import write
+from statecert.cli.writing import file_name, write
 from statecert.diagnostics import Code, InputError, error
 
 if TYPE_CHECKING:
@@ -42,13 +42,13 @@ def _standard(text: str) -> str:
 
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reports").add_argument
-    add("--report", metavar="FILE", help="write the audit report: .html or .md")
+    add("--report", type=file_name, metavar="FILE", help="write the audit report: .html or .md")
     add("--standard", type=_standard, choices=STANDARDS, help="say in it which activities the evidence supports")
-    add("--rtm-output", "--rtm", metavar="FILE", help="write the traceability matrix")
+    add("--rtm-output", "--rtm", type=file_name, metavar="FILE", help="write the traceability matrix")
     add("--rtm-format", type=_format, choices=_MATRIX_FORMATS, help="by default, from the file's ending")
     add("-n", "--name", help="the name of the model in the report and the matrix")
-    add("--sarif", metavar="FILE", help="write the violations and findings as SARIF")
-    add("--junit", metavar="FILE", help="write the results as JUnit XML")
+    add("--sarif", type=file_name, metavar="FILE", help="write the violations and findings as SARIF")
+    add("--junit", type=file_name, metavar="FILE", help="write the results as JUnit XML")
     add("--json-schema", action=_PrintSchema, nargs=0, help="print the schema of --json")
 
 

@@ -2,10 +2,18 @@
 
 import os
 import sys
+from argparse import ArgumentTypeError
 from collections.abc import Iterable
 from pathlib import Path
 
 from statecert.diagnostics import Code, error
+
+
+def file_name(text: str) -> str:
+    """An unset variable in a script must not pass for a flag that was left out."""
+    if not text:
+        raise ArgumentTypeError("expected the name of a file")
+    return text
 
 
 def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
@@ -13,7 +21,7 @@ def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str]) -> 
     taken = {os.path.realpath(name): "it is an input" for name in inputs}
     for name in (each for each in outputs if each and each != "-"):
         try:
-            problem = _problem_with(Path(name), taken)
+            problem = "it is a folder" if name.endswith(("/", os.sep)) else _problem_with(Path(name), taken)
         except OSError as failure:
             problem = failure.strerror
         if problem:
@@ -32,6 +40,8 @@ def _problem_with(path: Path, taken: dict[str, str]) -> str | None:
     if not (path.is_fifo() or os.access(folder, os.W_OK)):
         return "it is in a folder that is read-only"
     problem = taken.get(real)
+    if not problem and path.is_file() and not path.stat().st_mode & 0o222:  # a rename would replace it all the same
+        return "it is read-only"
     taken[real] = "it is named for two outputs"
     return problem
 
