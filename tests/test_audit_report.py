@@ -84,6 +84,13 @@ def test_what_lies_beyond_the_default_queue_bound_is_not_called_dead() -> None:
     assert not etree.HTML(read("a.html")).xpath("//*[@class='dead']")
 
 
+def test_a_bounded_property_is_not_said_to_be_checked_on_every_configuration() -> None:
+    model = "state def M { entry; then A; state A { defer Go; } accept Next then B; state B; accept Go then A; }"
+    outcome = run("--ltl", "G (A -> X (A || B))", "--report", "a.md", model=model)
+    assert outcome.results["systems"][0]["properties"][0]["verdict"] == "bounded"
+    assert "symbolic model checking (BDD)" in read("a.md") and "every reachable" not in read("a.md")
+
+
 def test_a_step_names_its_file_where_there_are_several() -> None:
     run("--report", "a.html", write("other.sysml", "package Other;"), model=FAULTY_DOOR)
     assert "(opening, model.sysml:28)" in words(read("a.html"), "//section[@id='properties']")

@@ -1,6 +1,7 @@
 """The outputs of one run agree; waivers; baselines; the pipeline formats."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -326,6 +327,17 @@ def test_a_second_file_of_an_export_does_not_replace_an_input() -> None:
     outcome = run(write("door.cfg", "package Empty;"), "--export", "tla", "-o", "door.tla")
     assert (outcome.code, read("door.cfg")) == (2, "package Empty;")
     assert "cannot write door.cfg: it is an input" in outcome.err
+
+
+def test_an_export_to_a_device_has_no_second_file() -> None:
+    Path("stream").symlink_to(os.devnull)
+    assert (run("--export", "tla", "-o", "stream").code, Path("stream.cfg").exists()) == (0, False)
+
+
+@pytest.mark.parametrize("words", ["--rtm matrix.tsv", "--export tla -o . --check-generated"])
+def test_a_name_that_does_not_suit_the_output_is_refused(words: str) -> None:
+    with pytest.raises(SystemExit, match="2"):
+        run(*words.split())
 
 
 def test_the_api_takes_one_folder_of_imports_and_refuses_a_misspelt_column_role() -> None:

@@ -1,6 +1,7 @@
 """`--export`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from statecert.api import only_system
@@ -24,9 +25,17 @@ def is_asked(arguments: Namespace) -> bool:
 def outputs(arguments: Namespace) -> list[str | None]:
     if not arguments.export or arguments.check_generated:
         return []
-    name = arguments.output or "-"
-    has_configuration = arguments.export == "tla" and name != "-" and Path(name).name
-    return [name, *([str(Path(name).with_suffix(".cfg"))] if has_configuration else [])]
+    path = _file_of(arguments)
+    return [arguments.output or "-", str(path.with_suffix(".cfg")) if path and arguments.export == "tla" else None]
+
+
+def _file_of(arguments: Namespace) -> Path | None:
+    """None for a stream, such as /dev/stdout, beside which no second file belongs."""
+    path = Path(arguments.output or "-")
+    with suppress(OSError):  # the check of the destinations says what is wrong
+        if not path.name or path.is_char_device() or path.is_fifo():
+            return None
+    return None if arguments.output in (None, "-") else path
 
 
 def problem_with(arguments: Namespace) -> str | None:
@@ -34,21 +43,21 @@ def problem_with(arguments: Namespace) -> str | None:
         return f"the export format {arguments.export} is not offered; choose from {', '.join(FORMATS)}"
     if arguments.output and not arguments.export:
         return "-o names the file for --export; give the format too, as in --export smv"
-    if arguments.check_generated and arguments.output in (None, "-"):
+    if arguments.check_generated and _file_of(arguments) is None:
         return "--check-generated needs --export FORMAT and -o FILE"
     return None
 
 
 def run(session: Session) -> None:
     arguments = session.arguments
-    path = Path(arguments.output) if arguments.output not in (None, "-") else None
+    path = _file_of(arguments)
     made = export(
         arguments.export,
         Request(only_system(session.project, "exported"), session.project, path.stem if path else None),
     )
     session.note(made.warnings)
     if path is None:
-        write("-", made.text)
+        write(arguments.output or "-", made.text)
         return
     files = {path: made.text} | {path.with_suffix(ending): text for ending, text in made.companions}
     for each, text in files.items():

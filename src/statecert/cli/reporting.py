@@ -73,7 +73,7 @@ def problem_with(arguments: Namespace) -> str | None:
         return "--standard needs --report FILE"
     if report and report != "-" and _ending(report) not in ("html", "md"):
         return f"the name of the report must end in .html or .md; {_NOT_WRITTEN.get(_ending(report), '')}".rstrip("; ")
-    if matrix and not arguments.rtm_format and _ending(matrix) in (*_NOT_WRITTEN, "xls", "ods"):
+    if matrix and not arguments.rtm_format and _ending(matrix) in (*_NOT_WRITTEN, "xls", "xlsm", "ods", "tsv", "doc"):
         return f"the matrix cannot be written as {_ending(matrix)}; choose from {', '.join(_MATRIX_FORMATS)}"
     if matrix == "-" and _matrix_format(arguments) in ("xlsx", "reqifz"):
         return f"a matrix in {arguments.rtm_format} needs a file"

@@ -44,6 +44,8 @@ _METHODS = {
 
 
 def method_of(found: PropertyResult) -> str:
+    if found.engine == "bdd" and found.verdict not in (Verdict.PROVED, Verdict.VIOLATED):
+        return "symbolic model checking (BDD)"  # it has not seen every configuration
     return _METHODS.get(found.engine, found.engine) if found.engine else "not checked"
 
 
