@@ -66,6 +66,8 @@ class Environment:
             named = named or [
                 each for each in machines if any(above.label.startswith(f"{parts[-1]}[") for above in each.lineage())
             ]
+            instances = set(self._context.find_all(_path(item), holder.own))  # with the subsets of a multiplicity
+            named += [each for each in machines if not instances.isdisjoint(each.lineage())]
             if not named:
                 raise self._context.names.unknown(_path(item), holder.own, "a part that holds a machine")
             found += named

@@ -6,6 +6,7 @@ from statecert.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.events import EventType
 from statecert.elaborate.nodes import Layer, Node
+from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import part_of, port_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import is_context_word
@@ -121,7 +122,22 @@ class Routing:
             raise unsupported("sending to a substate", written.span, "if it is the target, write 'then' for 'to'")
         if written and receiver.element.is_definition and receiver not in self._owned:
             raise error(Code.E_TYPE, f"{receiver.label} is a definition; send to a usage of it", written.span)
+        if written and (whole := self._whole_of(receiver, event)):
+            hint = f"give {receiver.label} a value, as in '= {whole.label}' or '= {whole.label}#(1)'"
+            raise unsupported(f"a receiver that may be any of {whole.label}", written.span, hint)
         return self._interested(self._owned.get(receiver, []), event, True)
+
+    def _whole_of(self, receiver: Node, event: EventType) -> Node | None:
+        """With `ref part some :> wheels` the event goes to a wheel, and nothing says to which."""
+        for layer in receiver.declarations if is_reference_to_a_part(receiver) else ():
+            for general in layer.element.specializes:
+                whole = self._context.names.find_quietly(general, layer.around, layer.element)
+                parts = (
+                    self._context.wiring.instances.denoted([whole]) if whole in self._context.structure.copies else []
+                )
+                if any(self._interested(self._owned.get(each, []), event, False) for each in parts):
+                    return whole
+        return None
 
     def _interested(self, machines: list[Node], event: EventType, must_land: bool) -> list[Node]:
         """Of the machines of one part, those that accept the event. If none does, the first discards it."""

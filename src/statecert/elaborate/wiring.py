@@ -66,10 +66,19 @@ class Wiring:
             for targets in ends[position + 1 :]:
                 for source, target in ((source, target) for source in sources for target in targets):
                     self._join(connector.element.kind, source, target)
+                if connector.element.kind == "binding":
+                    self._bind_reference(sources, targets)
         for end, found in zip(connector.with_role("end"), ends, strict=False):
             end.bound = found[0] if found else None
         for inner in filter(is_connector, connector.features):
             self._add(inner, is_checked=False)  # their ends are named by the connection's own, which has been checked
+
+    def _bind_reference(self, one: list[Node], other: list[Node]) -> None:
+        for references, parts in ((one, other), (other, one)):
+            if references and all("ref" in each.modifiers or each.direction for each in references):
+                for reference in references if parts and parts[0].kind == "part" else ():
+                    self.instances.bind(reference, parts)
+                return
 
     def _join(self, kind: str, source: Node, target: Node) -> None:
         if source.kind == "port" and target.kind == "port":
@@ -83,10 +92,6 @@ class Wiring:
             self.unjoined.append((source, target))
         else:
             self.sharing.equate(source, target)
-            if "ref" in source.modifiers or source.direction:
-                source.bound = target if target.kind == "part" else source.bound
-            elif ("ref" in target.modifiers or target.direction) and source.kind == "part":
-                target.bound = source
         ports = port_of(source), port_of(target)
         if ports[0] and ports[1]:
             self._wires[ports[0]].append(ports[1])
