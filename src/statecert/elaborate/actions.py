@@ -141,6 +141,10 @@ class Actions:
 
     def _opaque(self, action: Node) -> Iterator[Havoc]:
         self._note(action)
+        if action.element.kind == "accept":
+            message = "an 'accept' in an action is opaque: the machine does not wait for it"
+            hint = "wait in a state, and make it the trigger of a transition"
+            self._context.problems.add(Diagnostic(Code.W_NO_EFFECT, message, action.element.span, help=hint))
         for feature in action.features:
             detail = feature.element.detail
             for end in detail.ends if isinstance(detail, tree.Connector) else ():

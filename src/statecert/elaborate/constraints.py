@@ -1,17 +1,19 @@
 """Asserted and required constraints as properties to prove. Those that bound the environment are left to `ranges`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import takewhile
 
 from statecert.diagnostics import Code, InputError, did_you_mean, error
-from statecert.elaborate.calls import is_formal, result_of
+from statecert.elaborate.calls import conjuncts_of, is_formal, result_of
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.formulas import always, logic_of
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node, last_name
+from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import direction_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Typed, in_base_units
@@ -26,6 +28,7 @@ from statecert.syntax import tree
 from statecert.syntax.behaviour import is_bare
 
 _WITH_ASSERTIONS = frozenset({"attribute", "reference", "item", "port", "flow", "message", "binding"})
+_WITH_A_VALUE = frozenset({"attribute", "reference", "calc", "constraint", "requirement"})
 
 
 def asserted_in(owner: Node) -> list[Node]:
@@ -77,17 +80,47 @@ class Constraints:
         for feature in (*([holder] if is_value else []), *values_in(holder)):
             if not any(each.kind == "part" for each in feature.lineage() if each.depth > holder.depth):
                 self.read_assertions_on(feature)
+        for guest in filter(is_reference_to_a_part, holder.features):
+            self._read_if_about_the_host(guest)
+
+    def _read_if_about_the_host(self, guest: Node) -> None:
+        """What the type of an unbound reference asserts is no claim of the system, unless that supplies the values."""
+        for constraint in (each for each in asserted_in(guest) if not each.is_as_written):
+            reached = (each for each in self._reached_from([constraint]) if guest not in each.lineage())
+            if self._context.wiring.instances.denoted([guest]) == [guest] and any(map(self._is_of_the_system, reached)):
+                self._assertion(constraint, partial(self._stated, constraint))
 
     def read_if_about_the_system(self, constraint: Node) -> None:
         """One that is asserted outside every system: in a package, or in a part that holds no machine."""
         context, scope = self._context, constraint.own
+        if constraint in self.on_values:
+            return
         written = [each for each in tree.everything_in(constraint.element) if isinstance(each, tree.Reference)]
-        if any(self._is_of_the_system(found) for each in written for found in context.find_all(each, scope)):
+        named = [found for each in written for found in context.find_all(each, scope)]
+        if any(map(self._is_of_the_system, (*named, *self._reached_from([constraint, *named])))):
+            self.on_values.add(constraint)
             self._assertion(constraint, partial(self._stated, constraint))
         for base in (each.base for each in written if isinstance(each, tree.Member)):
             is_lost = isinstance(base, tree.Name) and not context.find_all(base, scope)
             if is_lost and did_you_mean(base.span.text, [context.structure.root.label]):
                 raise context.names.unknown(base, scope, "a part")
+
+    def _reached_from(self, named: list[Node]) -> Iterator[Node]:
+        """What these name in turn, through values, bindings, calculations and other constraints."""
+        found, seen = list(named), set[Node]()
+        for feature in (each for each in found if each not in seen and each.kind in _WITH_A_VALUE):
+            seen.add(feature)
+            with suppress(InputError):  # it is reported if the constraint is read
+                following = [self._data.holder(feature), *feature.with_role("return"), *conjuncts_of(feature)]
+                for layer in feature.layers:
+                    for written, scope in (
+                        (layer.element.value, layer.scope_of_value()),
+                        (layer.element.result, layer),
+                    ):
+                        names = (each for each in tree.everything_in(written) if isinstance(each, tree.Reference))
+                        following += [each for name in names for each in self._context.find_all(name, scope)]
+                found += (following := [each for each in following if each is not feature and not each.is_recursive])
+                yield from following
 
     def _is_of_the_system(self, found: Node) -> bool:
         if self._context.structure.root in found.lineage() or self._data.settled.get(found):

@@ -11,7 +11,7 @@ from statecert.elaborate.datatypes import DataType, fields_of, is_enumerated, is
 from statecert.elaborate.events import Events
 from statecert.elaborate.fields import Written, field_in
 from statecert.elaborate.nodes import VALUE_KINDS, Layer, Node
-from statecert.elaborate.parts import is_reference_to_a_part
+from statecert.elaborate.parts import check_variants_agree, is_reference_to_a_part
 from statecert.elaborate.ports import direction_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Dimensions, Typed
@@ -206,6 +206,7 @@ class Data:
             if feature not in frame.values:
                 frame.values[feature] = self._local(feature, declared, frame, wanted)
             return frame.values[feature]
+        check_variants_agree(feature)
         written, giver = self._giver(feature)
         first = self._reader.value(*written, declared.sort or wanted) if written else None
         if action := self._owning_action(feature):

@@ -51,7 +51,7 @@ class Instances:
 
     def _subsets_of(self, part: Node) -> list[Node]:
         """With `part front :> wheels`, `wheels` includes `front`."""
-        if not any(layer.element.multiplicity for layer in part.declarations):
+        if part.parent is None or not any(layer.element.multiplicity for layer in part.declarations):
             return []
         uses = self._uses.get(part.element, ())
         found = [each for each in uses if each.element is not part.element and part.parent in each.lineage()]

@@ -43,6 +43,22 @@ def has_loose_transitions(part: Node) -> bool:
     return any(each.element.kind == "transition" for each in part.features) and any(map(is_state, part.features))
 
 
+def check_variants_agree(feature: Node) -> None:
+    """Through a variation with no variant picked, a value would be read that only some variants have."""
+    if feature.valued is None:
+        return
+    way = [feature]
+    while (owner := way[-1].parent) and not owner.is_system and owner.kind != "package":
+        for variant in owner.with_role("variant") if "variant" not in owner.modifiers and not is_variant(owner) else ():
+            twin: Node | None = variant
+            for step in reversed(way):
+                twin = twin and twin.feature_of.get(step.declarations[-1].element)
+            if twin and twin.valued and twin.valued.element is not feature.valued.element:
+                hint = f"pick one, as in ':>> {owner.label} = {owner.label}::{variant.label};'"
+                raise unsupported(f"reading {feature.label}, in which the variants differ,", owner.span, hint)
+        way.append(owner)
+
+
 def _is_open_collection(part: Node) -> bool:
     """As in `part accounts : Account[*];`. With nothing else around, the definition is verified on its own."""
     multiplicity = part.element.multiplicity

@@ -17,6 +17,7 @@ from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, written_nodes
 from statecert.elaborate.notations import FORMATS, notation_of, parse_as
 from statecert.elaborate.numbering import numbered
+from statecert.elaborate.onlookers import inherited_claims, is_asserted_always
 from statecert.elaborate.parts import Parts
 from statecert.elaborate.problems import Problems
 from statecert.elaborate.requirements import Requirements
@@ -53,12 +54,6 @@ def load_project(places: Iterable[Place], options: LoadOptions | None = None) ->
         except RecursionError:
             raise error(Code.E_LIMIT, "the model is nested too deep, or an expression in it is too long") from None
     return loader.project()
-
-
-def _is_asserted_always(node: Node) -> bool:
-    """And not only in some state, action or case."""
-    is_asserted = node.element.kind == "constraint" and "assert" in node.modifiers
-    return is_asserted and all(each.kind in ("package", "part") for each in node.lineage() if each is not node)
 
 
 def _is_in_no_definition(node: Node) -> bool:
@@ -140,12 +135,13 @@ class _Loader:
                     for layer in node.layers[1:]:
                         special[layer.element].append(node)
         outside = [node for node in own if node.parent and node.parent.element not in covered]
+        inherited = list(inherited_claims(node for node in outside if node.element not in covered))
         return Surroundings(
             self._names,
             self._annotations,
             self._parts,
-            satisfactions,
-            list(filter(_is_asserted_always, outside)),
+            [*satisfactions, *(node for node in inherited if node.element.kind == "satisfy")],
+            list(filter(is_asserted_always, (*outside, *inherited))),
             [node for node in own if is_connector(node) and _is_in_no_definition(node)],
             list(actions_of_parts(own, covered)),
             sends_between(self._names, own),

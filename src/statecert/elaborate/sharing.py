@@ -19,13 +19,16 @@ def has_default(node: Node) -> bool:
     return node.valued is not None and node.valued.element.value_operator == "default"
 
 
+def has_plain_value(node: Node) -> bool:
+    """A number, a quantity or a qualified literal."""
+    value = node.valued.element.value if node.valued else None
+    return isinstance(value, tree.Literal | tree.Quantity) or (isinstance(value, tree.Name) and len(value.parts) > 1)
+
+
 def _have_one_constant(features: list[Node]) -> bool:
     """As when both ends of a connection take their first value from one port definition."""
     values = [each.valued.element.value if each.valued else None for each in features]
-    is_constant = isinstance(values[0], tree.Literal | tree.Quantity) or (
-        isinstance(values[0], tree.Name) and len(values[0].parts) > 1
-    )
-    return is_constant and len({value and value.span.one_line for value in values}) == 1
+    return has_plain_value(features[0]) and len({value and value.span.one_line for value in values}) == 1
 
 
 class Sharing:

@@ -228,7 +228,9 @@ class _Reading:
         idle_states = sorted((each for each in self._unread(holders) if each.kind == "state"), key=lambda e: e.span.key)
         declarations = dict.fromkeys((*(layer.element for each in holders for layer in each.layers), *idle_states))
         portions = (each.element for holder in holders for each in holder.features if each.modifiers & PORTIONS)
-        for owner in (*readers.actions.performed, *readers.expressions.calls.expanded, *declarations, *portions):
+        beside = (layer.element for holder in holders for each in holder.with_role("perform") for layer in each.layers)
+        expanded = readers.expressions.calls.expanded
+        for owner in dict.fromkeys((*readers.actions.performed, *expanded, *declarations, *portions, *beside)):
             constraints.leave_undecided(owner)
         system = System(
             root.path,

@@ -53,7 +53,10 @@ class Vocabulary:
         for event in self._readers.events.known.values():
             yield Meaning(event.names, "event", atom(Fact.DELIVERED, event.path))
         known = dict.fromkeys(feature for holder in self._holders for feature in values_in(holder))
-        yield from (Meaning(feature.names, "attribute", feature) for feature in known if self._is_one_value(feature))
+        for feature in filter(self._is_one_value, known):
+            spellings = {feature.label, *(layer.element.short_name for layer in feature.declarations)}
+            for name in sorted(filter(None, spellings)):
+                yield Meaning((*feature.names[:-1], name), "attribute", feature)
         calculations = {each.path for each in known if each.kind == "calc"}
         for term, attribute in data.attributes.items():
             if attribute.role is not Role.TEMPORARY and data.nodes.get(term) not in known:

@@ -9,9 +9,9 @@ from statecert.elaborate.connectors import connectors_of_guests, ends_of, is_con
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
-from statecert.elaborate.parts import Structure, is_state
+from statecert.elaborate.parts import Structure, is_reference_to_a_part, is_state
 from statecert.elaborate.ports import direction_of, part_of, port_of
-from statecert.elaborate.sharing import Sharing
+from statecert.elaborate.sharing import Sharing, has_plain_value
 from statecert.syntax import tree
 
 
@@ -25,6 +25,7 @@ def _holders(structure: Structure) -> list[Node]:
 
 class Wiring:
     def __init__(self, names: Names, structure: Structure, elsewhere: Iterable[Node] = ()) -> None:
+        self._names = names
         self.instances = Instances(names, structure)
         self.sharing = Sharing(names, self.instances)
         self._wires: dict[Node, list[Node]] = defaultdict(list)  # where what leaves a port arrives
@@ -36,7 +37,10 @@ class Wiring:
         for connector in (each for holder in holders for each in holder.features if is_connector(each)):
             self._add(connector)
         own = {layer.element for holder in holders for layer in holder.layers}
-        for connector in (each for each in elsewhere if own.isdisjoint(above.element for above in each.lineage())):
+        around = (each for above in structure.root.lineage() if above.kind == "part" for each in above.features)
+        inherited = [each for each in around if is_connector(each) and each.parent is not structure.root]
+        written = (each for each in elsewhere if own.isdisjoint(above.element for above in each.lineage()))
+        for connector in dict.fromkeys((*written, *inherited)):
             if self._bears_on(structure.root, connector):
                 self._add(connector, is_checked=connector.own.around.element.kind == "package")
         for connector in connectors_of_guests(holders, structure, self.instances):
@@ -45,14 +49,19 @@ class Wiring:
         self.instances.unresolved.clear()  # only what behaviour names matters
 
     def _bears_on(self, root: Node, connector: Node) -> bool:
-        """One outside the system counts if it replaces a value in it, or joins only what is in it."""
+        """One outside the system counts if it sets a value in it, refers to it, or joins only what is in it."""
         try:
             ends = [each for end in ends_of(connector) for each in self.instances.named(*end)]
         except InputError:  # an ambiguous name, in what may be about anything
             return False
         inside = [each for each in ends if root in each.lineage()]
-        sets_a_value = connector.kind in ("binding", "flow") and any(each.valued for each in inside)
-        return sets_a_value or len(inside) == len(ends) >= 2
+        # An input stays one if what feeds it can change, which covers whatever that does.
+        is_fixed = any(has_plain_value(each) and each.name not in self._names.ever_assigned for each in ends)
+        sets_a_value = connector.kind in ("binding", "flow") and any(each.valued or is_fixed for each in inside)
+        is_watched = connector.kind == "binding" and any(
+            is_reference_to_a_part(each) and each not in inside for each in ends
+        )
+        return sets_a_value or (is_watched and bool(inside)) or len(inside) == len(ends) >= 2
 
     def _add(self, connector: Node, is_checked: bool = True) -> None:
         """If it is checked, a send is refused while one of its ends names nothing."""

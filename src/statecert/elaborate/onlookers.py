@@ -1,0 +1,54 @@
+"""The claims that are made outside every system, and that may be about one."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from statecert.diagnostics import InputError
+from statecert.elaborate.nodes import Node
+from statecert.elaborate.parts import NOT_COMPOSITE, PORTIONS
+from statecert.syntax.tree import Element
+
+
+def is_asserted_always(node: Node) -> bool:
+    """And not only in some state, action or case, or of the values of some type."""
+    is_asserted = node.element.kind == "constraint" and "assert" in node.modifiers
+    return is_asserted and all(_always_holds(each) for each in node.lineage() if each is not node)
+
+
+def _always_holds(owner: Node) -> bool:
+    is_item = owner.kind == "item" and not owner.element.is_definition and owner.direction is None
+    return is_item or owner.kind in ("package", "part") or (owner.kind == "attribute" and owner.valued is not None)
+
+
+def inherited_claims(outside: Iterable[Node]) -> Iterator[Node]:
+    """What the parts take over from their types. Only there are the types' references and parameters bound."""
+    answers: dict[tuple[Element, ...], bool] = {}
+
+    def is_claim(node: Node) -> bool:
+        return node.element.kind == "satisfy" or (node.element.kind == "constraint" and "assert" in node.modifiers)
+
+    def has_claims(part: Node) -> bool:
+        if (key := _key(part)) not in answers:
+            answers[key] = False  # for a part that contains its own kind
+            answers[key] = any(map(is_claim, part.features)) or any(map(has_claims, filter(_is_part, part.features)))
+        return answers[key]
+
+    for written in outside:
+        with suppress(InputError):  # it is reported if a system depends on the part
+            parts, seen = [written] if _is_part(written) else [], set[tuple[Element, ...]]()
+            for part in (each for each in parts if _key(each) not in seen and has_claims(each)):
+                seen.add(_key(part))
+                inherited = [each for each in part.features if not each.is_as_written]
+                yield from filter(is_claim, inherited)
+                parts += filter(_is_part, inherited)
+
+
+def _key(part: Node) -> tuple[Element, ...]:
+    return tuple(layer.element for layer in part.layers)
+
+
+def _is_part(node: Node) -> bool:
+    is_usage = (
+        not node.element.is_definition and not node.valued and node.modifiers.isdisjoint(NOT_COMPOSITE | PORTIONS)
+    )
+    return is_usage and node.kind == "part"
