@@ -22,7 +22,8 @@ def ends_of(connector: Node) -> list[tuple[tree.Reference, Layer]]:
     for layer in connector.declarations:
         if layer.outer and isinstance(layer.element.detail, tree.Connector):
             return [(end, layer.outer) for end in layer.element.detail.ends]
-    return [(end.element.references, connector.own) for end in connector.with_role("end") if end.element.references]
+    named = (end.element.references or end.element.value for end in connector.with_role("end"))
+    return [(end, connector.own) for end in named if isinstance(end, tree.Reference)]
 
 
 def connectors_of_guests(holders: list[Node], structure: Structure, instances: Instances) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
 from statecert.elaborate import library
-from statecert.elaborate.nodes import Layer, Node, last_name
+from statecert.elaborate.nodes import Layer, Node, last_name, only_names_a_requirement
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import given_behaviour, picked_variant, stands_for
 from statecert.source import Span
@@ -90,6 +90,9 @@ class Names:
             else:
                 found.append(general)
                 layer.node.missing.extend(general.missing)
+        if layer.outer and only_names_a_requirement(element):
+            namesake = self.find_quietly(tree.Name(element.span, (element.name or "",)), layer.outer, skip=element)
+            found += [namesake] if namesake and namesake.element.kind == "requirement" else []
         if element.value and (variant := picked_variant(layer, found)):
             found.insert(0, variant)
         return found

@@ -19,6 +19,7 @@ VALUE_KINDS = frozenset({"attribute", "reference", "item"})  # of a value, or a 
 _ROLES = ACTION_ROLES | {"subject", "return", "objective"}  # a body has at most one of each
 _NOT_FEATURES = frozenset({"import", "expose", "alias", "doc", "comment", "rep", "filter", "dependency"})
 _NEVER_MERGED = frozenset({"constraint", "transition"})  # though two unrelated generals give them the same name
+_STANCES = frozenset({"assert", "not", "assume", "require"})  # the most specific declaration that has one decides
 _TAKES_ITS_TARGETS_NAME = ACTION_ROLES | {"perform", "exhibit"}
 
 
@@ -48,6 +49,13 @@ def name_of(element: Element) -> str | None:
     if element.redefines:
         return last_name(element.redefines[0])
     return last_name(element.references) if element.references and element.modifiers & _TAKES_ITS_TARGETS_NAME else None
+
+
+def only_names_a_requirement(element: Element) -> bool:
+    """By the grammar `satisfy requirement r;` declares an empty `r`. Whoever writes it means the `r` that there is."""
+    is_claim = element.kind == "satisfy" or "verify" in element.modifiers
+    is_bare = not (element.typed_by or element.specializes or element.references or element.redefines)
+    return is_claim and is_bare and bool(element.name) and all(each.kind == "doc" for each in element.body)
 
 
 class Layer:
@@ -105,7 +113,8 @@ class Node:
         self.name, self.modifiers, self.valued = name_of(element), element.modifiers, own if element.value else None
         for layer in self.declarations[1:]:
             self.name = self.name or name_of(layer.element)
-            self.modifiers |= layer.element.modifiers
+            is_restated = not self.modifiers.isdisjoint(_STANCES)
+            self.modifiers |= layer.element.modifiers - _STANCES if is_restated else layer.element.modifiers
             self.valued = self.valued or (layer if layer.element.value else None)
         self.depth: int = parent.depth + 1 if parent else 0
         # Neither it nor anything around it is inherited.
@@ -156,7 +165,7 @@ class Node:
     def _with_generals(self) -> list[Layer]:
         element = self.element
         inherits = element.typed_by or element.specializes or element.references or element.value
-        if not inherits and len(self.declarations) == 1:
+        if not inherits and len(self.declarations) == 1 and not only_names_a_requirement(element):
             self.own.inherits = {element}
             return self.declarations
         found = list(self.declarations)

@@ -22,6 +22,7 @@ class Routing:
         self.sent: dict[Node, list[Arrival]] = defaultdict(list)
         self.sender = context.structure.root  # the machine whose actions are being read
         self._listeners: dict[Node | None, list[Node]] = defaultdict(list)  # by port
+        self._nested = {each for each in context.structure.parts[1:] if each.kind == "part"}
         self._owned: dict[Node, list[Node]] = defaultdict(list)
         for machine in context.structure.machines:
             self._owned[context.structure.owner(machine)].append(machine)
@@ -46,9 +47,19 @@ class Routing:
         found = self.reached(event, send, scope, context.structure.owner(self.sender))
         for machine, port in found:
             self.sent[machine].append((event, port))
-        if not self.port(send.via, scope) and (found or not send.to):
+        if self._ends_inside(send, scope, bool(found)):
             self._check_arrival(event, [machine for machine, _ in found], scope)
         return found
+
+    def _ends_inside(self, send: tree.Send, scope: Layer, is_received: bool) -> bool:
+        """Whether it is not meant for the world outside. One that a machine gets through a port is in order."""
+        structure, wiring = self._context.structure, self._context.wiring
+        if via := self.port(send.via, scope):
+            ends = [*map(part_of, wiring.reached_from(via)), *(b for a, b in wiring.unjoined if a is via)]
+            ends += [a for a, b in wiring.unjoined if b is via]
+            return not (is_received or send.to) and bool(ends) and self._nested.issuperset(ends)
+        named = self._addressed(send.to, scope, structure.owner(self.sender)) if send.to else []
+        return is_received or self._nested.issuperset(named)
 
     def reached(self, event: EventType, send: tree.Send, scope: Layer, own: Node) -> list[tuple[Node, Node | None]]:
         """The machines, each with its port, that a send of the part `own` comes to."""

@@ -29,6 +29,7 @@ class Wiring:
         self.instances = Instances(names, structure)
         self.sharing = Sharing(names, self.instances)
         self._wires: dict[Node, list[Node]] = defaultdict(list)  # where what leaves a port arrives
+        self._bound: set[tuple[Node, Node]] = set()  # the wires that make two ports one
         self.broken: list[tuple[tree.Reference, Layer]] = []  # ends that name nothing
         # Such ends of bindings and flows, each with what the other end names.
         self.loose: list[tuple[tree.Reference, Layer, list[Node]]] = []
@@ -91,6 +92,7 @@ class Wiring:
 
     def _join(self, kind: str, source: Node, target: Node) -> None:
         if source.kind == "port" and target.kind == "port":
+            self._bound |= {(source, target), (target, source)} if kind == "binding" else set()
             self._wire(source, target)
             if kind != "flow":
                 self._wire(target, source)
@@ -128,17 +130,22 @@ class Wiring:
         return sender is not receiver and (direction_of(source), direction_of(target)) == (leaves, arrives)
 
     def reached_from(self, port: Node) -> list[Node]:
-        """Outwards through the ports of enclosing parts, across at most once, then inwards."""
+        """Outwards through the ports of enclosing parts, across at most once, then inwards.
+
+        A part that joins two of its own ports passes the event on, as if it sent it.
+        """
         found: dict[Node, None] = {}
 
         def go_on(here: Node, may_rise: bool) -> None:
             for there in self._wires[here]:
                 rises = part_of(there) is not part_of(here) and part_of(there) in part_of(here).lineage()
                 sinks = part_of(there) is not part_of(here) and part_of(here) in part_of(there).lineage()
+                is_own = part_of(there) is part_of(here)
+                passes = is_own and (part_of(here) is not part_of(port) or (here, there) in self._bound)
                 allowed = (not may_rise or here is port) if sinks else may_rise
-                if allowed and there is not port and there not in found:
+                if (allowed or passes) and there is not port and there not in found:
                     found[there] = None
-                    go_on(there, rises)
+                    go_on(there, rises or passes)
 
         go_on(port, True)
         return list(found)
