@@ -90,7 +90,7 @@ def test_no_output_takes_the_place_of_a_folder_a_read_only_file_or_another_outpu
     assert (read("signed.xml"), read("a.cfg"), Path("new").exists()) == ("signed", "", False)
 
 
-@pytest.mark.parametrize("flag", ["--report", "--rtm", "--sarif", "--junit", "--waivers", "--baseline", "-o"])
+@pytest.mark.parametrize("flag", ["--report", "--rtm", "--sarif", "--junit", "--waivers", "--baseline", "-o", "--json"])
 def test_an_empty_file_name_is_not_taken_for_a_flag_left_out(flag: str) -> None:
     with pytest.raises(SystemExit, match="2"):
         run("--export", "json", flag, "")
@@ -229,6 +229,18 @@ def test_a_fix_by_a_new_assumption_is_suspect() -> None:
     first = outcome.results["changes"][0]
     assert (first["kind"], first["subject"], "G speed <= 3" in first["id"]) == ("suspect", "assumption", True)
     assert ("changed", first["id"]) in changes(changed(assuming, FAULTY_DOOR))
+
+
+def test_a_fix_by_a_narrower_input_is_suspect() -> None:
+    first = changed(FAULTY_DOOR, FAULTY_DOOR.replace("speed <= 80", "speed <= 2")).results["changes"][0]
+    assert (first["kind"], first["subject"], "speed <= 2" in first["id"]) == ("suspect", "assumption", True)
+
+
+@pytest.mark.parametrize("given", ["models", "models/old.sysml"])
+def test_a_model_that_cannot_be_read_is_never_overwritten(given: str) -> None:
+    Path("models").mkdir()
+    outcome = run(given, "--junit", write("models/old.sysml", b"// caf\xe9"))
+    assert (outcome.code, Path("models/old.sysml").read_bytes()) == (2, b"// caf\xe9")
 
 
 def test_a_fix_is_shown_but_a_weakened_formula_is_none() -> None:

@@ -58,7 +58,8 @@ def read_baseline(name: str, schema: int) -> Json:
 
 
 def changes_between(old: Json, new: Json) -> tuple[Change, ...]:
-    found = [*_requirements(old, new), *_properties(old, new), *_assumptions(old, new), *_findings(old, new)]
+    assumed = [*_assumptions(old, new, "assumptions"), *_assumptions(old, new, "environment")]
+    found = [*_requirements(old, new), *_properties(old, new), *assumed, *_findings(old, new)]
     return tuple(sorted(found, key=lambda each: KINDS.index(each.kind)))
 
 
@@ -153,10 +154,11 @@ def _content(name: str, digest: str) -> tuple[str, str]:
     return "property" if name.startswith("property ") else without_lines(name), digest
 
 
-def _assumptions(old: Json, new: Json) -> Iterator[Change]:
+def _assumptions(old: Json, new: Json, key: str) -> Iterator[Change]:
     """A new one can make a property proved with no change to the design."""
-    earlier = {each["name"]: [str(text) for text in each.get("assumptions") or ()] for each in old["systems"]}
-    for name, now in ((each["name"], each["assumptions"]) for each in new["systems"] if each["name"] in earlier):
+    told = (each for each in old["systems"] if isinstance(each.get(key), list))
+    earlier = {each["name"]: [str(text) for text in each[key]] for each in told}
+    for name, now in ((each["name"], each[key]) for each in new["systems"] if each["name"] in earlier):
         added = (each for each in now if each not in earlier[name])
         dropped = (each for each in earlier[name] if each not in now)
         yield from (Change("suspect", "assumption", each, name, "is new; verdicts may rest on it") for each in added)

@@ -76,6 +76,7 @@ def _system(system: SystemResult) -> Json:
         "ranges": _ranges(system.ranges),
         "state_ranges": {state: _ranges(ranges) for state, ranges in system.state_ranges.items() if ranges},
         "assumptions": list(system.assumptions),
+        "environment": list(system.environment),
         "properties": [_property(each) for each in system.properties],
         **extras,
     }

@@ -9,6 +9,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from statecert.api import room_to_recurse
 from statecert.cli import auditing, messages, report, reporting, verifying
@@ -16,6 +17,7 @@ from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_o
 from statecert.cli.session import Session
 from statecert.cli.style import Style, printable
 from statecert.cli.writing import check_destinations, write
+from statecert.elaborate.files import model_files
 from statecert.elaborate.project import LoadOptions, load_project
 
 INTERRUPTED = 130
@@ -73,6 +75,8 @@ def _check_destinations(session: Session, only: str | None = None) -> None:
     arguments = session.arguments
     outputs = [each for each in outputs_of(arguments) if only in (None, each)]
     named = (*arguments.requirements, *(getattr(arguments, name) for name in arguments.other_inputs))
+    # A model that could not be read is not among the sources.
+    named += tuple(str(each) for name in arguments.input for each in model_files(Path(name), arguments.format))
     check_destinations(outputs, [*(source.name for source in session.project.sources), *filter(None, named)])
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from statecert.api import only_system
 from statecert.cli.session import Session
-from statecert.cli.writing import write
+from statecert.cli.writing import file_name, write
 from statecert.elaborate.files import read_source
 from statecert.model.text import counted
 
@@ -13,8 +13,8 @@ from statecert.model.text import counted
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("simulation").add_argument
     add("--simulate", action="store_true", help="replay events from standard input")
-    add("--trace", metavar="FILE", help="replay the events in this file")
-    add("--trace-out", metavar="FILE", help="write the replayed steps as JSON")
+    add("--trace", type=file_name, metavar="FILE", help="replay the events in this file")
+    add("--trace-out", type=file_name, metavar="FILE", help="write the replayed steps as JSON")
     parser.set_defaults(other_inputs=(*parser.get_default("other_inputs"), "trace"))
 
 

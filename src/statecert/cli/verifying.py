@@ -8,6 +8,7 @@ from statecert.cli import report
 from statecert.cli.certificates import write_certificates
 from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
+from statecert.cli.writing import file_name
 from statecert.diagnostics import Code
 from statecert.verification.options import DEFAULT_TIMEOUT, ENGINES
 
@@ -64,12 +65,12 @@ def add_flags(parser: ArgumentParser) -> None:
     add("-Werror", dest="werror", action="store_true", help="fail on any warning")
     add("--strict", "--strict-determinism", action="store_true", help="fail on nondeterminism")
     add("--races", "--check-races", action="store_true", help="fail on a race between regions")
-    add("--json", metavar="FILE", help="write the results as JSON; - is standard output")
+    add("--json", type=file_name, metavar="FILE", help="write the results as JSON; - is standard output")
     add("-j", "--jobs", type=_jobs, default=1, metavar="N", help="the number of worker processes")
     add("--cluster", metavar="ADDRESS", help="send the work to a Dask scheduler")
     add("--no-reductions", action="store_true", help="switch off the optimisations, to test them")
     add = parser.add_argument_group("evidence").add_argument
-    add("--certificates", metavar="DIR", help="write an SMT-LIB proof for each proved invariant")
+    add("--certificates", type=file_name, metavar="DIR", help="write an SMT-LIB proof for each proved invariant")
     add("--mutate", action="store_true", help="see which small changes to the model the properties notice")
     add("--min-mutation-score", type=_percentage, metavar="PERCENT", help="mutate, and fail below this score")
     add("--alternatives", action="store_true", help="verify again under other tools' readings of the doubtful rules")

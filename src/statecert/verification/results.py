@@ -87,6 +87,7 @@ class SystemResult:
     checks_decided: bool = True  # whether the two lists are known to be right
     mutants: tuple[Mutant, ...] | None = None  # none unless asked for
     alternatives: tuple[Alternative, ...] | None = None
+    environment: tuple[str, ...] = ()  # the ranges assumed of inputs, payloads and open first values
 
     @property
     def is_cut_short(self) -> bool:

@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 from statecert.analysis.mutants import mutations_of
 from statecert.diagnostics import Code, Diagnostic
-from statecert.model.system import System
+from statecert.model.chart import Event
+from statecert.model.system import Attribute, System
+from statecert.model.text import formula_text
 from statecert.simulate.traces import Narrator
 from statecert.verification.alternatives import variants_of
 from statecert.verification.circumstances import Circumstances
@@ -70,7 +72,7 @@ class _Plan:
     def stages(self) -> Stages[SystemResult]:
         checked = yield from self._checks()
         result, known = checked.result, checked.circumstances
-        result = replace(result, assumptions=_assumptions_of(self._system))
+        result = replace(result, assumptions=_assumptions_of(self._system), environment=_ranges_of(self._system))
         result = yield from self._properties(result, known)
         if self._options.tries_alternatives:
             result = replace(result, alternatives=(yield from self._alternatives(result)))
@@ -178,6 +180,11 @@ def _without_evidence(result: PropertyResult, failure: Failure, options: VerifyO
     if failure.is_bug:  # two engines may have disagreed
         return replace(result, verdict=Verdict.UNKNOWN, vacuous=False, reason=failure.reason)
     return replace(result, no_certificate=failure.reason if options.certifies else None)
+
+
+def _ranges_of(system: System) -> tuple[str, ...]:
+    owners: tuple[Attribute | Event, ...] = (*system.attributes, *system.events)
+    return tuple(formula_text(limit, lambda term: term.name) for each in owners for limit in each.ranges)
 
 
 def _assumptions_of(system: System) -> tuple[str, ...]:
