@@ -281,6 +281,26 @@ def test_a_remainder_has_the_sign_of_its_left_operand(check: Check, limit: int) 
     check(model, expected)
 
 
+@pytest.mark.parametrize("limit", [7, 5000], ids=["ranges", "words"])
+def test_a_divisor_may_be_zero_in_a_branch_that_is_not_taken(check: Check, limit: int) -> None:
+    model = machine(f"""
+        PROPERTIES
+        in attribute a : Integer {{ assert constraint {{ a >= -{limit} and a <= {limit} }} }}
+        in attribute b : Integer {{ assert constraint {{ b >= -3 and b <= 3 }} }}
+        attribute share = if b == 1 ? 0 else b;
+        attribute rest : Integer := 0;
+        entry; then Idle;
+        state Idle;
+        transition first Idle accept Tap if b > 1 do assign rest := 7 % share then Idle;""")
+    expected = {
+        "G (b != 0 && b != 1 -> a % share == a % b)": True,
+        "G (a == -7 && b == -3 -> a % share == -1)": True,
+        "G (b > 1 && Tap -> X rest == 1)": True,
+        "G (b < 0 -> 7 % share == 1)": False,
+    }
+    check(model, expected)
+
+
 def test_queues_carry_payloads_between_parts(check: Check) -> None:
     model = """package Shop {
     private import ScalarValues::*;

@@ -46,13 +46,19 @@ class Extents:
         if part.op not in (Op.DIV, Op.MOD) or list(part.args) != operands:
             return part
         left, right = operands
-        divisor = ite(eq(right, ZERO), ONE, right)
         if part.op is Op.DIV:
-            return ite(eq(right, ZERO), ZERO, node(Op.DIV, left, divisor))
+            return ite(eq(right, ZERO), ZERO, node(Op.DIV, left, ite(eq(right, ZERO), ONE, right)))
         if part.sort is not INT:
             raise error(Code.E_UNSUPPORTED, "SMV has no remainder of Real numbers")
-        if self[right].low < 0:
-            divisor = ite(lt(right, ZERO), sub(ZERO, right), divisor)
+        return self._remainder(left, right)
+
+    def _remainder(self, left: Expr, right: Expr) -> Expr:
+        return self._remainder_by_positive(left, self._magnitude(right, ite(eq(right, ZERO), ONE, right)))
+
+    def _magnitude(self, number: Expr, unless_negative: Expr) -> Expr:
+        return ite(lt(number, ZERO), sub(ZERO, number), unless_negative) if self[number].low < 0 else unless_negative
+
+    def _remainder_by_positive(self, left: Expr, divisor: Expr) -> Expr:
         remainder = node(Op.MOD, left, divisor)
         if self[left].low >= 0:
             return remainder

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from math import ceil, floor
 
 from statecert.analysis.intervals import Interval, between
-from statecert.export.extents import Extents
+from statecert.export.smv.numbers import SmvExtents
 from statecert.lower.merged import MergedStep
 from statecert.lower.transition_system import TransitionSystem, Variable
 from statecert.model.build import Substitution, all_of, and_, any_of, ite, le, lt, not_, or_
@@ -58,7 +58,7 @@ class Module:
 class ModuleBuilder:
     def __init__(self, system: TransitionSystem, step: MergedStep, is_finite: bool) -> None:
         self.module = Module()
-        self.extents = Extents()
+        self.extents = SmvExtents()
         self._system, self._step, self._is_finite = system, step, is_finite
         self._expanded: set[Expr] = set()
         self.declare(Section.STEP, Variable(step.selector, "the step about to be taken"))

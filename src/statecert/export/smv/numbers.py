@@ -4,13 +4,25 @@ from collections.abc import Iterable, Sequence, Set
 
 from statecert.analysis.groups import Groups
 from statecert.export.extents import Extents
-from statecert.model.expr import Expr, Op, fold, walk
+from statecert.model.build import add, eq, ite, lt
+from statecert.model.expr import ONE, ZERO, Expr, Op, const, fold, node, walk
 
 WIDEST_WORD = 64  # in NuSMV 2.5.4
 _WIDEST_INTEGER = 31
 _MOST_VALUES = 1024
 # Arithmetic on two ranges lists every pair of values.
 _MOST_VALUES_IN_COMPANY = 40
+
+
+class SmvExtents(Extents):
+    def _remainder(self, left: Expr, right: Expr) -> Expr:
+        """NuSMV divides by each constant in the branches of a divisor, taken or not, so none may come to zero."""
+        size = max(-self[right].low, self[right].high)
+        if isinstance(size, float) or all(part.op is not Op.ITE for part in walk([right])):
+            return super()._remainder(left, right)
+        one_less = node(Op.MOD, add(self._magnitude(right, right), const(size)), const(size + 1))
+        divisor = ite(lt(one_less, ZERO), ONE, add(one_less, ONE))  # a word is also evaluated outside its range
+        return ite(eq(right, ZERO), ZERO, self._remainder_by_positive(left, divisor))
 
 
 class Widths:
