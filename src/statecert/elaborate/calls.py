@@ -41,6 +41,10 @@ def result_of(calculation: Node) -> tuple[tree.Expression, Layer] | None:
     return None
 
 
+def asserted_in(owner: Node) -> list[Node]:
+    return [each for each in owner.with_role("assert") if each.kind == "constraint"]
+
+
 def conjuncts_of(constraint: Node) -> list[Node]:
     """The constraints that are asserted or required in its body, and its nested requirements."""
     usages = (each for each in constraint.features if not each.element.is_definition)
@@ -64,6 +68,7 @@ class Calls:
     def __init__(self, context: Context, data: Data, reader: CallReader) -> None:
         self._context, self._data, self._reader = context, data, reader
         self.depth = 0
+        self._open: set[Node] = set()
         self.expanded: dict[tree.Element, None] = {}
         self.states: dict[Node, str] | None = None  # the paths of the system's states, while a property is read
         self._unknowns: dict[str, dict[tuple[Expr | Node, ...], str]] = {}
@@ -151,11 +156,15 @@ class Calls:
     def result(self, calculation: Node, span: Span, wanted: Sort | None) -> Typed:
         if self.depth == MAX_CALL_DEPTH:
             raise error(Code.E_LIMIT, f"calls are nested more than {MAX_CALL_DEPTH} deep", span)
+        if calculation in self._open:  # a call makes a copy, so this one is only named, and could never end
+            raise error(Code.E_TYPE, f"the value of {calculation.label} depends on itself", calculation.span)
         self._context.spend(span)
         self.depth += 1
+        self._open.add(calculation)
         try:
             return self._result(calculation, span, wanted)
         finally:
+            self._open.remove(calculation)
             self.depth -= 1
 
     def _result(self, calculation: Node, span: Span, wanted: Sort | None) -> Typed:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import takewhile
 
 from statecert.diagnostics import Code, InputError, did_you_mean, error
-from statecert.elaborate.calls import conjuncts_of, is_formal, result_of
+from statecert.elaborate.calls import asserted_in, conjuncts_of, is_formal, result_of
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.formulas import always, logic_of
 from statecert.elaborate.machines import Readers
@@ -29,10 +29,6 @@ from statecert.syntax.behaviour import is_bare
 
 _WITH_ASSERTIONS = frozenset({"attribute", "reference", "item", "port", "flow", "message", "binding"})
 _WITH_A_VALUE = frozenset({"attribute", "reference", "calc", "constraint", "requirement"})
-
-
-def asserted_in(owner: Node) -> list[Node]:
-    return [each for each in owner.with_role("assert") if each.kind == "constraint"]
 
 
 def _is_in_another_language(constraint: Node) -> bool:
@@ -85,9 +81,12 @@ class Constraints:
 
     def _read_if_about_the_host(self, guest: Node) -> None:
         """What the type of an unbound reference asserts is no claim of the system, unless that supplies the values."""
-        for constraint in (each for each in asserted_in(guest) if not each.is_as_written):
-            reached = (each for each in self._reached_from([constraint]) if guest not in each.lineage())
-            if self._context.wiring.instances.denoted([guest]) == [guest] and any(map(self._is_of_the_system, reached)):
+        is_unbound = self._context.wiring.instances.denoted([guest]) == [guest]
+        for constraint in asserted_in(guest):
+            supplied = (each for each in self._reached_from([constraint]) if guest not in each.lineage())
+            if constraint.own.outer in guest.declarations:
+                self.read_if_about_the_system(constraint)
+            elif is_unbound and any(map(self._is_of_the_system, supplied)):
                 self._assertion(constraint, partial(self._stated, constraint))
 
     def read_if_about_the_system(self, constraint: Node) -> None:

@@ -1,5 +1,7 @@
 """What all the stages that elaborate one system share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -59,6 +61,14 @@ class Context:
         self._expansions += amount
         if self._expansions > MAX_EXPANSIONS:
             raise error(Code.E_LIMIT, f"calls and loops expand to more than {MAX_EXPANSIONS} steps", span)
+
+    @contextmanager
+    def accepting(self, payload: Node) -> Iterator[None]:
+        before, self.payload = self.payload, payload
+        try:
+            yield
+        finally:
+            self.payload = before
 
     def find_all(self, reference: tree.Expression, scope: Layer) -> list[Node]:
         if found := self.wiring.instances.named(reference, scope):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from statecert.elaborate.formulas import always
-from statecert.model.chart import Assign
+from statecert.model.chart import Assign, Havoc, Send
 from statecert.model.expr import Expr, Op, const, node
 from statecert.model.system import Logic, Property, Role, System
 
@@ -12,6 +12,7 @@ def bounds_to_prove(system: System, least: Mapping[Expr, int]) -> Iterator[Prope
     """`least` has the bound that the type of a variable, an input or a payload field sets."""
     if not least:
         return
+    least = _without_broken_fields(system, least)
     variables = {each.term: each for each in system.with_role(Role.VARIABLE) if each.term in least}
     given = [(term, each.initial) for term, each in variables.items() if each.initial]
     given += [(each.target, each.value) for each in system.statements() if isinstance(each, Assign)]
@@ -26,6 +27,19 @@ def bounds_to_prove(system: System, least: Mapping[Expr, int]) -> Iterator[Prope
             variables[term].span,
             remark="its type demands this, and an assignment might break it",
         )
+
+
+def _without_broken_fields(system: System, least: Mapping[Expr, int]) -> Mapping[Expr, int]:
+    """Nothing holds a `send` to the type of a payload field."""
+    statements = list(system.statements())
+    sent = [field for each in statements if isinstance(each, Send) for field in each.payload]
+    assigned = {each.target for each in statements if isinstance(each, Assign)}
+    open_fields = {each.term for each in system.with_role(Role.TEMPORARY)} - assigned
+    drawn = (each for each in statements if isinstance(each, Havoc) and each.target in open_fields)
+    known = {**{each.target: int(each.low) for each in drawn if each.low is not None}, **least}
+    while broken := {term for term, value in sent if term in known and not _is_at_least(value, known[term], known)}:
+        known = {term: bound for term, bound in known.items() if term not in broken}
+    return {term: bound for term, bound in least.items() if term in known}
 
 
 def _is_at_least(value: Expr, bound: int, least: Mapping[Expr, int]) -> bool:

@@ -1,23 +1,28 @@
 """The claims that are made outside every system, and that may be about one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from statecert.diagnostics import InputError
 from statecert.elaborate.nodes import Node
-from statecert.elaborate.parts import NOT_COMPOSITE, PORTIONS
+from statecert.elaborate.parts import NOT_COMPOSITE, PORTIONS, is_reference_to_a_part
 from statecert.syntax.tree import Element
 
 
-def is_asserted_always(node: Node) -> bool:
+def is_asserted_always(node: Node, covered: Collection[Element]) -> bool:
     """And not only in some state, action or case, or of the values of some type."""
-    is_asserted = node.element.kind == "constraint" and "assert" in node.modifiers
-    return is_asserted and all(_always_holds(each) for each in node.lineage() if each is not node)
+    if node.element.kind != "constraint" or "assert" not in node.modifiers:
+        return False
+    owners = list(node.lineage())[1:]
+    if any(each.element in covered for each in owners):  # its values and references are read with each use of it
+        is_in_reference = is_reference_to_a_part(owners[0]) and owners[1].element in covered
+        return not is_in_reference and all(each.kind in ("package", "part") for each in owners)
+    return all(each.kind in ("package", "part") or _is_one_value(each) for each in owners)
 
 
-def _always_holds(owner: Node) -> bool:
+def _is_one_value(owner: Node) -> bool:
     is_item = owner.kind == "item" and not owner.element.is_definition and owner.direction is None
-    return is_item or owner.kind in ("package", "part") or (owner.kind == "attribute" and owner.valued is not None)
+    return is_item or (owner.kind == "attribute" and owner.valued is not None)
 
 
 def inherited_claims(outside: Iterable[Node]) -> Iterator[Node]:

@@ -233,7 +233,8 @@ class Parts:
             len(self._instances(each, [other for other in subsets if other is not each], count)) for each in subsets
         )
         if number is None or (low is not None and count(low, layer) != number):
-            if named or "abstract" in part.modifiers:
+            stated = part.declarations[: part.declarations.index(layer) + 1]
+            if named or any("abstract" in each.element.modifiers for each in stated):
                 return []
             raise unsupported(f"a number of {part.label} that is not fixed", high.span, "give the number, as in [4]")
         if number < 0:

@@ -141,7 +141,7 @@ class _Loader:
             self._annotations,
             self._parts,
             [*satisfactions, *(node for node in inherited if node.element.kind == "satisfy")],
-            list(filter(is_asserted_always, (*outside, *inherited))),
+            [node for node in (*outside, *inherited) if is_asserted_always(node, covered)],
             [node for node in own if is_connector(node) and _is_in_no_definition(node)],
             list(actions_of_parts(own, covered)),
             sends_between(self._names, own),

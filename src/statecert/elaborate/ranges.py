@@ -1,19 +1,17 @@
-"""The constraints that are assumed: on inputs, on payloads, and on first values that the model leaves open."""
+"""The constraints that are assumed: on inputs, and on first values that the model leaves open."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from statecert.diagnostics import InputError
-from statecert.elaborate.calls import is_formal, result_of
-from statecert.elaborate.constraints import Constraints, asserted_in
-from statecert.elaborate.events import EventType
+from statecert.elaborate.calls import asserted_in, is_formal, result_of
+from statecert.elaborate.constraints import Constraints
 from statecert.elaborate.expressions import Expressions
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.problems import unsupported
-from statecert.elaborate.quantities import Typed
 from statecert.elaborate.spare_ranges import bearing_on
-from statecert.model.expr import Expr, Op, const, node, variables_of
+from statecert.model.expr import Expr, variables_of
 from statecert.model.system import Role
 from statecert.syntax import tree
 
@@ -106,23 +104,3 @@ class Ranges:
         if self._is_input(term) and not all(self._is_input(each) for each in named if each in self._data.attributes):
             raise unsupported("a range of an input that depends on a variable", constraint.element.span)
         self._data.attributes[term] = replace(attribute, ranges=(*attribute.ranges, holds))
-
-    def read_payload(self, event: EventType) -> None:
-        self._context.payload = event.value
-        for way, term in event.fields.items():
-            field = way[-1] if way else event.value
-            declared, layer = self._context.types.scalar(field), field.valued
-            if declared and declared.least is not None:
-                event.ranges.append(node(Op.LE, const(declared.least), term))
-            if way and layer and layer.outer and layer.element.value and layer.element.value_operator == "=":
-                value = self._expressions.value(layer.element.value, layer.outer, term.sort)
-                event.ranges.append(
-                    node(Op.EQ, term, self._expressions.converted(value, Typed(term, None), field.span))
-                )
-        for owner in dict.fromkeys((event.value, *(step for way in event.fields for step in way))):
-            for constraint in filter(is_formal, asserted_in(owner)):
-                holds = self._expressions.calls.holds(constraint)
-                if not set(variables_of(holds)) <= set(event.fields.values()):
-                    raise unsupported("a range of a payload that depends on anything else", constraint.element.span)
-                event.ranges.append(holds)
-        self._context.payload = None

@@ -6,12 +6,13 @@ from statecert.elaborate.events import Events, EventType
 from statecert.elaborate.expressions import Expressions
 from statecert.elaborate.fields import Written, check_arguments, field_in
 from statecert.elaborate.nodes import Layer, Node
+from statecert.elaborate.payloads import kept_in_range
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Typed
 from statecert.elaborate.routing import Routing
 from statecert.elaborate.units import NONE
 from statecert.model.chart import Block, Havoc, Send, Statement
-from statecert.model.expr import Expr
+from statecert.model.expr import TRUE, Expr
 from statecert.source import Span
 from statecert.syntax import tree
 
@@ -37,20 +38,23 @@ class Sending:
         receivers = tuple((machine.path, port.path if port else None) for machine, port in reached)
         for machine, _ in reached:
             self._check_numbers(event, machine, send.payload.span)
+            self._check_literals(event, machine, send.payload, scope)
         opening: list[Statement] = []
-        payload: list[tuple[Expr, Expr]] = []
+        given: dict[Expr, Expr] = {}
+        arbitrary: dict[Expr, Expr] = {}
         for way, term in event.fields.items():
             written = self._field(event, way, value)
             declared = self._context.types.scalar(way[-1] if way else event.value) or DataType(None)
             if written:
                 target = Typed(term, NONE if declared.unit else declared.dimension, declared.unit)
                 found = self._expressions.value(*written, term.sort)
-                payload.append((term, self._expressions.converted(found, target, written[0].span)))
+                given[term] = self._expressions.converted(found, target, written[0].span)
             else:
-                arbitrary = self._expressions.data.temporary("payload", term.sort, span)
-                opening.append(Havoc(span, arbitrary, declared.least))
-                payload.append((term, arbitrary))
-        return (*opening, Send(span, event.path, tuple(payload), receivers))
+                arbitrary[term] = self._expressions.data.temporary("payload", term.sort, span)
+                opening.append(Havoc(span, arbitrary[term], declared.least))
+        values = {**given, **kept_in_range(self._expressions, event, given, arbitrary)}
+        payload = tuple((term, values[term]) for term in event.fields.values())
+        return (*opening, Send(span, event.path, payload, receivers))
 
     def _event(self, sent: tree.Expression, scope: Layer) -> tuple[EventType, Written | None]:
         if isinstance(sent, tree.Call) and isinstance(sent.callee, tree.Reference):
@@ -97,6 +101,19 @@ class Sending:
             for other in (each for each in accepted if each.is_number and isinstance(each.keys[0], str)):
                 what = f"sending {sent.names[-1]} to a machine that accepts {other.names[-1]}"
                 raise unsupported(what, span, "use one type on both sides")
+
+    def _check_literals(self, sent: EventType, receiver: Node, written: tree.Expression, scope: Layer) -> None:
+        """`accept Command::halt` makes that literal an event of its own, which no `Command` would match."""
+        types, named = self._context.types, self._context.find(written, scope)
+        for other, _ in self._routing.accepted.get(receiver, ()):
+            for one, every in ((sent, other), (other, sent)):
+                literal = types.literal(one.value)
+                is_mixed = (
+                    literal and not types.literal(every.value) and every.fields.get((), TRUE).sort is literal.sort
+                )
+                if is_mixed and (one is sent or not (named and types.literal(named))):
+                    what = f"taking {every.names[-1]} both as a payload and by its literal {one.names[-1]}"
+                    raise unsupported(what, written.span, "accept the enumeration, and compare its value in a guard")
 
     def _check_forwarding(self, accepted: EventType, sent: tree.Reference) -> None:
         kinds = (each for arrivals in self._routing.accepted.values() for each, _ in arrivals)

@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from fractions import Fraction
-from itertools import islice, pairwise, product
 
 from statecert.elaborate.nodes import Node
-from statecert.model.build import all_of, substitute
-from statecert.model.expr import BOOL, INT, TRUE, Expr, Op, const, variables_of, walk
+from statecert.elaborate.samples import sample_of
+from statecert.model.build import all_of
+from statecert.model.expr import Expr, variables_of
 from statecert.model.system import Attribute, Role
-
-_MOST_TRIES = 256
 
 
 def bearing_on(read: Collection[Expr], ranges: Mapping[Node, Expr], attributes: Mapping[Expr, Attribute]) -> list[Node]:
@@ -20,7 +17,7 @@ def bearing_on(read: Collection[Expr], ranges: Mapping[Node, Expr], attributes: 
         terms = variables_of(*(ranges[each] for each in group))
         inputs = [each for each in terms if each in attributes and attributes[each].role is Role.INPUT]
         conditions = [*(ranges[each] for each in group), *(bound for t in inputs for bound in attributes[t].ranges)]
-        if any(each in read for each in inputs) or (inputs == terms and not _is_plainly_met(all_of(conditions))):
+        if any(each in read for each in inputs) or (inputs == terms and sample_of(all_of(conditions)) is None):
             kept += group
     return kept
 
@@ -40,23 +37,3 @@ def _groups(ranges: Mapping[Node, Expr], attributes: Mapping[Expr, Attribute]) -
                 group += (others := [each for each in users.pop(term, ()) if each not in seen])
                 seen.update(others)
         yield group
-
-
-def _is_plainly_met(condition: Expr) -> bool:
-    """By values at, beside or between the numbers that it names."""
-    parts = list(walk([condition]))
-    if any(
-        each.op in (Op.DIV, Op.MOD) and (each.args[1].op is not Op.CONST or not each.args[1].value) for each in parts
-    ):
-        return False
-    named = sorted({Fraction(0), *(Fraction(e.value) for e in parts if e.op is Op.CONST and e.sort.is_numeric)})
-    numbers = [*named, *((low + high) / 2 for low, high in pairwise(named)), named[0] - 1, named[-1] + 1]
-
-    def values(term: Expr) -> list[Expr]:
-        if term.sort.is_numeric:
-            return list(dict.fromkeys(const(each // 1 if term.sort is INT else each, term.sort) for each in numbers))
-        return [const(each, term.sort) for each in range(2 if term.sort is BOOL else len(term.sort.literals))]
-
-    terms = variables_of(condition)
-    tries = islice(product(*map(values, terms)), _MOST_TRIES)
-    return any(substitute(condition, dict(zip(terms, each, strict=True))) is TRUE for each in tries)

@@ -14,6 +14,7 @@ from statecert.elaborate.events import EventType
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node, last_name
+from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.ports import part_of
 from statecert.elaborate.sending import send_in
 from statecert.syntax import tree
@@ -84,8 +85,9 @@ class StraySends:
             if feature not in known and feature.element.kind != "transition" and _may_behave(feature):
                 sites += _sites_in(feature, lambda node: instances.denoted([node]) == [node])
         for site in sites:
-            # A part outside the system does its own sending, even if it shares its definition with one inside.
-            if site.origin.kind == "part" or site.scope.element not in self._performed:
+            # Another system does its own sending, even if it shares a definition with this one.
+            is_of_another = site.origin.kind == "part" and not site.origin.element.is_definition
+            if (is_of_another and not is_reference_to_a_part(site.origin)) or site.scope.element not in self._performed:
                 with suppress(InputError):
                     self._check(site)
 

@@ -25,6 +25,7 @@ from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.outline import Outline
 from statecert.elaborate.parts import PORTIONS, Parts, Structure
+from statecert.elaborate.payloads import ranges_of
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.ranges import Ranges
 from statecert.elaborate.routing import Routing
@@ -220,11 +221,10 @@ class _Reading:
                 catalogue.add(stated.plain(logic.value + UNNUMBERED, span, span, root, logic))
             except InputError as failure:
                 self.result.unfitting[span] = failure.diagnostics
-        ranges = Ranges(readers.expressions, constraints)
         for event in list(readers.events.known.values()):
             with context.problems.collecting():
-                ranges.read_payload(event)
-        ranges.read_attributes()
+                event.ranges += ranges_of(readers.expressions, event)
+        Ranges(readers.expressions, constraints).read_attributes()
         idle_states = sorted((each for each in self._unread(holders) if each.kind == "state"), key=lambda e: e.span.key)
         declarations = dict.fromkeys((*(layer.element for each in holders for layer in each.layers), *idle_states))
         portions = (each.element for holder in holders for each in holder.features if each.modifiers & PORTIONS)

@@ -56,3 +56,10 @@ part def Remote {
 }
 part alone : Waiter;
 part remote : Remote { ref part :>> peer = alone; }
+
+// The system runs this send, whatever else has its definition.
+part def Nested {
+    part def Teller { state m { entry send Go() to b; then p; state p; } }
+    part a : Teller;
+    part b : Waiter { ref part back : Teller; }
+}

@@ -45,3 +45,10 @@ part def Watched {
     perform action always { assert constraint { n == 0 } } // expect: unknown
     //@fsm:ltl G n1 == 0 // expect: violated
 }
+
+part def Cell {
+    attribute n : Integer := 0 { assert constraint { n < 2 } } // expect: proved
+    ref part probe { assert constraint { n < 1 } } // expect: violated
+    state m { entry assign n := 1; then A; state A; }
+}
+part battery { part one : Cell; part two : Cell; }
