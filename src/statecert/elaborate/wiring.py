@@ -134,7 +134,7 @@ class Wiring:
 
         A part that joins two of its own ports passes the event on, as if it sent it.
         """
-        found: dict[Node, None] = {}
+        found: dict[Node, bool] = {}  # false for what is only another name of the port
 
         def go_on(here: Node, may_rise: bool) -> None:
             for there in self._wires[here]:
@@ -144,11 +144,11 @@ class Wiring:
                 passes = is_own and (part_of(here) is not part_of(port) or (here, there) in self._bound)
                 allowed = (not may_rise or here is port) if sinks else may_rise
                 if (allowed or passes) and there is not port and there not in found:
-                    found[there] = None
+                    found[there] = not passes or found.get(here, False)
                     go_on(there, rises or passes)
 
         go_on(port, True)
-        return list(found)
+        return [each for each, is_another in found.items() if is_another]
 
     def inside(self, port: Node) -> Iterator[Node]:
         """The port, and the ports of nested parts that it hands on to."""

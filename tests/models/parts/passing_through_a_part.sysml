@@ -19,6 +19,7 @@ part portsOfStates {
     part sender { port o; exhibit state s : Sending; bind s.way = o; }
     part receiver { port i; exhibit state m : Waiting; bind m.way = i; }
     connect sender.o to receiver.i;
+    //@fsm:ltl G !discarded(sender.s) // expect: proved
     //@fsm:ltl F B // expect: proved
 }
 
