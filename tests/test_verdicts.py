@@ -101,6 +101,15 @@ def test_what_holds_only_for_lack_of_runs_is_unknown():
     assert "E_NO_FAIR_RUN" in findings(results)
 
 
+@pytest.mark.parametrize("trigger", ["after 1 [s]", "at noon"])
+def test_a_transition_that_never_gets_its_turn_leaves_no_fair_run(trigger):
+    body = f"""attribute noon : Time::TimeInstantValue;
+        state Spinning {{ entry; then A; state A; transition first A then A; }}
+        state Waiting {{ entry; then B; state B; state Never; transition first B accept {trigger} then Never; }}"""
+    results = verified(machine(body, "ltl F Never", "ctl AF Never", parallel=True))
+    assert (verdicts(results), "E_NO_FAIR_RUN" in findings(results)) == (["unknown", "unknown"], True)
+
+
 def test_a_deadline_is_not_met_by_stopping_time():
     body = "entry; then A; state A; state B; state Late; transition first A then B; transition first B then A;"
     assert verdicts(verified(machine(body, "ltl F[<=1 s] Late"))) == ["unknown"]

@@ -2,12 +2,23 @@
 
 import traceback
 
-from differential.comparison import Report, compare
+from differential.comparison import BadModelError, Report, compare, system_of
 from differential.generator import generate
+from differential.shrinking import thinned
 from differential.state_graph import TooLargeError
 
 # Each way runs on every k-th model.
 PERIODS = {"bdd": 1, "unreduced": 5, "eager": 3, "variant": 10, "nusmv": 10, "bmc": 50, "induction": 50, "solver": 25}
+_THINNED = 7  # shares no factor with the periods, so that each way gets its part
+
+
+def _thinned_if_readable(text):
+    thin = thinned(text, text)
+    try:
+        system_of(thin)
+    except BadModelError:
+        return text
+    return thin
 
 
 def check_model(seed, number, periods):
@@ -16,6 +27,7 @@ def check_model(seed, number, periods):
     redrawn = 0
     while True:
         text = generate(f"{seed}-{number}-{redrawn}")
+        text = _thinned_if_readable(text) if number % _THINNED == 0 else text
         try:
             report = compare(text, ways)
         except TooLargeError:

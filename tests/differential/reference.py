@@ -72,7 +72,9 @@ class Reference:
             verdicts = {"bounded", "proved"} if logic is Logic.CTL and _may_be_existential(formula) else {"bounded"}
         if has_dead_ends:
             is_for_lack_of_runs = not self._holds(formula, logic, is_fair=False)
-            return Expected(True, frozenset((verdicts - {"proved"} if is_for_lack_of_runs else verdicts) | {"unknown"}))
+            if is_for_lack_of_runs:  # a finite counterexample stands where the default queue bound may be the cause
+                verdicts = (verdicts - {"proved"}) | ({"violated"} if checks.fills_a_queue else set())
+            return Expected(True, frozenset(verdicts | {"unknown"}))
         return Expected(True, frozenset(verdicts), self._is_vacuous(formula, logic))
 
     def _is_vacuous(self, formula, logic):

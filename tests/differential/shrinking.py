@@ -1,6 +1,7 @@
-"""Cuts a failing model down, while it fails in the same way."""
+"""Cuts a model down: at random, or while it fails in the same way."""
 
 import re
+from random import Random
 
 from differential.comparison import BadModelError, compare
 from differential.state_graph import TooLargeError
@@ -15,6 +16,26 @@ def _smaller(lines, position):
     yield lines[:position] + lines[end + 1 :]
     for clause in _CLAUSES.finditer(line):
         yield [*lines[:position], line[: clause.start()] + line[clause.end() :], *lines[position + 1 :]]
+
+
+def thinned(text, seed):
+    """Without many of its transitions, triggers, guards, effects and states. What is left is often degenerate, as when
+    a machine is always busy, and simplifying its constants then takes paths that fuller models never do."""
+    random = Random(seed)
+    share = random.uniform(0.3, 0.9)
+
+    def is_dropped(name, rest):
+        return len(re.findall(rf"\b{name}\b", rest)) == 1 and random.random() < share
+
+    def without_transition(found):
+        line = re.sub(r" accept \w+(?= if | do | then )", "", found[0]) if random.random() < share / 4 else found[0]
+        return "" if is_dropped(found[1], text) else _CLAUSES.sub(without_clause, line)
+
+    def without_clause(found):
+        return "" if random.random() < share / 2 else found[0]
+
+    thin = re.sub(r" *transition (\w+) first .*\n", without_transition, text)
+    return re.sub(r" *state (\w+);\n", lambda found: "" if is_dropped(found[1], thin) else found[0], thin)
 
 
 def shrink(text, way, subject):

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.lower.monitor import Monitor, monitor_of
+from statecert.model.chart import Trigger
 from statecert.model.expr import TRUE, Expr, Fact, Op, atom, walk
-from statecert.model.witness import Cause
 from statecert.records import record
 from statecert.verification.workbench import Workbench
 
@@ -77,10 +77,11 @@ class Assessment:
         system, commands = self._bench.system, self._bench.lowered.commands
         if system.fairness or commands[0].faults or not self._bench.options.reductions:
             return False
-        causes = {command.stimulus.cause for command in commands}
-        if not (time_must_pass or causes & {Cause.TIMEOUT, Cause.UNSCHEDULED}):
+        # The commands do not show these: one that can never be taken has none, and fairness may still wait for it.
+        triggers = {each.trigger for each in system.transition.values()}
+        if not (time_must_pass or triggers & {Trigger.TIMER, Trigger.UNSCHEDULED}):
             return True
-        may_stop_time = any(cause.is_internal for cause in causes) or any(command.faults for command in commands)
+        may_stop_time = any(command.stimulus.cause.is_internal or command.faults for command in commands)
         return not may_stop_time and all(each.delay != 0 for each in system.transition.values())
 
     @cached_property
