@@ -153,6 +153,20 @@ def test_vacuity(formula, is_vacuous):
     assert results.exit_code == (3 if is_vacuous else 0)
 
 
+@pytest.mark.parametrize("guard", ["", "if u > 0"])
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("(G F u <= 1) -> (G F u <= 1)", "proved"),
+        ("G (u > 5 && u < 6 -> u > 5 && u < 6)", "proved"),
+        ("G 1 / (u - 7) == 1 / (u - 7)", "unknown"),
+    ],
+)
+def test_what_simplifying_takes_out_of_a_formula_is_still_seen(guard, formula, verdict):
+    body = f"in attribute u : Real; entry; then A; state A; accept Go {guard} then A;"
+    assert verdicts(verified(machine(body, f"ltl {formula}"))) == [verdict]
+
+
 def test_a_counterexample_that_does_not_replay_is_no_verdict(monkeypatch):
     monkeypatch.setattr(refutation, "NO", -1)
     results = load_text(machine(DOOR, "ltl G Shut", "ltl G !Jammed")).verify()

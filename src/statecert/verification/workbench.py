@@ -12,8 +12,8 @@ from statecert.engines.base import Deadline
 from statecert.lower.commands import lower
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.lower.witnesses import witness_of
-from statecert.model.build import all_of, implies, le
-from statecert.model.expr import Expr, Fact, atom, const, variables_of
+from statecert.model.build import all_of, divides_by_zero, implies, le
+from statecert.model.expr import BOOL, COMPARISONS, FALSE, TRUE, Expr, Fact, Op, atom, const, variables_of, walk
 from statecert.model.influence import Influence
 from statecert.model.system import System
 from statecert.simulate.replay import replay
@@ -25,6 +25,7 @@ from statecert.verification.portfolio import Portfolio
 Announce = Callable[[str, float], None]  # what is being begun, and the seconds that it may take
 
 ALL_FAIRNESS = frozenset({-1})  # stands for the user's and for that of the semantics
+_TESTS = frozenset({Op.VAR, Op.AMONG, *COMPARISONS})
 _MOST_VALUES_CARRIED_ALONG = 1 << 10  # beyond that, data gets a slice of its own
 
 
@@ -99,7 +100,7 @@ class Workbench:
             system, options = self.system, self.options
             assumed = (each.formula for each in system.assumptions)
             chosen = system.formulas if wanted.formulas is None else [*wanted.formulas, *assumed]
-            observed = [self._bounded.define(each) for each in chosen if wanted.cone.issuperset(variables_of(each))]
+            observed = self._observed([each for each in chosen if wanted.cone.issuperset(variables_of(each))])
             part = sliced(self._bounded, wanted.cone, observed)
             fairness = [each for number, each in enumerate(part.fairness) if number not in wanted.unfair]
             part = replace(part, fairness=(*fairness, *[atom(Fact.TIME_PASSES)] * wanted.time_must_pass))
@@ -110,6 +111,14 @@ class Workbench:
                 part, observed, replace(options, engine=wanted.engine), self._hints, like
             )
         return self._portfolios[wanted]
+
+    def _observed(self, formulas: Sequence[Expr]) -> list[Expr]:
+        """With the conditions that simplifying takes out of them, as from `p -> p`: those are asked about too."""
+        defined = [self._bounded.define(each) for each in formulas]
+        tests = (part for part in walk(formulas) if part.sort is BOOL and part.op in _TESTS)
+        kept = {TRUE, FALSE, *walk(defined)}
+        parts = map(self._bounded.define, (*tests, *map(divides_by_zero, formulas)))
+        return [*defined, *(each for each in parts if each not in kept)]
 
     def _hints(self, system: TransitionSystem) -> list[Expr]:
         found = []
