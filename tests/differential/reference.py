@@ -9,6 +9,8 @@ from differential.state_graph import MOST_STEPS, StateGraph, TooLargeError
 from statecert.model.expr import Op, node, speaks_of_step, walk
 from statecert.model.system import Logic
 
+_MEANINGLESS = "the reference has no meaning for an assumption that divides by zero"
+
 
 @dataclass(frozen=True)
 class Expected:
@@ -22,9 +24,12 @@ class Reference:
     def __init__(self, system, most_steps=MOST_STEPS):
         """Raises TooLargeError if the system has more steps than that."""
         self.system = system
-        self.graph = graph = StateGraph(system, most_steps)
+        try:
+            self.graph = graph = StateGraph(system, most_steps)
+        except ZeroDivisionError:  # in a fairness condition; a step that divides by zero is dropped
+            raise TooLargeError(_MEANINGLESS) from None
         if any(self._can_divide_by_zero(each.formula) for each in (*system.assumptions, *system.fairness)):
-            raise TooLargeError("the reference has no meaning for an assumption that divides by zero")
+            raise TooLargeError(_MEANINGLESS)
         self.checks = ExpectedFindings(graph)
         is_whole = graph.domains.is_exhaustive and not self.checks.fills_a_queue
         self.count = len(graph.configurations) if is_whole else None
