@@ -1,8 +1,5 @@
 """Behaviour that a system seems to have, but that is not part of what is verified."""
 
-from collections import defaultdict
-from itertools import takewhile
-
 from statecert.diagnostics import Code, Diagnostic
 from statecert.elaborate import declarations, library
 from statecert.elaborate.annotations import is_property_metadata, metadata_type
@@ -12,9 +9,7 @@ from statecert.elaborate.connectors import ends_of, is_connector
 from statecert.elaborate.context import Context
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node, last_name
-from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.problems import unsupported
-from statecert.elaborate.references import originals_of
 from statecert.elaborate.sharing import has_default
 from statecert.syntax import tree
 
@@ -70,38 +65,6 @@ def check_unjoined(readers: Readers) -> None:
                 what = f"a connection from {written.path} to {read.path} that passes no value"
                 hint = "write a flow or a binding, or make one 'out' and the other 'in' in matching ports"
                 readers.context.problems.refuse(unsupported(what, read.span, hint))
-
-
-def check_namesakes(readers: Readers) -> None:
-    """One attribute, reached once through a part of the system and once through something that may be that part."""
-    context, data = readers.context, readers.expressions.data
-    root, twins = context.structure.root, defaultdict[tree.Element, list[Node]](list)
-    for feature in data.settled:
-        twins[feature.declarations[-1].element].append(feature)
-    for group in (each for each in twins.values() if len(each) > 1):
-        vague = {feature: owner for feature in group if (owner := _vague_owner(feature, root))}
-        known = [each for each in group if each not in vague]
-        for feature, owner in vague.items():
-            if twin := next((each for each in known if data.settled[each] or data.settled[feature]), None):
-                message = f"{owner.label}.{feature.label} may or may not be {twin.path}"
-                hint = f"bind {owner.label} to a part" if owner.modifiers else "name it through a part of the system"
-                context.problems.add(Diagnostic(Code.E_UNSUPPORTED, message, owner.span, help=hint))
-
-
-def check_copies(readers: Readers) -> None:
-    """`perform a` and `exhibit s` run a copy, so what is read through the original would never change."""
-    data = readers.expressions.data
-    for target in dict.fromkeys(data.targets):
-        for original in (each for each in originals_of(target) if each in data.settled):
-            what = f"reading {original.label} through a behaviour that is performed or exhibited elsewhere"
-            readers.context.problems.refuse(unsupported(what, original.span, "declare it in the part"))
-
-
-def _vague_owner(feature: Node, root: Node) -> Node | None:
-    """A reference that nothing binds, or a definition, that has the feature."""
-    around = set(root.lineage())
-    owners = takewhile(lambda each: each not in around, feature.lineage())
-    return next((each for each in owners if is_reference_to_a_part(each) or each.element.is_definition), None)
 
 
 def check_unread_properties(context: Context, unread: set[tree.Element]) -> None:

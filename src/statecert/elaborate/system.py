@@ -15,6 +15,7 @@ from statecert.elaborate.claims import Claims
 from statecert.elaborate.constraints import Constraints
 from statecert.elaborate.context import Context, Foresight
 from statecert.elaborate.datatypes import DataTypes
+from statecert.elaborate.doubles import check_doubles
 from statecert.elaborate.environment import Environment
 from statecert.elaborate.events import Events
 from statecert.elaborate.expressions import Expressions
@@ -146,8 +147,7 @@ class _Reading:
             omissions.check_unresolved_parts(self.context)
             omissions.check_loose_bindings(readers)
             omissions.check_unjoined(readers)
-            omissions.check_namesakes(readers)
-            omissions.check_copies(readers)
+            check_doubles(readers, holders)
             omissions.check_unread_properties(self.context, self._unread(holders))
             Bystanders(readers).check_others(holders, self._around.actions_of_parts)
             StraySends(readers, environment).check(holders, self._around.sends_between)
