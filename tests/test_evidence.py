@@ -38,6 +38,11 @@ def test_the_conjunct_that_fails_is_named():
     assert only(TANK, "ltl G (level >= 0 && level < 2 && !Burst)").notes == ("The part that fails is level < 2.",)
 
 
+def test_no_conjunct_is_named_under_a_condition_that_one_run_cannot_show():
+    found = only(TANK, "ctl AG (EF Idle -> level < 2 && !Burst)")
+    assert (found.verdict.value, found.notes) == ("violated", ())
+
+
 def test_a_response_has_a_witness_and_names_the_assumptions_it_needs():
     found = only(TANK, "fair Fill", "fair Drop", "assume G F Drain", "ltl G (Filling -> F Idle)")
     assert found.needs == ("@fsm:fair Drop",)

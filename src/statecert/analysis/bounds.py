@@ -43,6 +43,7 @@ def _choice_ranges(system: TransitionSystem) -> dict[Expr, Interval]:
         if terms:
             parts = command.offered.args if command.offered.op is Op.AND else (command.offered,)
             limits = (part for part in parts if set(variables_of(part)) & set(terms))
-            box = Box({}).assuming(node(Op.AND, TRUE, *limits)) or Box({})
+            never_offered = Box(dict.fromkeys(terms, point(0)))  # then any value will do
+            box = Box({}).assuming(node(Op.AND, TRUE, *limits)) or never_offered
             found |= {term: box[term].join(found.get(term, box[term])) for term in terms}
     return found

@@ -33,6 +33,8 @@ def failed_conjunct(formula: Expr, run: Run, is_ctl: bool) -> Expr | None:
         """Each with the formula that has only that one."""
         if part.op is Op.AND:
             return [(each, each) for each in part.args]
+        if is_ctl and part.op is Op.IMPLIES and part.args[0].is_temporal:  # one run does not show its condition
+            return []
         if part.op in (Op.GLOBALLY, Op.NEXT, Op.IMPLIES):
             return [(each, node(part.op, *part.args[:-1], alone)) for each, alone in conjuncts(part.args[-1])]
         return conjuncts(part.args[0]) if part.op is Op.ALL_RUNS else []
