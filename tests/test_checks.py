@@ -138,3 +138,13 @@ def test_an_unsatisfiable_guard_on_a_queued_payload():
     text = """item def Go; item def Set { attribute v : Integer; } part p { state m { entry; then A; state A;
         accept Go do send new Set(3) to self then A; accept s : Set if s.v > 100 then A; } }"""
     assert "W_EFSM_UNSATISFIABLE_GUARD" in findings(verified(text))
+
+
+def test_the_solver_finds_a_server_that_waits_while_its_client_goes_on():
+    text = """part sys {
+        attribute a : Integer := 0; attribute b : Integer := 0;
+        part server { exhibit state s { entry; then Idle; state Idle; accept Go if a < b then Idle; } }
+        part client { exhibit state c { entry; then A; state A;
+            accept Tick do action { assign a := a + 2; then assign b := b + 1; } then A; } }
+    }"""
+    assert findings(verified(text)) == {"W_EFSM_UNSATISFIABLE_GUARD", "W_STUCK_MACHINE"}

@@ -57,12 +57,9 @@ class Progress:
         return answer.exists is not False
 
     def _check_stuck_machines(self) -> None:
-        bench, deadline = self._bench, self._bench.deadline("the check for stuck machines")
-        for machine, standing in self._standing.items():
-            condition = standing.is_waiting
-            answer = bench.engine().trap(bench.lowered.define(condition), atom(Fact.MOVED, machine.path), deadline)
-            if answer.exists and self._is_only_winding_down(machine, condition, deadline):
-                continue
+        deadline = self._bench.deadline("the check for stuck machines")
+        for machine in self._standing:
+            answer = self._stuck(machine, deadline)
             if self._findings.settled(answer, f"{machine.name} can come to wait for good", machine.top.span):
                 run = self._findings.run_of(answer)
                 places, span = self._waiting_places(run, [machine])
@@ -71,7 +68,21 @@ class Progress:
                     Diagnostic(Code.W_STUCK_MACHINE, message, span, (f"waiting: {places}",) if places else ()), run
                 )
 
-    def _is_only_winding_down(self, machine: Machine, condition: Expr, deadline: Deadline) -> bool:
+    def _stuck(self, machine: Machine, deadline: Deadline) -> Answer:
+        bench, standing, moves = self._bench, self._standing[machine], atom(Fact.MOVED, machine.path)
+        waits = bench.engine().trap(bench.lowered.define(standing.is_waiting), moves, deadline)
+        if not waits.exists or self._findings.assessment.dead_end.exists:  # then fair runs cannot excuse it
+            return waits
+        if (is_excused := self._is_only_winding_down(machine, deadline)) is not None:
+            return Answer(False, waits.engine) if is_excused else waits
+        if bench.engine().trap(bench.lowered.define(standing.is_waiting), self._moves, deadline).exists is False:
+            return waits  # the others never finish while it waits
+        midway = and_(standing.is_waiting, not_(standing.is_where_it_began))
+        waits = bench.engine().trap(bench.lowered.define(midway), moves, deadline)
+        doubt = "it can wait for good where it began, but the others may only be finishing"
+        return waits if waits.exists else Answer(None, waits.engine, reason=doubt)
+
+    def _is_only_winding_down(self, machine: Machine, deadline: Deadline) -> bool | None:
         """A server that is back where it began, while the others take their last steps, is not stuck."""
 
         def along(runs: Op, *operators: Op, inside: Expr) -> Expr:
@@ -79,14 +90,14 @@ class Progress:
 
         never_moves = along(Op.ALL_RUNS, Op.NEXT, Op.GLOBALLY, inside=not_(atom(Fact.MOVED, machine.path)))
         others_go_on = along(Op.SOME_RUN, Op.GLOBALLY, Op.NEXT, Op.FINALLY, inside=self._moves)
-        is_stuck = and_(condition, never_moves, implies(self._standing[machine].is_where_it_began, others_go_on))
-        engine = self._bench.engine()
+        standing, engine = self._standing[machine], self._bench.engine()
+        is_stuck = and_(standing.is_waiting, never_moves, implies(standing.is_where_it_began, others_go_on))
+        if self._findings.assessment.dead_end.exists is None:
+            return None
         with engine.without_paths():
             never_stuck = self._bench.lowered.define(along(Op.ALL_RUNS, Op.GLOBALLY, inside=not_(is_stuck)))
-            return (
-                self._findings.assessment.dead_end.exists is False
-                and engine.refute_ctl(never_stuck, deadline).exists is False
-            )
+            is_refuted = engine.refute_ctl(never_stuck, deadline).exists
+        return None if is_refuted is None else not is_refuted
 
     def _check_livelocks(self) -> None:
         deadline = self._bench.deadline("the check for livelock")
