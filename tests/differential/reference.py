@@ -70,16 +70,16 @@ class Reference:
             is_certain = not checks.fills_a_queue or lengths
             return Expected(False, frozenset({"violated"} if is_certain else {"violated", "bounded"}), None, lengths)
         meets_assumptions = checks.meets_assumptions_in_time if is_timed else checks.meets_assumptions
+        is_for_lack_of_runs = has_dead_ends and not self._holds(formula, logic, is_fair=False)
+        # A finite counterexample stands where the default queue bound may be why no fair run continues it.
+        in_doubt = {"unknown", "violated"} if is_for_lack_of_runs and checks.fills_a_queue else {"unknown"}
         if checks.drops_steps or not self.graph.initial or (logic is Logic.LTL and not meets_assumptions):
-            return Expected(True, frozenset({"unknown"}))
+            return Expected(True, frozenset(in_doubt))
         verdicts = {"proved"}
         if checks.fills_a_queue:
             verdicts = {"bounded", "proved"} if logic is Logic.CTL and _may_be_existential(formula) else {"bounded"}
         if has_dead_ends:
-            is_for_lack_of_runs = not self._holds(formula, logic, is_fair=False)
-            if is_for_lack_of_runs:  # a finite counterexample stands where the default queue bound may be the cause
-                verdicts = (verdicts - {"proved"}) | ({"violated"} if checks.fills_a_queue else set())
-            return Expected(True, frozenset(verdicts | {"unknown"}))
+            return Expected(True, frozenset((verdicts - {"proved"} if is_for_lack_of_runs else verdicts) | in_doubt))
         return Expected(True, frozenset(verdicts), self._is_vacuous(formula, logic))
 
     def _is_vacuous(self, formula, logic):
