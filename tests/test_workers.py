@@ -112,7 +112,7 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed():
         "processes": False,
         "protocol": "tcp://",
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
     }
     with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
         call = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--host", "127.0.0.1"]
@@ -148,7 +148,7 @@ def name_the_system(verifier):
 def test_a_time_limit_holds_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     subject = Subject.of(load_project([Source("model.sysml", TEXT)]).systems[0], VerifyOptions())
-    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**settings) as local, closing(Cluster(local.scheduler_address, print)) as cluster:
         stopped, name = cluster.run([Task(subject, overrun), Task(subject, name_the_system)])
     assert (stopped.reason, name) == ("the time limit of 0.1 s was reached", "M")
