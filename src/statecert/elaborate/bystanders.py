@@ -6,7 +6,7 @@ from contextlib import suppress
 from statecert.diagnostics import Code, Diagnostic, InputError
 from statecert.elaborate.actions import changes_something, detail_of, parts_of
 from statecert.elaborate.machines import Readers
-from statecert.elaborate.nodes import ACTION_ROLES, Node
+from statecert.elaborate.nodes import ACTION_ROLES, Node, last_name
 from statecert.elaborate.parts import is_reference_to_a_part
 from statecert.elaborate.problems import unsupported
 from statecert.syntax import tree
@@ -33,12 +33,13 @@ def actions_of_parts(written: Iterable[Node], covered: Collection[tree.Element])
         owner = action.parent
         if owner is None or owner.element.kind != "part" or (owner.element in covered and not runs_by_itself(action)):
             continue
-        with suppress(InputError):
-            assigns = changes_something(action) or any(
-                out.valued for part in parts_of(action) for out in _outputs_of(part)
-            )
-            if assigns and not is_reference_to_a_part(owner):
-                yield action
+        try:
+            outputs = (out for part in parts_of(action) for out in _outputs_of(part))
+            may_assign = changes_something(action) or any(out.valued for out in outputs)
+        except InputError:
+            may_assign = True
+        if may_assign and not is_reference_to_a_part(owner):
+            yield action
 
 
 def _outputs_of(action: Node) -> list[Node]:
@@ -95,7 +96,11 @@ class Bystanders:
     def _check_other(self, action: Node, guest: Node) -> None:
         try:
             target = next((each for each in self._targets(action) if each in self._data.settled), None)
-        except InputError:  # most such actions have nothing to do with the system
+        except InputError as failure:  # most such actions have nothing to do with the system
+            written = tree.everything_in(*(layer.element for layer in action.layers))
+            named = {last_name(each) for each in written if isinstance(each, tree.Reference)}
+            if any(each.name in named for each in self._data.settled):
+                self._context.problems.refuse(failure)
             return
         if target is None:
             return

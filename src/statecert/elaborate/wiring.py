@@ -45,16 +45,19 @@ class Wiring:
             if self._bears_on(structure.root, connector):
                 self._add(connector, is_checked=connector.own.around.element.kind == "package")
         for connector in connectors_of_guests(holders, structure, self.instances):
-            with suppress(InputError):  # an ambiguous name, in what is no part of the system
+            try:
                 self._add(connector, is_checked=False)
+            except InputError:  # an ambiguous name
+                if self._bears_on(structure.root, connector):
+                    raise
         self.instances.unresolved.clear()  # only what behaviour names matters
 
     def _bears_on(self, root: Node, connector: Node) -> bool:
         """One outside the system counts if it sets a value in it, refers to it, or joins only what is in it."""
-        try:
-            ends = [each for end in ends_of(connector) for each in self.instances.named(*end)]
-        except InputError:  # an ambiguous name, in what may be about anything
-            return False
+        ends: list[Node] = []
+        for end in ends_of(connector):
+            with suppress(InputError):  # an ambiguous name is reported if the other ends make the connector count
+                ends += self.instances.named(*end)
         inside = [each for each in ends if root in each.lineage()]
         # An input stays one if what feeds it can change, which covers whatever that does.
         is_fixed = any(has_plain_value(each) and each.name not in self._names.ever_assigned for each in ends)
