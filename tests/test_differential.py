@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from dataclasses import replace
-from multiprocessing import Pool
 from pathlib import Path
 
 import pytest
@@ -39,8 +38,7 @@ LAMP = """state def Lamp {
 
 
 def tally_of_a_clean_run(seed, models, periods):
-    with Pool(1) as pool:
-        outcomes = pool.starmap(check_model, [(seed, number, periods) for number in range(models)])
+    outcomes = [check_model(seed, number, periods) for number in range(models)]
     for text, report in outcomes:
         assert not report.disagreements, text
     return sum((report.tally for _, report in outcomes), Counter())

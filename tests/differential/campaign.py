@@ -13,7 +13,7 @@ _THINNED = 7  # shares no factor with the periods, so that each way gets its par
 
 
 def _thinned_if_readable(text):
-    thin = thinned(text, text)
+    thin = thinned(text)
     try:
         system_of(thin)
     except BadModelError:

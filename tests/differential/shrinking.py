@@ -18,10 +18,10 @@ def _smaller(lines, position):
         yield [*lines[:position], line[: clause.start()] + line[clause.end() :], *lines[position + 1 :]]
 
 
-def thinned(text, seed):
+def thinned(text):
     """Without many of its transitions, triggers, guards, effects and states. What is left is often degenerate, as when
     a machine is always busy, and simplifying its constants then takes paths that fuller models never do."""
-    random = Random(seed)
+    random = Random(text)
     share = random.uniform(0.3, 0.9)
 
     def is_dropped(name, rest):

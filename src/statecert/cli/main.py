@@ -74,6 +74,8 @@ def _run(arguments: Namespace) -> int:
 def _check_destinations(session: Session, only: str | None = None) -> None:
     arguments = session.arguments
     outputs = [each for each in outputs_of(arguments) if only in (None, each)]
+    if not any(outputs):
+        return
     named = (*arguments.requirements, *(getattr(arguments, name) for name in arguments.other_inputs))
     # A model that could not be read is not among the sources.
     named += tuple(str(each) for name in arguments.input for each in model_files(Path(name), arguments.format))

@@ -97,8 +97,7 @@ class Bystanders:
         try:
             target = next((each for each in self._targets(action) if each in self._data.settled), None)
         except InputError as failure:  # most such actions have nothing to do with the system
-            written = tree.everything_in(*(layer.element for layer in action.layers))
-            named = {last_name(each) for each in written if isinstance(each, tree.Reference)}
+            named = set(map(last_name, tree.references_in(*action.makeup)))
             if any(each.name in named for each in self._data.settled):
                 self._context.problems.refuse(failure)
             return
@@ -119,7 +118,7 @@ class Bystanders:
         found, seen = [guest], set[tuple[tree.Element, ...]]()
         for host in found:
             for inner in self._hosts_in(host):
-                if (key := tuple(layer.element for layer in inner.layers)) not in seen:
+                if (key := inner.makeup) not in seen:
                     seen.add(key)
                     found.append(inner)
         return found

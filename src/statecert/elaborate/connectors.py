@@ -42,7 +42,7 @@ def connectors_of_guests(holders: list[Node], structure: Structure, instances: I
         return found
 
     def has_connectors(node: Node) -> bool:
-        if (key := tuple(layer.element for layer in node.layers)) not in answers:
+        if (key := node.makeup) not in answers:
             answers[key] = False  # for a thing that contains its own kind
             answers[key] = any(map(is_connector, node.features)) or bool(guests_in(node, True))
         return answers[key]

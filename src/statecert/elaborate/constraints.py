@@ -94,7 +94,7 @@ class Constraints:
         context, scope = self._context, constraint.own
         if constraint in self.on_values:
             return
-        written = [each for each in tree.everything_in(constraint.element) if isinstance(each, tree.Reference)]
+        written = list(tree.references_in(constraint.element))
         named = [found for each in written for found in context.find_all(each, scope)]
         if any(map(self._is_of_the_system, (*named, *self._reached_from([constraint, *named])))):
             self.on_values.add(constraint)
@@ -116,7 +116,7 @@ class Constraints:
                         (layer.element.value, layer.scope_of_value()),
                         (layer.element.result, layer),
                     ):
-                        names = (each for each in tree.everything_in(written) if isinstance(each, tree.Reference))
+                        names = tree.references_in(written)
                         following += [each for name in names for each in self._context.find_all(name, scope)]
                 found += (following := [each for each in following if each is not feature and not each.is_recursive])
                 yield from following

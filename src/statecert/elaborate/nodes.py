@@ -158,6 +158,11 @@ class Node:
             self.is_expanding = False
 
     @property
+    def makeup(self) -> tuple[Element, ...]:
+        """Equal for nodes that are made of the same declarations, so that one answer serves them all."""
+        return tuple(layer.element for layer in self.layers)
+
+    @property
     def missing(self) -> list[tuple[tree.Reference, Layer]]:
         """The generals that are not in the model. The resolver adds them while it finds the layers."""
         return self._missing if self.layers else []

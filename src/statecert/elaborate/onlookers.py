@@ -33,7 +33,7 @@ def inherited_claims(outside: Iterable[Node]) -> Iterator[Node]:
         return node.element.kind == "satisfy" or (node.element.kind == "constraint" and "assert" in node.modifiers)
 
     def has_claims(part: Node) -> bool:
-        if (key := _key(part)) not in answers:
+        if (key := part.makeup) not in answers:
             answers[key] = False  # for a part that contains its own kind
             answers[key] = any(map(is_claim, part.features)) or any(map(has_claims, filter(_is_part, part.features)))
         return answers[key]
@@ -41,15 +41,11 @@ def inherited_claims(outside: Iterable[Node]) -> Iterator[Node]:
     for written in outside:
         with suppress(InputError):  # it is reported if a system depends on the part
             parts, seen = [written] if _is_part(written) else [], set[tuple[Element, ...]]()
-            for part in (each for each in parts if _key(each) not in seen and has_claims(each)):
-                seen.add(_key(part))
+            for part in (each for each in parts if each.makeup not in seen and has_claims(each)):
+                seen.add(part.makeup)
                 inherited = [each for each in part.features if not each.is_as_written]
                 yield from filter(is_claim, inherited)
                 parts += filter(_is_part, inherited)
-
-
-def _key(part: Node) -> tuple[Element, ...]:
-    return tuple(layer.element for layer in part.layers)
 
 
 def _is_part(node: Node) -> bool:

@@ -9,7 +9,7 @@ from statecert.diagnostics import Code, InputError, error
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.problems import unsupported
-from statecert.elaborate.references import is_variant
+from statecert.elaborate.references import counterpart, is_variant
 from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
@@ -50,9 +50,7 @@ def check_variants_agree(feature: Node) -> None:
     way = [feature]
     while (owner := way[-1].parent) and not owner.is_system and owner.kind != "package":
         for variant in owner.with_role("variant") if "variant" not in owner.modifiers and not is_variant(owner) else ():
-            twin: Node | None = variant
-            for step in reversed(way):
-                twin = twin and twin.feature_of.get(step.declarations[-1].element)
+            twin = counterpart(variant, way)
             if twin and twin.valued and twin.valued.element is not feature.valued.element:
                 hint = f"pick one, as in ':>> {owner.label} = {owner.label}::{variant.label};'"
                 raise unsupported(f"reading {feature.label}, in which the variants differ,", owner.span, hint)
@@ -117,7 +115,7 @@ class Parts:
         ]
 
     def holds_machines(self, part: Node) -> bool:
-        key = tuple(layer.element for layer in part.layers)
+        key = part.makeup
         if key not in self._holds:
             self._holds[key] = False  # a part that contains its own kind adds nothing new
             self._holds[key] = (
@@ -136,7 +134,7 @@ class Parts:
         pending = [root]
         while pending:
             node = pending.pop()
-            key = tuple(layer.element for layer in node.layers)
+            key = node.makeup
             if key not in seen:
                 seen.add(key)
                 found.update(key)
@@ -156,7 +154,7 @@ class Parts:
 
     def _least_size(self, part: Node) -> int:
         """Counted by definition, so that parts which double at every level are refused before they are made."""
-        key = tuple(layer.element for layer in part.layers)
+        key = part.makeup
         if key not in self._sizes:
             self._sizes[key] = 0
             single = (each for each in self.nested(part) if not each.element.multiplicity)

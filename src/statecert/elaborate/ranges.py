@@ -66,8 +66,7 @@ class Ranges:
 
     def _named_in(self, constraint: Node) -> Iterator[Node | None]:
         written, scope = result_of(constraint) or (None, constraint.own)
-        names = (each for each in tree.everything_in(written) if isinstance(each, tree.Reference))
-        return (self._context.names.find_quietly(each, scope) for each in names)
+        return (self._context.names.find_quietly(each, scope) for each in tree.references_in(written))
 
     def _read_declared(self) -> None:
         """Reading a range can bring in another attribute, which has ranges of its own."""

@@ -86,15 +86,20 @@ def behaviour_behind(node: Node) -> Node | None:
     return found if found and len(found.layers) < len(node.layers) else None  # they may name each other
 
 
+def counterpart(other: Node | None, way: list[Node]) -> Node | None:
+    """What the same declarations lead to in another node. The way goes from a feature outwards."""
+    for step in reversed(way) if other else ():
+        other = other and other.feature_of.get(step.declarations[-1].element)
+    return other
+
+
 def originals_of(feature: Node) -> Iterator[Node]:
     """What a feature of such a copy is a copy of, as far as no copy gives it a value of its own."""
     found, value = [feature], feature.valued and feature.valued.element
     for copy in found:
         way = [copy]
         while owner := way[-1].parent:
-            twin = behaviour_behind(owner) if owner.element.references else None
-            for step in reversed(way) if twin else ():
-                twin = twin and twin.feature_of.get(step.declarations[-1].element)
+            twin = counterpart(behaviour_behind(owner), way)
             if twin and twin not in found and (twin.valued and twin.valued.element) is value:
                 found.append(twin)
                 yield twin

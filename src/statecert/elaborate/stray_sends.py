@@ -37,7 +37,7 @@ def _sites_in(origin: Node, enters: Callable[[Node], bool]) -> Iterator[Site]:
     found, seen = [origin], set[tuple[Element, ...]]()
     for node in found:
         with suppress(InputError):  # what cannot be read is reported if a system depends on it
-            if (key := tuple(layer.element for layer in node.layers)) in seen or not enters(node):
+            if (key := node.makeup) in seen or not enters(node):
                 continue
             seen.add(key)
             detail, layer = detail_of(node) or (None, None)

@@ -299,6 +299,10 @@ def elements_in(root: Element) -> list[Element]:
     return found
 
 
+def references_in(*roots: object) -> Iterator[Reference]:
+    return (each for each in everything_in(*roots) if isinstance(each, Reference))
+
+
 def everything_in(*roots: object) -> Iterator[object]:
     """The elements, details and expressions at and below the roots, in no set order."""
     pending = list(roots)

@@ -37,15 +37,16 @@ class Progress:
         names = [f"{machine.name} in {leaf.name}" if several else leaf.name for machine, leaf in leaves]
         return listed(names), leaves[0][1].span if leaves else machines[0].top.span
 
+    def _trap(self, condition: Expr, escape: Expr, deadline: Deadline) -> Answer:
+        return self._bench.engine().trap(self._bench.lowered.define(condition), escape, deadline)
+
     def _check_deadlock(self) -> bool:
         bench, standings = self._bench, self._standing.values()
         all_idle = all_of(implies(each.is_waiting, each.is_where_it_began) for each in standings)
         condition = and_(any_of(each.is_waiting for each in standings), not_(and_(self._one_has_finished, all_idle)))
         if condition is FALSE:
             return False
-        answer = bench.engine().trap(
-            bench.lowered.define(condition), self._moves, bench.deadline("the check for deadlock")
-        )
+        answer = self._trap(condition, self._moves, bench.deadline("the check for deadlock"))
         if self._findings.settled(answer, "the system can deadlock"):
             run = self._findings.run_of(answer)
             places, span = self._waiting_places(run, list(self._system.machines))
@@ -69,21 +70,22 @@ class Progress:
                 )
 
     def _stuck(self, machine: Machine, deadline: Deadline) -> Answer:
-        bench, standing, moves = self._bench, self._standing[machine], atom(Fact.MOVED, machine.path)
-        waits = bench.engine().trap(bench.lowered.define(standing.is_waiting), moves, deadline)
+        standing, moves = self._standing[machine], atom(Fact.MOVED, machine.path)
+        waits = self._trap(standing.is_waiting, moves, deadline)
         if not waits.exists or self._findings.assessment.dead_end.exists:  # then fair runs cannot excuse it
             return waits
         if (is_excused := self._is_only_winding_down(machine, deadline)) is not None:
             return Answer(False, waits.engine) if is_excused else waits
-        if bench.engine().trap(bench.lowered.define(standing.is_waiting), self._moves, deadline).exists is False:
+        if self._trap(standing.is_waiting, self._moves, deadline).exists is False:
             return waits  # the others never finish while it waits
-        midway = and_(standing.is_waiting, not_(standing.is_where_it_began))
-        waits = bench.engine().trap(bench.lowered.define(midway), moves, deadline)
+        waits = self._trap(and_(standing.is_waiting, not_(standing.is_where_it_began)), moves, deadline)
         doubt = "it can wait for good where it began, but the others may only be finishing"
         return waits if waits.exists else Answer(None, waits.engine, reason=doubt)
 
     def _is_only_winding_down(self, machine: Machine, deadline: Deadline) -> bool | None:
         """A server that is back where it began, while the others take their last steps, is not stuck."""
+        if self._findings.assessment.dead_end.exists is None:
+            return None
 
         def along(runs: Op, *operators: Op, inside: Expr) -> Expr:
             return reduce(lambda inner, operator: node(runs, node(operator, inner)), reversed(operators), inside)
@@ -92,8 +94,6 @@ class Progress:
         others_go_on = along(Op.SOME_RUN, Op.GLOBALLY, Op.NEXT, Op.FINALLY, inside=self._moves)
         standing, engine = self._standing[machine], self._bench.engine()
         is_stuck = and_(standing.is_waiting, never_moves, implies(standing.is_where_it_began, others_go_on))
-        if self._findings.assessment.dead_end.exists is None:
-            return None
         with engine.without_paths():
             never_stuck = self._bench.lowered.define(along(Op.ALL_RUNS, Op.GLOBALLY, inside=not_(is_stuck)))
             is_refuted = engine.refute_ctl(never_stuck, deadline).exists
