@@ -10,9 +10,9 @@ from time import process_time
 
 from families import philosophers
 from measuring import measure
+from statecert.base.source import Source
 from statecert.elaborate.project import load_project
 from statecert.lower.commands import lower
-from statecert.source import Source
 from statecert.syntax.parser import parse
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "flight_controller.sysml"

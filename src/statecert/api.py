@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
-from statecert.audit.matrix import trace_requirements
-from statecert.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError, error
+from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError, error
+from statecert.base.source import Source
 from statecert.elaborate.project import LoadOptions, load_project
 from statecert.export.formats import FORMATS, Request, export
 from statecert.model.system import Project, System
-from statecert.results import Results
-from statecert.source import Source
-from statecert.verification.options import DEFAULT_TIMEOUT, ENGINES, VerifyOptions
+from statecert.requirements.matrix import trace_requirements
+from statecert.results.outcome import Results
+from statecert.verify.options import DEFAULT_TIMEOUT, ENGINES, VerifyOptions
 
 if TYPE_CHECKING:
     from statecert.monitoring.result import MonitorResult
@@ -60,7 +60,7 @@ class Model:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> Results:
         """Runs the built-in checks and decides every property. The arguments are the command line's flags."""
-        from statecert.verification.running import verify_systems
+        from statecert.verify.running import verify_systems
 
         if engine not in ENGINES or timeout <= 0 or (bound is not None and bound < 0) or jobs < 1:
             raise ValueError(f"engine must be one of {', '.join(ENGINES)}; timeout and jobs above 0; bound at least 0")
@@ -73,9 +73,9 @@ class Model:
 
     def report(self, results: Results, *, standard: str | None = None, name: str | None = None) -> str:
         """The audit report on what `verify` returned, as one HTML page."""
-        from statecert.audit.report.assembly import audit_report
-        from statecert.audit.report.pages import as_html
-        from statecert.audit.report.subject import Call, Subject
+        from statecert.report.assembly import audit_report
+        from statecert.report.pages import as_html
+        from statecert.report.subject import Call, Subject
 
         if [each.name for each in results.systems] != [each.name for each in self._project.systems]:
             raise ValueError("these are not the results of this model")
@@ -117,6 +117,7 @@ def load(
     ltl: Sequence[str] = (),
     ctl: Sequence[str] = (),
     untimed: bool = False,
+    ordered: bool = False,
     requirements: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
     columns: Mapping[str, str] | None = None,
     format: str = "auto",
@@ -124,10 +125,13 @@ def load(
     """Reads files and folders. Bad input raises nothing: it is among the diagnostics, and gives exit code 2."""
     with room_to_recurse():
         project = load_project(
-            paths, LoadOptions(_paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, format)
+            paths,
+            LoadOptions(
+                _paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, format
+            ),
         )
     if lists := _paths(requirements):
-        from statecert.audit.lists.merging import with_lists
+        from statecert.requirements.lists.merging import with_lists
 
         project = with_lists(project, lists, columns or {}, None)
     return Model(project)
@@ -142,12 +146,13 @@ def load_text(
     ltl: Sequence[str] = (),
     ctl: Sequence[str] = (),
     untimed: bool = False,
+    ordered: bool = False,
 ) -> Model:
     """Like `load`, for one model in a string."""
     source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     with room_to_recurse():
         return Model(
-            load_project([source], LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed))
+            load_project([source], LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered))
         )
 
 

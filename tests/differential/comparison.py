@@ -11,12 +11,12 @@ from differential.generator import is_untimed
 from differential.reference import Reference
 from differential.state_graph import MOST_STEPS
 from differential.variants import renamed, reordered
+from statecert.base.source import Source
 from statecert.elaborate.project import LoadOptions, load_project
 from statecert.export.smv.engine import run_nuxmv
 from statecert.model.chart import Trigger
-from statecert.source import Source
-from statecert.verification.options import VerifyOptions
-from statecert.verification.running import verify_system
+from statecert.verify.options import VerifyOptions
+from statecert.verify.running import verify_system
 
 WAYS = ("bdd", "unreduced", "eager", "variant", "nusmv", "bmc", "induction", "solver")
 _EXACT = VerifyOptions("bdd", explains=False)  # it owes a conclusion

@@ -7,11 +7,11 @@ from math import ceil, floor, lcm
 
 from statecert.analysis.partition import representatives
 from statecert.analysis.scaling import Ratio, Scaling
+from statecert.base.records import record
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
 from statecert.model.build import eq, ite, mul
 from statecert.model.expr import INT, ONE, REAL, Expr, Number, Op, Value, const, var, walk
 from statecert.model.text import number_text
-from statecert.records import record
 
 _FINEST_STEP = 10**12
 _SMALLEST_GUESS = 255

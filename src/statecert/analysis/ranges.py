@@ -9,10 +9,10 @@ from math import inf
 from statecert.analysis.intervals import Box, Interval, between, either
 from statecert.analysis.thresholds import widening_thresholds
 from statecert.analysis.transfer import Outcome, Transfer, merged
+from statecert.base.records import record
 from statecert.model.chart import Machine, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Number, Op, node
 from statecert.model.system import Role, System
-from statecert.records import record
 
 Values = dict[Expr, Interval]
 Key = State | Transition | None  # the values in a state, those that a transition writes, or those that are sent

@@ -64,6 +64,7 @@ def _parser() -> ArgumentParser:
     add("--top", "--state-def", metavar="NAME", help="the one system to take")
     add("--list-machines", action="store_true", help="list the systems")
     add("--initial", action="append", default=[], metavar="STATE", help="name a missing initial state")
+    add("--ordered", action="store_true", help="assume that regions, machines and actions go in the text's order")
     add("--diagnostics", "--diagnostic-format", type=str.lower, choices=messages.FORMS, default="text")
     parser.set_defaults(other_inputs=())
     verifying.add_flags(parser)

@@ -4,22 +4,22 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from statecert.audit.matrix import Status
 from statecert.cli import report
 from statecert.cli.session import Session
 from statecert.cli.style import Style
 from statecert.cli.writing import file_name
 from statecert.model.system import Project
 from statecert.model.text import counted
+from statecert.requirements.matrix import Status
 
 if TYPE_CHECKING:
-    from statecert.audit.baseline import Change
+    from statecert.requirements.baseline import Change
 
 _COLOURS = {"fixed": "green", "broke": "red", "suspect": "yellow", "removed": "yellow"}
 
 
 def _columns(text: str) -> dict[str, str]:
-    from statecert.audit.lists.columns import MAPPABLE
+    from statecert.requirements.lists.columns import MAPPABLE
 
     pairs = [
         (role.strip().lower(), name.strip()) for role, _, name in (each.partition("=") for each in text.split(","))
@@ -65,7 +65,7 @@ def problem_with(arguments: Namespace) -> str | None:
 def with_requirements(project: Project, arguments: Namespace) -> Project:
     if not arguments.requirements:
         return project
-    from statecert.audit.lists.merging import with_lists
+    from statecert.requirements.lists.merging import with_lists
 
     names = list(dict.fromkeys(arguments.requirements))
     return with_lists(project, names, arguments.requirements_columns, arguments.requirements_encoding)

@@ -4,12 +4,13 @@ import os
 import shlex
 from argparse import Namespace
 
-from statecert.audit.report.subject import Call
+from statecert.report.subject import Call
 
 
 def call_of(arguments: Namespace) -> Call:
     switches = {
         "--untimed": arguments.untimed,
+        "--ordered": arguments.ordered,
         "--mutate": arguments.mutate or arguments.min_mutation_score is not None,
         "--alternatives": arguments.alternatives,
         "--no-reductions": arguments.no_reductions,

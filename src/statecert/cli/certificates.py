@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from statecert.base.diagnostics import Code, error
 from statecert.cli.style import Style, printable
 from statecert.cli.writing import write
-from statecert.diagnostics import Code, error
 from statecert.model.text import counted
-from statecert.results import Results
+from statecert.results.outcome import Results
 
 _INDEX = "certificates.txt"
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from statecert.api import only_system
+from statecert.base.diagnostics import Code, error
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.diagnostics import Code, error
 from statecert.export.formats import FORMATS, Request, export
 
 

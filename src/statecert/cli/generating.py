@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from statecert.api import only_system
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
 from statecert.cli.writing import write
-from statecert.diagnostics import Code, Diagnostic, error
 from statecert.model.text import counted
-from statecert.verification.options import VerifyOptions
+from statecert.verify.options import VerifyOptions
 
 _INDEXES = ("index.txt", "index.json")
 

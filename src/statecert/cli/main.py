@@ -49,6 +49,7 @@ def _run(arguments: Namespace) -> int:
         arguments.ltl,
         arguments.ctl,
         arguments.untimed,
+        arguments.ordered,
         format=arguments.format,
     )
     project = auditing.with_requirements(load_project(arguments.input, options), arguments)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from statecert.base.diagnostics import Diagnostic
+from statecert.base.source import Span
 from statecert.cli.style import Style, printable
-from statecert.diagnostics import Diagnostic
-from statecert.results import Results
-from statecert.source import Span
+from statecert.results.outcome import Results
 
 FORMS = ("text", "json", "github", "sarif")
 _WIDEST_EXCERPT = 160
@@ -53,7 +53,7 @@ def formatted(diagnostics: Sequence[Diagnostic], form: str, style: Style) -> str
     if form == "json":
         import json
 
-        from statecert.audit.json_form import diagnostic_json
+        from statecert.results.json_form import diagnostic_json
 
         return json.dumps([diagnostic_json(each) for each in diagnostics], indent=1) + "\n"
     return "".join("\n".join(diagnostic_lines(each, style)) + "\n\n" for each in diagnostics)
@@ -61,7 +61,7 @@ def formatted(diagnostics: Sequence[Diagnostic], form: str, style: Style) -> str
 
 def annotations(results: Results) -> str:
     """GitHub's workflow commands, for the findings and for the properties that are not proved."""
-    from statecert.audit.concerns import concerns
+    from statecert.report.concerns import concerns
 
     def escaped(text: object, more: str = "") -> str:
         return "".join(f"%{ord(each):02X}" if each in f"%\r\n{more}" else printable(each) for each in str(text))

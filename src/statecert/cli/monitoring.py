@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.cli import simulation
 from statecert.cli.session import Session
 from statecert.cli.verifying import number_in
-from statecert.diagnostics import Code, Diagnostic
 from statecert.model.text import counted
 
 _COLOURS = {0: "green", 1: "red", 3: "yellow"}

@@ -6,13 +6,13 @@ from itertools import groupby
 from pathlib import PurePath
 from textwrap import shorten
 
-from statecert.audit.matrix import Status
 from statecert.cli.messages import diagnostic_lines
 from statecert.cli.steps import trace_lines
 from statecert.cli.style import Style
 from statecert.model.text import counted, range_text
-from statecert.results import OUTCOMES, Results, verdict_word
-from statecert.verification.results import Outcome, SystemResult, Verdict
+from statecert.requirements.matrix import Status
+from statecert.results.outcome import Results
+from statecert.verify.results import OUTCOMES, Outcome, SystemResult, Verdict, verdict_word
 
 _COLOURS = {"proved": "green", "passed": "green", "violated": "red", "failed": "red", "input error": "red"}
 _MUTANT_TITLES = {

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from statecert.base.diagnostics import Code, InputError, error
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.diagnostics import Code, InputError, error
 
 if TYPE_CHECKING:
-    from statecert.audit.report.subject import Subject
+    from statecert.report.subject import Subject
 
 STANDARDS = ("do-178c", "iso-26262", "iec-62304")
 _SYNONYMS = {"markdown": "md", "htm": "html"}
@@ -81,7 +81,7 @@ def problem_with(arguments: Namespace) -> str | None:
 
 
 def _problem_with_the_date() -> str | None:
-    from statecert.audit.clock import moment_of_run
+    from statecert.report.clock import moment_of_run
 
     try:
         moment_of_run()
@@ -100,14 +100,14 @@ def run(session: Session) -> None:
 
 
 def _subject(session: Session) -> "Subject":
-    from statecert.audit.report.subject import Subject
     from statecert.cli.call import call_of
+    from statecert.report.subject import Subject
 
     return Subject(session.project, session.results, call_of(session.arguments))
 
 
 def _matrix(session: Session) -> None:
-    from statecert.audit.matrices import matrix_in
+    from statecert.report.matrices import matrix_in
 
     if not session.results.systems:  # it would show every requirement as untraced, and has no place to say why
         return
@@ -115,7 +115,7 @@ def _matrix(session: Session) -> None:
 
 
 def sarif_of(session: Session) -> str:
-    from statecert.audit.sarif import sarif
+    from statecert.report.sarif import sarif
 
     sources = session.project.sources
     return sarif(session.results, sources[0].name if sources else session.arguments.input[0])
@@ -126,14 +126,14 @@ def _sarif(session: Session) -> None:
 
 
 def _junit(session: Session) -> None:
-    from statecert.audit.junit import junit
+    from statecert.report.junit import junit
 
     write(session.arguments.junit, junit(session.results))
 
 
 def _report(session: Session) -> None:
-    from statecert.audit.report.assembly import audit_report
-    from statecert.audit.report.pages import as_html, as_markdown
+    from statecert.report.assembly import audit_report
+    from statecert.report.pages import as_html, as_markdown
 
     name, document = session.arguments.report, audit_report(_subject(session))
     if _ending(name) == "html":

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from statecert.api import Model
+from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.cli.style import Style
-from statecert.diagnostics import Diagnostic, InputError
 from statecert.model.system import Project
-from statecert.results import Results
+from statecert.results.outcome import Results
 
 
 class Session:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from statecert.audit.json_form import step_json
 from statecert.cli.steps import step_lines
 from statecert.cli.style import Style
 from statecert.model.chart import Shape, State
 from statecert.model.expr import BOOL, Expr, Fact, Value
 from statecert.model.text import counted
+from statecert.results.json_form import step_json
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.expectations import leaves_of
 from statecert.simulate.naming import field_name

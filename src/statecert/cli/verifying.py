@@ -4,13 +4,13 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
 
+from statecert.base.diagnostics import Code
 from statecert.cli import report
 from statecert.cli.certificates import write_certificates
 from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name
-from statecert.diagnostics import Code
-from statecert.verification.options import DEFAULT_TIMEOUT, ENGINES
+from statecert.verify.options import DEFAULT_TIMEOUT, ENGINES
 
 _MOST_JOBS = 256
 

@@ -6,7 +6,7 @@ from argparse import ArgumentTypeError
 from collections.abc import Iterable
 from pathlib import Path
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 
 
 def file_name(text: str) -> str:

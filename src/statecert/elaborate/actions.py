@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.expressions import Expressions
 from statecert.elaborate.fields import Written, field_in
@@ -16,7 +17,6 @@ from statecert.elaborate.sequencing import in_sequence, steps_of
 from statecert.elaborate.slips import check_body
 from statecert.model.chart import Assign, Block, Havoc, If, LoopLimit, Opaque, Statement, statements_in
 from statecert.model.expr import BOOL, INT, TRUE, Expr, Op, const, walk
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

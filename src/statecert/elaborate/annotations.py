@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 
-from statecert.diagnostics import Code, Diagnostic, did_you_mean, error
+from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.elaborate import declarations
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, last_name

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from statecert.diagnostics import Code, Diagnostic, InputError
+from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.elaborate.actions import changes_something, detail_of, parts_of
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import ACTION_ROLES, Node, last_name

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.data import ACTION_KINDS, Data, Reader
 from statecert.elaborate.datatypes import DataType
@@ -11,7 +12,6 @@ from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Typed, operation
 from statecert.elaborate.units import NONE
 from statecert.model.expr import BOOL, REAL, TRUE, ZERO, Expr, Fact, Op, Sort, atom, node, var
-from statecert.source import Span
 from statecert.syntax import tree
 
 MAX_CALL_DEPTH = 64

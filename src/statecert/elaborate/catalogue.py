@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.model.expr import Op, node
 from statecert.model.system import Logic, Property
-from statecert.source import Span
 
 UNNUMBERED = "-?"  # ends the ID of a property that is numbered with those of the whole project
 

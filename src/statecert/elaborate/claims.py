@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.elaborate import library
 from statecert.elaborate.constraints import Constraints
 from statecert.elaborate.context import Context

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.parts import MAX_INSTANCES, Structure, is_reference_to_a_part

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import takewhile
 
-from statecert.diagnostics import Code, InputError, did_you_mean, error
+from statecert.base.diagnostics import Code, InputError, did_you_mean, error
 from statecert.elaborate.calls import asserted_in, conjuncts_of, is_formal, result_of
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.formulas import always, logic_of

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
+from statecert.base.source import Span
 from statecert.elaborate.annotations import Annotations
 from statecert.elaborate.datatypes import DataTypes
 from statecert.elaborate.names import Names, scopes
@@ -15,7 +16,6 @@ from statecert.elaborate.parts import Structure
 from statecert.elaborate.problems import Problems, unsupported
 from statecert.elaborate.references import is_context_word
 from statecert.elaborate.wiring import Wiring
-from statecert.source import Span
 from statecert.syntax import tree
 
 MAX_EXPANSIONS = 200_000

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.datatypes import DataType, fields_of, is_enumerated, is_single
 from statecert.elaborate.events import Events
@@ -19,7 +20,6 @@ from statecert.elaborate.units import NONE, PERCENT, dimension_text
 from statecert.model.chart import Assign, Havoc, Statement
 from statecert.model.expr import INT, REAL, Expr, Op, Sort, const, node, var, variables_of
 from statecert.model.system import Attribute, Role
-from statecert.source import Span
 from statecert.syntax import tree
 
 ACTION_KINDS = frozenset({"action", "assign", "send", "if", "while", "for", "accept", "terminate"})

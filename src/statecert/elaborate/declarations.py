@@ -1,8 +1,8 @@
 """fsmc's `@fsm:var`, `@fsm:port` and `@fsm:signal`, rewritten as the SysML that they stand for."""
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source
 from statecert.elaborate.nodes import quoted
-from statecert.source import Source
 from statecert.syntax.directives import Directive
 from statecert.syntax.parser import parse
 from statecert.syntax.tree import Element

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.parts import PORTIONS, is_reference_to_a_part

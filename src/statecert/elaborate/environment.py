@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.elaborate.events import EventType
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Node
 from statecert.model.chart import Signal
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.directives import Directive, items
 from statecert.syntax.formula import parse_formula

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.elaborate import library
 from statecert.elaborate.context import Context
 from statecert.elaborate.names import scopes
 from statecert.elaborate.nodes import Layer, Node, last_name, quoted
 from statecert.model.chart import Event
 from statecert.model.expr import REAL, Expr, Sort, var
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from statecert.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.source import Span
 from statecert.elaborate.calls import Calls
 from statecert.elaborate.context import Context
 from statecert.elaborate.data import Data
@@ -14,7 +15,6 @@ from statecert.elaborate.problems import unsupported
 from statecert.elaborate.quantities import Typed, check_size, in_base_units, operation
 from statecert.elaborate.units import NONE, PERCENT, product
 from statecert.model.expr import BOOL, INT, ONE, REAL, ZERO, Expr, Op, Sort, const, var, variables_of
-from statecert.source import Span
 from statecert.syntax import tree
 
 LookUp = Callable[[tree.Reference | tree.Index, Layer, Sort | None], Typed]

@@ -1,6 +1,6 @@
 """The fields of a written value: the arguments of a constructor, or the members of what it names."""
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.datatypes import fields_of
 from statecert.elaborate.nodes import Layer, Node

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from io import TextIOWrapper
 from pathlib import Path
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source
 from statecert.elaborate.notations import BY_ENDING, EXPORT_MARK
-from statecert.source import Source
 
 MAX_FILE_BYTES = 20_000_000
 _OTHER_FORMATS = {

@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.elaborate.expressions import Expressions, operands_of
 from statecert.elaborate.nodes import Layer
 from statecert.elaborate.units import TIME, unit_named
 from statecert.elaborate.vocabulary import Vocabulary
 from statecert.model.expr import BOOL, FALSE, TEMPORAL, TRUE, Expr, Fact, Op, atom, node, walk
 from statecert.model.system import Logic
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.formula import parse_formula
 

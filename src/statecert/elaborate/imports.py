@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source
 from statecert.elaborate import files, library
-from statecert.source import Source
 
 _IMPORTED = re.compile(r"\bimport\s+(?:all\s+)?(?:'([^'\n]*)'|(\w+))")
 _PACKAGE = re.compile(r"\bpackage\s+(?:<[^>\n]*>\s*)?(?:'([^'\n]*)'|(\w+))")

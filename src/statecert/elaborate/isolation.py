@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.system import Elaborated
 

@@ -4,7 +4,8 @@ from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.elaborate.actions import Actions, changes_something, is_placeholder, opaque_name, parts_of
 from statecert.elaborate.context import Context
 from statecert.elaborate.data import ACTION_KINDS
@@ -19,7 +20,6 @@ from statecert.elaborate.topology import Edge, Topology, is_termination
 from statecert.elaborate.units import TIME
 from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Fact, Number, Op, atom
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.directives import items
 

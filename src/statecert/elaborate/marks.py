@@ -1,6 +1,6 @@
 """The directives that say of a transition what standard SysML and Mermaid have no words for."""
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.elaborate.annotations import Annotations
 from statecert.elaborate.nodes import Node, last_name
 from statecert.syntax import tree

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.source import Span
 from statecert.elaborate import library
 from statecert.elaborate.nodes import Layer, Node, last_name, only_names_a_requirement
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import given_behaviour, picked_variant, stands_for
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element, SourceTree
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
-from statecert.diagnostics import MAX_NESTING, Code, error
-from statecert.source import Span
+from statecert.base.diagnostics import MAX_NESTING, Code, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from statecert.source import Source
+from statecert.base.source import Source
 from statecert.syntax.parser import parse
 from statecert.syntax.tree import SourceTree
 

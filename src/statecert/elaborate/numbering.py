@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
+from statecert.base.source import Source, Span
 from statecert.elaborate.catalogue import UNNUMBERED
 from statecert.elaborate.stated import PREFIXES
 from statecert.model.system import Property, System
-from statecert.source import Source, Span
 from statecert.syntax.directives import Directive
 
 

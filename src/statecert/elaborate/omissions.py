@@ -1,6 +1,6 @@
 """Behaviour that a system seems to have, but that is not part of what is verified."""
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.elaborate import declarations, library
 from statecert.elaborate.annotations import is_property_metadata, metadata_type
 from statecert.elaborate.bystanders import Bystanders

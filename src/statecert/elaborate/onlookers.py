@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
 from statecert.elaborate.nodes import Node
 from statecert.elaborate.parts import NOT_COMPOSITE, PORTIONS, is_reference_to_a_part
 from statecert.syntax.tree import Element

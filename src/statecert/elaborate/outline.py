@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from statecert.diagnostics import MAX_NESTING, Code, error
+from statecert.base.diagnostics import MAX_NESTING, Code, error
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.marks import marked
 from statecert.elaborate.nodes import ACTION_ROLES, Layer, Node, last_name
 from statecert.elaborate.parts import is_state
 from statecert.elaborate.problems import unsupported
 from statecert.model.chart import Block, Havoc, History, Shape
-from statecert.source import Span
 from statecert.syntax import tree
 
 MAX_STATES = 50_000

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.nodes import Layer, Node, last_name
 from statecert.elaborate.problems import unsupported

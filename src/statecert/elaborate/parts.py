@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Span
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Layer, Node
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import counterpart, is_variant
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

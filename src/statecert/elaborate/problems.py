@@ -1,7 +1,7 @@
 """Collects diagnostics, so that one error does not hide the next."""
 
-from statecert.diagnostics import Code, Diagnostic, InputError, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.source import Span
 
 
 class Problems:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Source, Span
 from statecert.elaborate import files
 from statecert.elaborate.annotations import Annotations
 from statecert.elaborate.bystanders import actions_of_parts
@@ -25,9 +26,9 @@ from statecert.elaborate.roots import Roots
 from statecert.elaborate.stray_sends import sends_between
 from statecert.elaborate.system import Elaborated, Surroundings, elaborate_system
 from statecert.model.system import Link, Logic, Project, System
-from statecert.source import Source, Span
 from statecert.syntax.parser import collector_paused
 from statecert.syntax.tree import Element
+from statecert.transform.ordering import in_text_order
 
 Place = str | PathLike[str] | Source
 
@@ -42,6 +43,7 @@ class LoadOptions:
     ltl: Sequence[str] = ()
     ctl: Sequence[str] = ()
     untimed: bool = False
+    ordered: bool = False
     format: str = "auto"  # else the notation of the inputs, whatever their endings say
 
 
@@ -172,6 +174,8 @@ class _Loader:
             if result.system and is_sound and not self._has_broken_directive(root):
                 is_namesake = labels[root.label] > 1
                 read.append(self._linked(replace(result.system, name=root.path) if is_namesake else result.system))
+                if self._options.ordered:
+                    read[-1] = in_text_order(read[-1])
         directives = [each for each in self._annotations.owners if each.span.source in self._inputs]
         self._systems = numbered(read, directives, [*self._sources, *(span.source for span in extra)])
 

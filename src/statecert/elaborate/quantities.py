@@ -4,13 +4,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.elaborate.nodes import last_name
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.units import NONE, PERCENT, PLAIN, Dimension, Unit, base_unit, dimension_text, unit_named
 from statecert.model.build import rebuild
 from statecert.model.expr import REAL, Expr, Op, Value, const, node
-from statecert.source import Span
 from statecert.syntax import tree
 
 _HIGHEST_POWER = 16

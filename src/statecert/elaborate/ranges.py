@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
 from statecert.elaborate.calls import asserted_in, is_formal, result_of
 from statecert.elaborate.constraints import Constraints
 from statecert.elaborate.expressions import Expressions

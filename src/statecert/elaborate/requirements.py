@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.source import Span
 from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, last_name, name_of
 from statecert.elaborate.problems import Problems
 from statecert.model.system import Requirement
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.directives import Directive, unquoted
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.source import Source
 from statecert.elaborate import library
 from statecert.elaborate.annotations import Annotations, metadata_type
 from statecert.elaborate.claims import subject_of
@@ -11,7 +12,6 @@ from statecert.elaborate.names import Names
 from statecert.elaborate.nodes import Node, last_name, path_parts
 from statecert.elaborate.parts import NOT_COMPOSITE, Parts, is_state
 from statecert.elaborate.problems import Problems, unsupported
-from statecert.source import Source
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.elaborate.context import Context
 from statecert.elaborate.events import EventType
 from statecert.elaborate.nodes import Layer, Node

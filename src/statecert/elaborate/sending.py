@@ -1,5 +1,6 @@
 """The event and the payload of a `send`."""
 
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.datatypes import DataType
 from statecert.elaborate.events import Events, EventType
@@ -13,7 +14,6 @@ from statecert.elaborate.routing import Routing
 from statecert.elaborate.units import NONE
 from statecert.model.chart import Block, Havoc, Send, Statement
 from statecert.model.expr import TRUE, Expr
-from statecert.source import Span
 from statecert.syntax import tree
 
 

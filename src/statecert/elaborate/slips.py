@@ -1,6 +1,6 @@
 """Valid declarations that are almost surely slips, and that would leave an old value in force."""
 
-from statecert.diagnostics import Code, Diagnostic, did_you_mean
+from statecert.base.diagnostics import Code, Diagnostic, did_you_mean
 from statecert.elaborate.context import Context
 from statecert.elaborate.nodes import VALUE_KINDS, Node, last_name
 from statecert.elaborate.problems import unsupported

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Source, Span
 from statecert.elaborate.catalogue import UNNUMBERED, Catalogue
 from statecert.elaborate.context import Context
 from statecert.elaborate.formulas import Formulas, always, logic_of
@@ -13,7 +14,6 @@ from statecert.elaborate.problems import unsupported
 from statecert.elaborate.requirements import linked_id
 from statecert.model.expr import Expr, Fact, Op, atom, node
 from statecert.model.system import Assumption, Logic, Property
-from statecert.source import Source, Span
 from statecert.syntax import tree
 from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, Diagnostic, InputError
+from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.elaborate.actions import detail_of
 from statecert.elaborate.bystanders import runs_by_itself
 from statecert.elaborate.data import ACTION_KINDS

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from statecert.diagnostics import Diagnostic, InputError
+from statecert.base.diagnostics import Diagnostic, InputError
+from statecert.base.source import Span
 from statecert.elaborate import omissions, slips
 from statecert.elaborate.actions import Actions
 from statecert.elaborate.annotations import Annotations
@@ -39,7 +40,6 @@ from statecert.elaborate.wiring import Wiring
 from statecert.model.chart import Machine, Shape, State, Transition
 from statecert.model.expr import Fact, Op, Sort, atom
 from statecert.model.system import Logic, Rendezvous, System
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.tree import Element
 

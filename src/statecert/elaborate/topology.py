@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.elaborate.context import Context
 from statecert.elaborate.nodes import Layer, Node, last_name, path_parts
 from statecert.elaborate.notations import notation_of
@@ -15,7 +16,6 @@ from statecert.elaborate.outline import Draft, Outline, WrittenTransition
 from statecert.elaborate.problems import unsupported
 from statecert.elaborate.references import is_context_word
 from statecert.model.chart import History, Shape
-from statecert.source import Span
 from statecert.syntax import tree
 from statecert.syntax.directives import state_settings
 

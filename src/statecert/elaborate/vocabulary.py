@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.source import Span
 from statecert.elaborate.datatypes import DEEPEST_FIELD
 from statecert.elaborate.machines import Readers
 from statecert.elaborate.nodes import Layer, Node, quoted
 from statecert.elaborate.quantities import Typed
 from statecert.model.expr import Expr, Fact, Op, Sort, atom, const
 from statecert.model.system import Role
-from statecert.source import Span
 from statecert.syntax import tree
 
 _NAMED_VALUES = frozenset({"attribute", "reference", "enum", "item", "port", "calc", "part"})

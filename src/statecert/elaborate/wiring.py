@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
 from statecert.elaborate.connectors import connectors_of_guests, ends_of, is_connector
 from statecert.elaborate.instances import Instances
 from statecert.elaborate.names import Names

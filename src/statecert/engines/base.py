@@ -7,10 +7,10 @@ from math import inf
 from time import monotonic
 from typing import Protocol
 
+from statecert.base.records import record
 from statecert.lower.monitor import Monitor
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.expr import Expr
-from statecert.records import record
 
 
 class Moment(Enum):

@@ -7,7 +7,7 @@ from statecert.analysis.bounds import with_bounds
 from statecert.analysis.finite import Finite, finite
 from statecert.analysis.ranges import analyse_ranges
 from statecert.analysis.slicing import sliced
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.bounding import with_confirmed_guesses
 from statecert.lower.commands import lower
 from statecert.lower.transition_system import Path, TransitionSystem

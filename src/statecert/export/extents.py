@@ -1,7 +1,7 @@
 """How large numbers can get, and arithmetic that all checkers agree on."""
 
 from statecert.analysis.intervals import EVERYTHING, Interval, point
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.model.build import eq, ite, lt, rebuild, sub
 from statecert.model.expr import INT, ONE, ZERO, Expr, Op, fold, node
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from statecert.base.source import Span
 from statecert.export.identifiers import short_names
 from statecert.lower.transition_system import Command, TransitionSystem
 from statecert.model.expr import Expr, Fact
 from statecert.model.system import System
 from statecert.model.witness import Cause
-from statecert.source import Span
 
 _PHRASES = {
     Fact.ACTIVE: ("in", "{} is active"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.lower.transition_system import Variable
 from statecert.model.build import all_of, any_of, substitute
 from statecert.model.expr import BOOL, Expr, Fact, Value, const, variables_of, walk

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.lower.choices import for_some_choice
 from statecert.lower.execution import Execution, Setting
 from statecert.lower.in_turn import fire_in_turn

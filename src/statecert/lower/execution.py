@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from statecert.base.records import record
 from statecert.lower.layout import Layout, Region
 from statecert.lower.queues import Queue
 from statecert.lower.selection import pick_one
@@ -12,7 +13,6 @@ from statecert.model.build import any_of, eq, not_
 from statecert.model.chart import Assign, Havoc, History, If, Send, Shape, Signal, State, Statement, Transition, Trigger
 from statecert.model.expr import Expr, Fact, const, variables_of
 from statecert.model.system import System
-from statecert.records import record
 
 
 @record

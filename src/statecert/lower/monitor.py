@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
+from statecert.base.records import record
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
 from statecert.model.build import all_of, and_, any_of, eq, implies, ite, le, lt, not_, or_, sub
 from statecert.model.expr import BOOL, FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, Op, atom, const, var, walk
-from statecert.records import record
 
 Claim = tuple[Expr, bool]  # a formula, and whether it must hold or fail
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from statecert.base.source import Span
 from statecert.lower.transition_system import Variable
 from statecert.model.build import and_, any_of, divides_by_zero, ite, not_, or_, substitute
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr, Fact, Number, Sort, atom, var, variables_of
-from statecert.source import Span
 
 Alternative = tuple[Expr, Callable[[], None]]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import field, replace
 from functools import cached_property, lru_cache
 
+from statecert.base.records import entity, record
 from statecert.model.build import and_, rebuild, substitute
 from statecert.model.expr import FALSE, ZERO, Expr, Number, Value, atoms_of, fold
 from statecert.model.witness import Stimulus
-from statecert.records import entity, record
 
 _atoms_in = lru_cache(maxsize=1 << 10)(atoms_of)
 

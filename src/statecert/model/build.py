@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.model.expr import BOOL, FALSE, TRUE, ZERO, Expr, Op, Value, const, fold, node, walk
 
 # Flattening wide operands would copy a long chain of conditions once for each of its links.

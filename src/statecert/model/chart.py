@@ -7,9 +7,9 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 
+from statecert.base.records import entity, record
+from statecert.base.source import Span
 from statecert.model.expr import TRUE, Expr, Number
-from statecert.records import entity, record
-from statecert.source import Span
 
 DEFAULT_QUEUE_CAPACITY = 4
 
@@ -39,6 +39,7 @@ class Assign:
     span: Span
     target: Expr
     value: Expr
+    is_implied: bool = False  # by a declaration or a constraint, and not written as an action
 
 
 @entity
@@ -49,6 +50,7 @@ class Havoc:
     target: Expr
     low: Number | None = None
     high: Number | None = None
+    is_implied: bool = False
 
 
 @entity
@@ -202,6 +204,7 @@ class Machine:
     transitions: tuple[Transition, ...]
     external: tuple[Signal, ...] = ()
     declared_capacity: int | None = None
+    is_ordered: bool = False  # its regions are assumed to fire and enter first to last, and to exit last to first
 
     @property
     def capacity(self) -> int:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from statecert.records import entity
+from statecert.base.records import entity
 
 Number = int | Fraction
 Value = bool | int | Fraction  # an enumeration literal is its position

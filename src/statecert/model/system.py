@@ -8,11 +8,11 @@ from fractions import Fraction
 from functools import cached_property
 from math import gcd, lcm
 
-from statecert.diagnostics import Diagnostic
+from statecert.base.diagnostics import Diagnostic
+from statecert.base.records import entity, record
+from statecert.base.source import Source, Span
 from statecert.model.chart import Event, Machine, Send, Signal, State, Statement, Transition, statements_in
 from statecert.model.expr import Expr, Op, walk
-from statecert.records import entity, record
-from statecert.source import Source, Span
 
 
 class Role(Enum):
@@ -26,9 +26,10 @@ class Attribute:
     term: Expr  # the variable that stands for it, named by its path
     span: Span
     role: Role
-    initial: Expr | None = None  # reads only inputs, and variables listed before this one
+    initial: Expr | None = None  # reads only inputs and attributes listed before it. Of an input: what the start reads
     ranges: tuple[Expr, ...] = ()  # assumed: of an input always, of a variable with no first value at the start
     unit: str | None = None
+    is_unchosen: bool = False  # a design value that the model does not give yet, and that only constraints read
 
 
 class Logic(Enum):
@@ -47,6 +48,7 @@ class Property:
     description: str | None = None
     remark: str | None = None  # how the text was read, where that is not obvious
     undecidable: str | None = None  # why the model cannot settle it
+    unprovable: str | None = None  # why a counterexample counts, but the lack of one is no proof
 
     @property
     def names_a_time(self) -> bool:
@@ -58,6 +60,23 @@ class Assumption:
     formula: Expr
     text: str
     span: Span
+
+
+@record
+class Premise:
+    """What the reading of the text takes for granted, as a sentence without its full stop."""
+
+    text: str
+    span: Span | None = None
+
+
+@record
+class Unread:
+    """A clause that the system depends on, and that was given no meaning."""
+
+    what: str  # a noun phrase
+    span: Span
+    affects_behaviour: bool  # else only the properties that say so are undecidable
 
 
 @record
@@ -97,6 +116,9 @@ class System:
     links: tuple[Link, ...] = ()
     untimed: bool = False  # timers are unscheduled already; queues may be overtaken
     reading: Reading = Reading.STANDARD
+    start_order: tuple[tuple[str, ...], ...] = ()  # runs of machines, by path, that are assumed to start in that order
+    premises: tuple[Premise, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
     def with_role(self, role: Role) -> list[Attribute]:
         return [attribute for attribute in self.attributes if attribute.role is role]

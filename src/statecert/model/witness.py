@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import field
 from enum import Enum
 
+from statecert.base.records import record
 from statecert.model.chart import Machine, Signal, Transition
 from statecert.model.expr import Expr, Value
-from statecert.records import record
 
 
 class Cause(Enum):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import ceil, floor
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
 from statecert.model.chart import Havoc, read_by
 from statecert.model.expr import COMPARISONS, INT, Expr, Number, Op, Sort, Value, variables_of, walk
 from statecert.model.system import Role, System

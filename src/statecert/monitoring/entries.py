@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.model.chart import State, Transition, Trigger
 from statecert.model.expr import BOOL, Expr, Value
 from statecert.model.witness import Cause, Stimulus

@@ -9,7 +9,8 @@ from io import TextIOWrapper
 from os import PathLike, fspath
 from pathlib import Path
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source, Span
 from statecert.model.expr import Number
 from statecert.model.system import System
 from statecert.monitoring.entries import fields_of
@@ -17,7 +18,6 @@ from statecert.monitoring.monitor import Monitor
 from statecert.monitoring.result import MonitorResult
 from statecert.monitoring.times import pop_time
 from statecert.simulate.values import whole_if_possible
-from statecert.source import Source, Span
 
 LONGEST_LINE = 1_000_000  # characters
 Line = str | Mapping[str, object]

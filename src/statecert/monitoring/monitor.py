@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.model.expr import Number
 from statecert.model.system import System
 from statecert.monitoring.domains import Domains

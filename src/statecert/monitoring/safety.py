@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statecert.model.expr import Expr, Number, Op, node, walk
 from statecert.model.system import Logic, Property, System
 from statecert.simulate.values import whole_if_possible
-from statecert.verification.shapes import invariant_of
+from statecert.verify.shapes import invariant_of
 
 Duty = tuple[Expr, bool, Number | None]  # a formula, whether it must hold or fail, and what is left of its bound
 Debt = frozenset[frozenset[Duty]]  # all the duties of any one member

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.model.expr import Number
 from statecert.simulate.values import number_in, whole_if_possible
 

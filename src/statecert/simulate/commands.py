@@ -5,16 +5,16 @@ from dataclasses import field, replace
 from enum import Enum
 from fractions import Fraction
 
-from statecert.diagnostics import Code, InputError, did_you_mean, error
+from statecert.base.diagnostics import Code, InputError, did_you_mean, error
+from statecert.base.records import record
+from statecert.base.source import Span
 from statecert.model.chart import Event, Machine, State, Transition, Trigger
 from statecert.model.expr import Expr, Value
 from statecert.model.system import Role
 from statecert.model.witness import Cause, Stimulus
-from statecert.records import record
 from statecert.simulate.naming import Directory, Names
 from statecert.simulate.script import Line
 from statecert.simulate.values import are_met, number_in, some_values, value_in
-from statecert.source import Span
 
 
 class Verb(Enum):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from statecert.base.records import record
 from statecert.model.chart import Transition
 from statecert.model.expr import Number, Sort, Value
-from statecert.records import record
 from statecert.simulate.choices import Chooser, NotARunError, Scripted
 from statecert.simulate.configuration import Step
 from statecert.simulate.values import value_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from statecert.base.source import Span
 from statecert.model.chart import (
     Assign,
     Havoc,
@@ -22,7 +23,6 @@ from statecert.simulate.choices import Chooser
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.evaluate import evaluate
 from statecert.simulate.selection import Selection, scope_of
-from statecert.source import Span
 
 
 class DroppedError(Exception):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.model.chart import Event, Machine, Signal, State, Transition
 from statecert.model.expr import Expr
 from statecert.model.system import Role, System

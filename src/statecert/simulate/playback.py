@@ -7,12 +7,13 @@ from functools import partial
 from itertools import islice
 from typing import cast
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.records import record
+from statecert.base.source import Source, Span
 from statecert.model.chart import Transition
 from statecert.model.expr import Expr, Fact, Op, Value
 from statecert.model.system import Role, System
 from statecert.model.witness import Cause, Stimulus
-from statecert.records import record
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
 from statecert.simulate.commands import BEFORE_THE_START, EXPECTATIONS, Command, CommandReader, Verb
 from statecert.simulate.configuration import Configuration, Step
@@ -22,7 +23,6 @@ from statecert.simulate.naming import Names
 from statecert.simulate.script import read_script
 from statecert.simulate.simulator import Simulator
 from statecert.simulate.values import some_values, whole_if_possible
-from statecert.source import Source, Span
 
 MOST_STEPS_FOR_A_LINE = 10_000
 _STEPS_SHOWN_OF_A_LIVELOCK = 20

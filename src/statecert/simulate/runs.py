@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
+from statecert.base.records import record
 from statecert.model.chart import Trigger
 from statecert.model.expr import Expr, Fact, Op, Value
-from statecert.records import record
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.evaluate import evaluate
 from statecert.simulate.simulator import Simulator, Values

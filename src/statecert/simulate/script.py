@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from statecert.diagnostics import Code, error
-from statecert.records import record
+from statecert.base.diagnostics import Code, error
+from statecert.base.records import record
+from statecert.base.source import Source, Span
 from statecert.simulate.naming import unescaped
-from statecert.source import Source, Span
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _WORD = rf"""(?:{_QUOTED}|[^\s=#'",;()])++"""

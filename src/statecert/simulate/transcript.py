@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
+from statecert.base.source import Source
 from statecert.model.chart import Transition, Trigger
 from statecert.model.expr import Expr, Value
 from statecert.model.system import Role
@@ -19,7 +20,6 @@ from statecert.simulate.playback import MOST_STEPS_FOR_A_LINE, Playback
 from statecert.simulate.script import read_script, spelt
 from statecert.simulate.simulator import Simulator
 from statecert.simulate.values import text_of
-from statecert.source import Source
 
 _MOST_STEPS_ADDED = 30  # that the machines may take by themselves after the run
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import islice, pairwise, product
 from math import ceil, floor
 
-from statecert.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.model.expr import BOOL, INT, Expr, Number, Op, Sort, Value, variables_of, walk
 from statecert.model.text import value_text
 from statecert.simulate.evaluate import evaluate

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from statecert.source import Source, Span
+from statecert.base.source import Source, Span
 from statecert.syntax.lexer import MARK, Token
 from statecert.syntax.tables import END, Tables
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.syntax import tree
 from statecert.syntax.automaton import Clause, Parts
 from statecert.syntax.expressions import token_span

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from statecert.diagnostics import Code, did_you_mean, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, did_you_mean, error
+from statecert.base.source import Span
 
 PROPERTY_WORDS = frozenset({"ltl", "ctl", "property", "waypoint", "complete"})
 TRANSITION_MARKS = frozenset({"history", "internal", "every", "terminate"})  # what standard SysML has no words for

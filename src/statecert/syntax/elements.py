@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from statecert.diagnostics import Code, Diagnostic, InputError, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.source import Span
 from statecert.syntax import behaviour, expressions, tree
 from statecert.syntax.automaton import Builder, Clause, Parts
 from statecert.syntax.behaviour import content, references_in

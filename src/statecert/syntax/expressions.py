@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from statecert.diagnostics import Code, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.automaton import Builder, Clause, Parts
 from statecert.syntax.lexer import Token, unquote

@@ -7,8 +7,8 @@ a Binary `within` of the bound and `p`.
 import re
 from collections.abc import Iterator
 
-from statecert.diagnostics import MAX_NESTING, Code, InputError, error
-from statecert.source import Span
+from statecert.base.diagnostics import MAX_NESTING, Code, InputError, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.automaton import Builder, Parts, advance, build
 from statecert.syntax.expressions import name, number, token_span

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from statecert.source import Source, Span
+from statecert.base.source import Source, Span
 from statecert.syntax.tables import END
 
 INVALID = "INVALID"

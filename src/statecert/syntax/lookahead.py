@@ -8,8 +8,8 @@ from collections.abc import Container, Mapping
 from functools import cached_property
 from itertools import pairwise
 
-from statecert.diagnostics import MAX_NESTING, Code, error
-from statecert.source import Source, Span
+from statecert.base.diagnostics import MAX_NESTING, Code, error
+from statecert.base.source import Source, Span
 from statecert.syntax.lexer import MARK, Token
 from statecert.syntax.tables import END
 

@@ -4,8 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from statecert.diagnostics import InputError
-from statecert.source import Source
+from statecert.base.diagnostics import InputError
+from statecert.base.source import Source
 from statecert.syntax.automaton import build
 from statecert.syntax.elements import ElementBuilder
 from statecert.syntax.lexer import tokenize

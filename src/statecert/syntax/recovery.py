@@ -4,8 +4,8 @@ import unicodedata
 from dataclasses import replace
 from difflib import get_close_matches
 
-from statecert.diagnostics import Code, Diagnostic, did_you_mean
-from statecert.source import Source, Span
+from statecert.base.diagnostics import Code, Diagnostic, did_you_mean
+from statecert.base.source import Source, Span
 from statecert.syntax.automaton import accepts, advance
 from statecert.syntax.lexer import INVALID, MARK, Token
 from statecert.syntax.lookahead import annotate, words

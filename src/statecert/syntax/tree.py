@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from statecert.source import Source, Span
+from statecert.base.source import Source, Span
 from statecert.syntax.directives import Directive
 
 # Ends that no state's name can hide.

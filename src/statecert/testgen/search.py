@@ -13,9 +13,9 @@ from statecert.simulate.transcript import script_of, steps_of
 from statecert.testgen.probes import probe, with_probes
 from statecert.testgen.sightings import is_met
 from statecert.testgen.targets import targets_of
-from statecert.verification.circumstances import Assessment, assumption_monitors
-from statecert.verification.verifier import Verifier
-from statecert.verification.workbench import Workbench
+from statecert.verify.circumstances import Assessment, assumption_monitors
+from statecert.verify.verifier import Verifier
+from statecert.verify.workbench import Workbench
 
 _NO_REASON = "no engine could tell"
 

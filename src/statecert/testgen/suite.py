@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
+from statecert.base.source import Source
 from statecert.model.system import System
+from statecert.runtime.tasks import INTERRUPTED, Executor, Failure, Task
+from statecert.runtime.workers import OnProgress, Workers
 from statecert.simulate.naming import Names
 from statecert.simulate.playback import played
-from statecert.source import Source
 from statecert.testgen import search
 from statecert.testgen.sightings import broken_assumptions, is_met
 from statecert.testgen.targets import Target, targets_of
-from statecert.verification.options import VerifyOptions
-from statecert.verification.tasks import INTERRUPTED, Executor, Failure, Subject, Task
-from statecert.verification.verifier import Verifier
-from statecert.verification.workers import OnProgress, Workers
+from statecert.verify.options import VerifyOptions
+from statecert.verify.verifier import Verifier, subject_of
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Suite:
 class _Asker:
     def __init__(self, system: System, options: VerifyOptions, executor: Executor) -> None:
         self._system, self._options, self._executor = system, options, executor
-        self._subject = Subject.of(system, options)
+        self._subject = subject_of(system, options)
 
     def ask(self, work: Callable[[Verifier], T]) -> T | Failure:
         (outcome,) = self._executor.run([Task(self._subject, work)])
@@ -58,7 +58,7 @@ class _Asker:
             raise InputError(*outcome.refusal)
         if isinstance(outcome, Failure) and outcome.was_stopped and not self._options.avoids_bdd:
             self._options = replace(self._options, avoids_bdd=True)  # most likely one huge BDD operation
-            self._subject = Subject.of(self._system, self._options)
+            self._subject = subject_of(self._system, self._options)
             return self.ask(work)
         return outcome
 

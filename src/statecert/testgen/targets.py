@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.model.build import and_
 from statecert.model.chart import Machine, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr

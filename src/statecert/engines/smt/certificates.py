@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from statecert.base.records import record
 from statecert.engines.base import Induction
 from statecert.engines.smt.relation import Merged, Relation, after
 from statecert.engines.smt.smtlib import (
@@ -16,7 +17,6 @@ from statecert.engines.smt.smtlib import (
     sort_text,
 )
 from statecert.model.expr import FALSE, Expr
-from statecert.records import record
 
 _PREFACE = """\
 ; Every check-sat below must answer unsat. Together they show that no reachable configuration meets `goal`.

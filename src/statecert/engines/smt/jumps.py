@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from statecert.base.records import record
 from statecert.engines.smt.laps import lap_of
 from statecert.engines.smt.linear import Linear
 from statecert.engines.smt.relation import Values, after
@@ -10,7 +11,6 @@ from statecert.engines.smt.terms import Term
 from statecert.engines.smt.unrolling import BEFORE_START, Unrolling
 from statecert.model.build import all_of, and_, eq, evaluator, substitute
 from statecert.model.expr import INT, Expr, Op, const, var, variables_of, walk
-from statecert.records import record
 
 LAPS = var("#laps", INT)
 _LONGEST_PATH = 24

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
+from statecert.base.records import record
 from statecert.engines.smt.linear import Linear, number
 from statecert.engines.smt.preimage import along, compared
 from statecert.engines.smt.relation import Relation, Values, equal_to
 from statecert.model.build import add, all_of, and_, eq, evaluator, le, lt, mul, sub, substitute
 from statecert.model.expr import ONE, TRUE, Expr, Number, Op, conjuncts, var, variables_of
-from statecert.records import record
 
 
 @record

@@ -5,9 +5,9 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import reduce
 
+from statecert.base.records import record
 from statecert.model.build import add, mul
 from statecert.model.expr import ONE, ZERO, Expr, Number, Op, const, fold
-from statecert.records import record
 
 
 @record

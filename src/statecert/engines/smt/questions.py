@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from statecert.diagnostics import InputError
+from statecert.base.diagnostics import InputError
 from statecert.engines.base import Answer, Goal, Induction, Moment
 from statecert.engines.smt.lassos import Lassos
 from statecert.engines.smt.liveness import no_fair_run

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from statecert.base.records import entity
 from statecert.engines.base import Goal, Moment
 from statecert.lower.merged import MergedStep
 from statecert.lower.transition_system import TransitionSystem, Variable
 from statecert.model.build import all_of, and_, any_of, eq, le, not_, substitute
 from statecert.model.expr import FALSE, TRUE, Expr, Op, Value, const, var, walk
-from statecert.records import entity
 
 Values = Mapping[Expr, Value]
 

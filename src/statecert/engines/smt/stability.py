@@ -8,6 +8,7 @@ left may let another variable settle.
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from statecert.base.records import record
 from statecert.engines.smt.linear import Linear
 from statecert.engines.smt.preimage import compared
 from statecert.engines.smt.relation import Relation, after
@@ -17,7 +18,6 @@ from statecert.engines.smt.terms import Term
 from statecert.engines.smt.unrolling import Unrolling
 from statecert.model.build import Substitution, among, and_, any_of, le, lt, not_, sub
 from statecert.model.expr import BOOL, FALSE, INT, ONE, TRUE, Expr, Op, const, variables_of, walk
-from statecert.records import record
 
 _MOST_COMPARISONS = 30
 _MOST_RECALLED = 40

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from typing import Generic, TypeVar
 
-from statecert.records import entity
+from statecert.base.records import entity
 
 T = TypeVar("T")
 Task = Generator[int, None, T]  # yields the work to charge it with; a refund is negative

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
+from statecert.base.records import record
 from statecert.engines.smt.candidates import candidates_from
 from statecert.engines.smt.laps import lap_of
 from statecert.engines.smt.preimage import along, for_some
@@ -19,7 +20,6 @@ from statecert.engines.smt.terms import Term
 from statecert.engines.smt.unrolling import Trace, Unrolling
 from statecert.model.build import and_, evaluator, not_, or_
 from statecert.model.expr import FALSE, INT, TRUE, Expr, conjuncts, var
-from statecert.records import record
 
 _NEAR = 8
 _LONGEST_LAP = 5

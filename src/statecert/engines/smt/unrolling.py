@@ -6,12 +6,12 @@ from typing import Any
 
 import z3
 
+from statecert.base.records import record
 from statecert.engines.smt.relation import Relation, Values, after
 from statecert.engines.smt.solver import Model, Session, Solver
 from statecert.engines.smt.terms import Term, array_of
 from statecert.model.build import and_
 from statecert.model.expr import TRUE, Expr
-from statecert.records import record
 
 BEFORE_START = -1
 

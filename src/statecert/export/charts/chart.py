@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.source import Span
 from statecert.export.charts.actions import ActionWriter
 from statecert.export.charts.naming import Naming, is_drawn
 from statecert.export.charts.terms import Terms
@@ -12,7 +13,6 @@ from statecert.export.formats import Request
 from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Number, atoms_of
 from statecert.model.text import duration_text, number_text
-from statecert.source import Span
 
 
 @dataclass(frozen=True)

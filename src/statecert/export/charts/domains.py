@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 from math import ceil, floor, prod
 
-from statecert.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, InputError, error
 from statecert.model.chart import Assign, Send, read_by
 from statecert.model.expr import BOOL, COMPARISONS, INT, Expr, Op, Value, conjuncts, variables_of, walk
 from statecert.model.system import Role, System

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
-from statecert.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic
 from statecert.export.charts.domains import Domains, too_large, whole_range
 from statecert.export.formats import Export, Request
 from statecert.export.identifiers import one_line, short_names

@@ -4,13 +4,13 @@ import json
 from pathlib import PurePath
 from typing import Any
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.export.formats import Export, Request
 from statecert.model.chart import Assign, Block, Havoc, If, Machine, Opaque, Send, Signal, State, Statement, Transition
 from statecert.model.expr import BOOL, INT, Expr, Number, Op, Sort, fold
 from statecert.model.system import Assumption
 from statecert.model.text import number_text
-from statecert.source import Span
 
 Json = dict[str, Any]
 _MOST_NODES = 100_000

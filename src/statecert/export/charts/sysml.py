@@ -1,5 +1,6 @@
 """Standard SysML v2. What the standard has no words for goes into `//@fsm:` comments, with a warning."""
 
+from statecert.base.source import Span
 from statecert.elaborate.notations import EXPORT_MARK
 from statecert.export.charts.actions import braced
 from statecert.export.charts.chart import Chart
@@ -10,7 +11,6 @@ from statecert.export.formats import Export, Request
 from statecert.export.templates import render
 from statecert.model.chart import Block, Shape, State, Transition, Trigger, read_by, statements_in
 from statecert.model.expr import INT, variables_of
-from statecert.source import Span
 from statecert.syntax.lexer import unquote
 
 _HELPERS = {

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.charts.naming import Naming
 from statecert.model.expr import BOOL, REAL, Expr, Fact, Op, Sort, fold
 from statecert.model.system import System

@@ -9,7 +9,7 @@ from itertools import groupby
 from math import ceil, floor
 
 from statecert.analysis.intervals import Box, between
-from statecert.diagnostics import Code, Diagnostic, error
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.export.explicit.machine_integers import TOO_WIDE, MachineIntegers
 from statecert.export.explicit.observer import NO_RUN, NOTHING, Check, Observer, described
 from statecert.export.exported import exported

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.formats import Export, Request
 from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.actions import Actions, Function

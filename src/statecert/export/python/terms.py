@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.model.chart import Event, Transition
 from statecert.model.expr import BOOL, INT, REAL, Expr, Op, Sort, Value, fold

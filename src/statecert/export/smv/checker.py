@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.engines.base import Deadline
 from statecert.export.identifiers import one_line
 from statecert.export.smv.trace import is_trace_line

@@ -1,6 +1,6 @@
 """`--export svg`: the machines of a system, one below the other."""
 
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.formats import Export, Request
 from statecert.export.svg.chart import MARGIN, Marks, chart_body, element_keys, svg_document
 from statecert.export.svg.graphviz import LayoutFailed

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from statecert.analysis.intervals import between
-from statecert.diagnostics import Code, error
+from statecert.base.diagnostics import Code, error
 from statecert.export.explicit.automata import ELAPSED
 from statecert.export.explicit.model import ExplicitModel, Step, Target
 from statecert.export.explicit.observer import Track

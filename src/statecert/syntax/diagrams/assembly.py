@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from statecert.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.diagrams.drawing import (
     END_POINT,

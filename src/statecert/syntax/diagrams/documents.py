@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from statecert.diagnostics import Code, InputError, error
-from statecert.source import Source, Span
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source, Span
 from statecert.syntax.diagrams import mermaid, plantuml
 from statecert.syntax.diagrams.assembly import Assembly
 from statecert.syntax.diagrams.drawing import Drawing, refuse_directive

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from statecert.diagnostics import MAX_NESTING, Code, InputError, error
-from statecert.source import Span
+from statecert.base.diagnostics import MAX_NESTING, Code, InputError, error
+from statecert.base.source import Span
 from statecert.syntax.directives import trimmed
 
 END_POINT = "[*]"

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from statecert.diagnostics import Code, InputError, error
-from statecert.source import Source, Span
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Source, Span
 from statecert.syntax.automaton import build
 from statecert.syntax.elements import ElementBuilder
 from statecert.syntax.lexer import Token, tokenize

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from statecert.diagnostics import Code, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.diagrams.drawing import refuse_directive
 from statecert.syntax.diagrams.fragments import Fragment, parse_within, shown

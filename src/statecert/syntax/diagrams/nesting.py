@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from statecert.diagnostics import MAX_NESTING, Code, error
-from statecert.source import Span
+from statecert.base.diagnostics import MAX_NESTING, Code, error
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.diagrams.drawing import END_POINT, Arrow, Block, Box, Drawing
 from statecert.syntax.tree import Element

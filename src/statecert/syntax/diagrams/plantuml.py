@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from statecert.diagnostics import Code, error
-from statecert.source import Span
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
 from statecert.syntax.diagrams.drawing import Drawing, matched, not_understood, pass_over, refuse_directive
 from statecert.syntax.directives import trimmed
 

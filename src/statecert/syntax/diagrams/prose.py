@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from statecert.diagnostics import Code, Diagnostic
-from statecert.source import Span
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.source import Span
 from statecert.syntax import tree
 from statecert.syntax.directives import Directive
 from statecert.syntax.tree import Element

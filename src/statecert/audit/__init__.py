@@ -1,1 +1,0 @@
-"""Requirements, their status, and the documents that a review needs."""

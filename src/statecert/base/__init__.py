@@ -1,0 +1,1 @@
+"""Places in files, errors as values, and light records."""

@@ -1,0 +1,40 @@
+"""Puts the sections together."""
+
+from statecert.report import findings, tracing
+from statecert.report.clock import moment_of_run
+from statecert.report.document import Document, Section
+from statecert.report.evidence import Evidence
+from statecert.report.identity import identity
+from statecert.report.runs import Pictures
+from statecert.report.scope import scope
+from statecert.report.standards import standard, standard_named
+from statecert.report.subject import Subject
+from statecert.report.summary import front_page
+from statecert.version import __version__
+
+
+def subtitle() -> str:
+    return f"statecert {__version__} · {moment_of_run():%Y-%m-%d %H:%M} UTC"
+
+
+def audit_report(subject: Subject) -> Document:
+    pictures = Pictures(subject)
+    evidence = Evidence(subject, pictures)
+    sections = []
+    if subject.results.changes is not None:
+        sections.append(Section("changes", "Changes since the baseline", list(findings.changes(subject))))
+    sections += [
+        Section("identity", "Identity", list(identity(subject))),
+        Section("scope", "Scope", list(scope(subject))),
+        Section("requirements", "Requirements", list(evidence.requirements())),
+        Section("properties", "Properties", list(evidence.properties())),
+        Section("findings", "Findings", list(findings.findings(subject, pictures))),
+        Section("waivers", "Waivers", list(findings.waivers(subject))),
+        Section("tracing", "Tracing", list(tracing.tracing(subject))),
+        Section("coverage", "Coverage", list(tracing.coverage(subject))),
+        Section("statecharts", "Statecharts", list(pictures.statecharts())),
+    ]
+    if subject.call.standard:
+        text = standard_named(subject.call.standard)
+        sections.append(Section("standard", f"Use under {text['title']}", list(standard(subject, text))))
+    return Document("Verification report", subject.name, subtitle(), list(front_page(subject)), sections)

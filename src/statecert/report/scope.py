@@ -1,0 +1,133 @@
+"""What the verdicts speak of, and everything that they take for granted."""
+
+from collections.abc import Iterator
+
+from statecert.export.svg.text import clipped
+from statecert.model.chart import Opaque, statements_in
+from statecert.model.expr import Expr
+from statecert.model.system import Role, System
+from statecert.model.text import counted, duration_text, formula_text
+from statecert.report.concerns import sentence
+from statecert.report.document import (
+    Badge,
+    Block,
+    Bullets,
+    Heading,
+    Paragraph,
+    Prose,
+    Table,
+    Text,
+    code,
+    joined,
+)
+from statecert.report.rules import rules_relied_on
+from statecert.report.subject import Subject
+from statecert.simulate.traces import Narrator
+from statecert.verify.results import SystemResult, Verdict
+
+_SCOPE = """\
+This report is evidence about **the model**. It says nothing of source code, object code or hardware, nor of whether
+the model and its properties say what was intended: those need a review.
+
+*Proved* means that a property holds on every fair run of the model, of any length. The environment owes nothing: it
+may send any external event at any time, or none, and sets every input afresh after each step. A run is fair if no
+machine is kept from its pending work for ever, if time does not stand still while a timer runs, and if an unscheduled
+transition that stays enabled does not wait for ever.
+"""
+
+
+def scope(subject: Subject) -> Iterator[Block]:
+    yield Prose(_SCOPE)
+    if subject.left_out:
+        yield Paragraph(f"Systems in these files that this run did not verify: {', '.join(subject.left_out)}.")
+    for system, result in subject.systems():
+        opaque = list(dict.fromkeys(_opaque_uses(subject, system)))
+        yield Heading(3, f"System {system.name}")
+        yield from _environment(system)
+        yield from _opaque_actions(opaque)
+        yield Heading(4, "Assumptions and bounds")
+        yield Bullets([*_assumptions(system, result)] or ["None beyond the rules below."])
+        yield Heading(4, "Rules relied on")
+        yield Paragraph("SysML v2 leaves these open, or other tools read them differently. The code must follow them.")
+        yield Table(("Rule", "As read here"), list(rules_relied_on(system, bool(opaque))))
+        if result.alternatives:
+            rows = [
+                (each.reading, joined([name, " ", Badge(v.value)] for name, v in each.verdicts.items()) or "none")
+                for each in result.alternatives
+            ]
+            yield Table(("If instead", "Verdicts that change"), rows)
+
+
+def _environment(system: System) -> Iterator[Block]:
+    narrator = Narrator(system)
+
+    def assumed(ranges: tuple[Expr, ...]) -> Text:
+        return joined((code(formula_text(each, narrator.name_of)) for each in ranges), " and ")
+
+    rows: list[tuple[Text, ...]] = []
+    for each in system.attributes:
+        if each.role is Role.INPUT or (each.role is Role.VARIABLE and each.initial is None):
+            kind = "input" if each.role is Role.INPUT else "first value"
+            sort = f"{each.term.sort.name} [{each.unit}]" if each.unit else each.term.sort.name
+            rows.append((narrator.short(each.term.name), f"{kind}: {sort}", assumed(each.ranges) or "any value"))
+    receivers: dict[str, dict[str, None]] = {}
+    for machine in system.machines:
+        for signal in machine.external:
+            receivers.setdefault(signal.event, {})[machine.name] = None
+    plain: dict[str, list[str]] = {}
+    for path, names in receivers.items():
+        event, kind = system.event[path], f"to {', '.join(names)}"
+        if event.fields:
+            name = f"{event.name}({', '.join(map(narrator.name_of, event.fields))})"
+            rows.append((name, f"event {kind}", assumed(event.ranges) or "any payload"))
+        else:
+            plain.setdefault(kind, []).append(event.name)
+    rows += [
+        (", ".join(names), f"event{'s' * (len(names) > 1)} {kind}", "at any time, or never")
+        for kind, names in plain.items()
+    ]
+    yield Heading(4, "What the environment controls")
+    yield Table(("Name", "Kind", "Assumed"), rows) if rows else Paragraph("Nothing: the system is closed.")
+
+
+def _opaque_uses(subject: Subject, system: System) -> Iterator[tuple[str, str, str]]:
+    """The name of each, what it runs as, and its place."""
+    blocks = [(f"effect of {each.name}", each.effect) for each in system.transition.values()]
+    for state in system.state.values():
+        blocks += [(f"entry of {state.name}", state.entry), (f"exit of {state.name}", state.exit)]
+        yield from ((name, f"do of {state.name}", subject.place(state.span)) for name in state.activities)
+    for role, block in blocks:
+        actions = (each for each in statements_in(block) if isinstance(each, Opaque))
+        yield from ((each.name, role, subject.place(each.span)) for each in actions)
+
+
+def _opaque_actions(uses: list[tuple[str, str, str]]) -> Iterator[Block]:
+    yield Heading(4, "Opaque actions")
+    if not uses:
+        yield Paragraph("None: the model spells out every action that it names.")
+        return
+    yield Paragraph("Each is assumed to change nothing but its outputs, which take any value, and to send nothing.")
+    rows = [(code(clipped(name, 120)), role, place) for name, role, place in uses]
+    yield Table(("Action", "Runs as", "Source"), rows)
+
+
+def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
+    yield from map(sentence, result.assumptions)
+    if queued := [each for each in system.machines if system.queued[each] and not each.declared_capacity]:
+        names = ", ".join(each.name for each in queued)
+        queues = f"The queue of {names} has" if len(queued) == 1 else f"The queues of {names} each have"
+        yield (
+            f"{queues} the default capacity of {queued[0].capacity}. "
+            "If that ever blocks a step, the finding W_QUEUE_BOUND says so."
+        )
+    for machine in (each for each in system.machines if any(state.defers for state in each.states)):
+        yield f"{machine.name} keeps up to {counted(machine.capacity, 'deferred event')}."
+    for each in system.rendezvous:
+        names = ", ".join(machine.name for machine in each.machines)
+        yield f"{system.event[each.event].name} reaches {names} in one step, and only when all can take it."
+    if system.durations and not system.untimed:
+        yield f"Time passes in whole ticks of {duration_text(system.tick)}."
+    for found in result.properties:
+        if found.verdict is Verdict.BOUNDED:
+            depth = f", with no violation within {counted(found.bound, 'step')}" if found.bound is not None else ""
+            yield f"{found.id} is only bounded{depth}: {found.reason}."

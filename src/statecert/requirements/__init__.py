@@ -1,0 +1,1 @@
+"""Requirement lists, the status of each requirement, waivers and baselines."""

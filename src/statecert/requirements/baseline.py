@@ -1,0 +1,198 @@
+"""What has changed since an earlier run. Both runs are read in their JSON form."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from statecert.base.diagnostics import Code, error
+from statecert.requirements.files import read_text
+from statecert.requirements.fingerprints import without_lines
+
+Json = dict[str, Any]
+_Finding = tuple[str, str | None, str]  # its name, its system and its message
+KINDS = ("broke", "suspect", "removed", "changed", "new", "fixed")
+_GOOD, _BAD = ("proved", "passed"), ("violated", "failed")
+_ABOUT_LISTS = ("W_REQUIREMENT_TEXT", "W_REQUIREMENT_LEVEL", "W_UNKNOWN_REQUIREMENT", "W_ROW_WITHOUT_ID")
+_SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
+    "systems": {"name": str, "properties": list, "assumptions": (list, type(None))},
+    "properties": {"id": str, "verdict": str, "formula": (str, type(None))},
+    "requirements": {"id": str, "status": str, "text": (str, type(None)), "fingerprints": (dict, type(None))},
+    "diagnostics": {"name": str, "message": str, "system": (str, type(None))},
+}
+
+
+class Change(NamedTuple):
+    kind: str
+    subject: str  # property, requirement, assumption or finding
+    id: str
+    system: str | None
+    detail: str
+
+
+def read_baseline(name: str, schema: int) -> Json:
+    hint = "give a file that --json wrote"
+    try:
+        document = json.loads(read_text(name))
+    except (ValueError, RecursionError) as failure:
+        raise error(Code.E_SYNTAX, f"{name} is not JSON: {failure}", help=hint) from None
+    if not isinstance(document, dict) or "schema" not in document:
+        raise error(Code.E_SYNTAX, f"{name} does not hold the results of a run", help=hint)
+    if document["schema"] != schema:
+        raise error(Code.E_UNSUPPORTED, f"{name} has schema {document['schema']}, and this version reads {schema}")
+
+    def check(owner: Json, key: str) -> None:
+        if not isinstance(owner.get(key), list):
+            raise error(Code.E_SYNTAX, f"{name}: the list '{key}' is missing", help=hint)
+        for position, entry in enumerate(owner[key]):
+            for field, kind in _SHAPES[key].items():
+                if not isinstance(entry, dict) or not isinstance(entry.get(field), kind):
+                    raise error(Code.E_SYNTAX, f"{name}: {key}[{position}] has no valid '{field}'", help=hint)
+
+    for key in ("systems", "requirements", "diagnostics"):
+        check(document, key)
+    for system in document["systems"]:
+        check(system, "properties")
+    return document
+
+
+def changes_between(old: Json, new: Json) -> tuple[Change, ...]:
+    assumed = [*_assumptions(old, new, "assumptions"), *_assumptions(old, new, "environment")]
+    found = [*_requirements(old, new), *_properties(old, new), *assumed, *_findings(old, new)]
+    return tuple(sorted(found, key=lambda each: KINDS.index(each.kind)))
+
+
+def _kind(before: str, now: str) -> str:
+    return "fixed" if now in _GOOD else "broke" if before in _GOOD or now in _BAD else "changed"
+
+
+def _word(found: Json) -> str:
+    return "vacuous" if found.get("vacuous") else str(found["verdict"])
+
+
+def _properties(old: Json, new: Json) -> Iterator[Change]:
+    before, now = ([(s["name"], each) for s in run["systems"] for each in s["properties"]] for run in (old, new))
+    # The formula comes before the ID, as numbered IDs shift when a property is inserted.
+    keys: tuple[Callable[[Json], object], ...] = (
+        lambda each: (each["id"], each.get("formula")),
+        lambda each: each.get("formula") or each["id"],
+        lambda each: each["id"],
+    )
+    for key in keys:
+        waiting: dict[object, list[tuple[str, Json]]] = {}
+        for system, earlier in before:
+            waiting.setdefault((system, key(earlier)), []).append((system, earlier))
+        unmatched = []
+        for system, found in now:
+            if rivals := waiting.get((system, key(found))):
+                yield from _property(system, rivals.pop(0)[1], found)
+            else:
+                unmatched.append((system, found))
+        before, now = [each for rivals in waiting.values() for each in rivals], unmatched
+    yield from (Change("new", "property", each["id"], system, f"is {_word(each)}") for system, each in now)
+    yield from (Change("removed", "property", each["id"], system, f"was {_word(each)}") for system, each in before)
+
+
+def _property(system: str, earlier: Json, found: Json) -> Iterator[Change]:
+    before, now = _word(earlier), _word(found)
+    detail = f"was {before}, is {now}" if before != now else f"is still {now}"
+    if earlier.get("formula") not in (None, found["formula"]):  # another claim, so nothing can be said to be fixed
+        kind = "broke" if before != now and _kind(before, now) == "broke" else "changed"
+        yield Change(kind, "property", found["id"], system, f"{detail}; its formula was {earlier['formula']}")
+    elif before != now:
+        yield Change(_kind(before, now), "property", found["id"], system, detail)
+
+
+def _requirements(old: Json, new: Json) -> Iterator[Change]:
+    before = {each["id"]: each for each in old["requirements"]}
+    for row in new["requirements"]:
+        name, now, earlier = row["id"], row["status"], before.pop(row["id"], None)
+        if earlier is None:
+            yield Change("new", "requirement", name, None, f"is {now}")
+            continue
+        doubts = list(_doubts(earlier, row))
+        if earlier["status"] != now:
+            kind = _kind(earlier["status"], now)
+            is_other_claim = kind == "fixed" and any(each.startswith("property ") for each in doubts)
+            detail = f"was {earlier['status']}, is {now}{', with other properties' * is_other_claim}"
+            yield Change("changed" if is_other_claim else kind, "requirement", name, None, detail)
+        if doubts:
+            is_linked = row["status"] != "untraced" or earlier["status"] != "untraced"
+            yield Change("suspect" if is_linked else "changed", "requirement", name, None, "; ".join(doubts))
+        elif earlier["status"] == now and (added := _new_links(earlier, row)):
+            yield Change("changed", "requirement", name, None, f"is now linked to {', '.join(added)}")
+    yield from (Change("removed", "requirement", name, None, f"was {each['status']}") for name, each in before.items())
+
+
+def _doubts(earlier: Json, row: Json) -> Iterator[str]:
+    if earlier.get("text") is not None and earlier["text"].split() != row["text"].split():
+        yield f'its text was "{" ".join(earlier["text"].split())}"'
+    if earlier.get("level", row["level"]) != row["level"]:
+        yield f"its level was {earlier['level'] or 'not given'}"
+    if isinstance(parents := earlier.get("parents"), list) and set(map(str, parents)) != set(row["parents"]):
+        yield f"its parents were {', '.join(map(str, parents)) or 'not given'}"
+    now = row["fingerprints"]
+    before = {name: str(digest) for name, digest in (earlier.get("fingerprints") or {}).items()}
+    kept, known = ({_content(*each) for each in run.items()} for run in (now, before))
+    altered = {without_lines(name) for name, digest in now.items() if _content(name, digest) not in known}
+    for name, digest in before.items():
+        if _content(name, digest) not in kept:
+            is_there = without_lines(name) in altered or (name in now and name == without_lines(name))
+            yield f"{name} {'has changed' if is_there else 'is no longer linked'}"
+
+
+def _new_links(earlier: Json, row: Json) -> list[str]:
+    if earlier.get("fingerprints") is None:
+        return []
+    known = {_content(name, str(digest)) for name, digest in earlier["fingerprints"].items()}
+    return [name for name, digest in row["fingerprints"].items() if _content(name, digest) not in known]
+
+
+def _content(name: str, digest: str) -> tuple[str, str]:
+    """Without what an insertion above it shifts: a property's number, or the line that names a transition."""
+    return "property" if name.startswith("property ") else without_lines(name), digest
+
+
+def _assumptions(old: Json, new: Json, key: str) -> Iterator[Change]:
+    """A new one can make a property proved with no change to the design."""
+    told = (each for each in old["systems"] if isinstance(each.get(key), list))
+    earlier = {each["name"]: [str(text) for text in each[key]] for each in told}
+    for name, now in ((each["name"], each[key]) for each in new["systems"] if each["name"] in earlier):
+        added = (each for each in now if each not in earlier[name])
+        dropped = (each for each in earlier[name] if each not in now)
+        yield from (Change("suspect", "assumption", each, name, "is new; verdicts may rest on it") for each in added)
+        yield from (Change("changed", "assumption", each, name, "is no longer made") for each in dropped)
+
+
+def _findings(old: Json, new: Json) -> Iterator[Change]:
+    before, now = ([(d["name"], d.get("system"), d["message"]) for d in run["diagnostics"]] for run in (old, new))
+    decided = {each["name"] for each in new["systems"] if each["checks_decided"]}
+    decided -= {system for name, system, _ in now if name in Code.__members__ and Code[name].is_inconclusive}
+    for name, system, message in _beyond(now, before):
+        yield Change("broke" if name.startswith("E_") else "new", "finding", name, system, message)
+    for name, system, message in _beyond(before, now):  # a finding also goes when its check is not run to the end
+        is_fixed = system in decided if system else _was_looked_for(name, old, new)
+        yield Change("fixed" if is_fixed else "removed", "finding", name, system, message)
+
+
+def _beyond(findings: list[_Finding], others: list[_Finding]) -> Iterator[_Finding]:
+    """Those that the others do not match. A line number in a message does not count."""
+
+    def gist(finding: _Finding) -> _Finding:
+        return *finding[:2], re.sub(r"\bline \d+", "line", without_lines(finding[2]))
+
+    matches = Counter(map(gist, others))
+    for each in findings:
+        matches[gist(each)] -= 1
+        if matches[gist(each)] < 0:
+            yield each
+
+
+def _was_looked_for(finding: str, old: Json, new: Json) -> bool:
+    """For a finding of no one system. The results do not tell whether an export was made."""
+    if new["exit_code"] == 2 or finding == "W_NOT_EXPORTED":
+        return False
+    if finding in _ABOUT_LISTS:
+        return any(row["listed_at"] for row in new["requirements"])
+    return {each["name"] for each in old["systems"]} <= {each["name"] for each in new["systems"]}

@@ -1,0 +1,1 @@
+"""The outcome of a verification, and its JSON form."""

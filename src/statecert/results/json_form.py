@@ -1,0 +1,153 @@
+"""The results as JSON. `results.schema.json` describes the same keys."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from statecert.base.diagnostics import Diagnostic
+from statecert.model.expr import Number
+from statecert.requirements.fingerprints import fingerprints
+from statecert.requirements.matrix import RequirementResult
+from statecert.simulate.traces import Trace, TraceStep
+from statecert.verify.results import OUTCOMES, Mutant, PropertyResult, Range, SystemResult
+from statecert.version import __version__
+
+if TYPE_CHECKING:
+    from statecert.results.outcome import Results
+
+SCHEMA = 1
+Json = dict[str, Any]
+
+
+def results_json(results: "Results") -> Json:
+    return {
+        "schema": SCHEMA,
+        "version": __version__,
+        "result": OUTCOMES[results.exit_code],
+        "exit_code": results.exit_code,
+        "failures": list(results.failures),
+        "systems": [_system(each) for each in results.systems],
+        "requirements": [
+            _requirement(each) | {"waived": bool(results.waiver_of(each.id))} for each in results.requirements
+        ],
+        "diagnostics": [
+            diagnostic_json(each.diagnostic)
+            | {"system": name, "trace": trace_json(each.trace), "waived": bool(results.waiver_of(each.diagnostic))}
+            for name, each in results.findings()
+        ],
+        "waivers": [each.as_json() for each in results.waivers],
+        "changes": None if results.changes is None else [each._asdict() for each in results.changes],
+    }
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
+    span = diagnostic.span
+    return {
+        "name": diagnostic.code.name,
+        "code": diagnostic.code.value,
+        "severity": diagnostic.code.severity,
+        "file": span.source.name if span else None,
+        "line": span.line if span else None,
+        "column": span.column if span else None,
+        "message": diagnostic.message,
+        "notes": list(diagnostic.notes),
+        "help": diagnostic.help,
+    }
+
+
+def _number(number: Number | None) -> float | None:
+    return None if number is None else int(number) if number.denominator == 1 else float(number)
+
+
+def _ranges(ranges: Mapping[str, Range]) -> Json:
+    return {name: [_number(bound) for bound in bounds] for name, bounds in ranges.items()}
+
+
+def _system(system: SystemResult) -> Json:
+    extras: Json = {}
+    if system.mutants is not None:
+        extras |= {"mutation_score": system.mutation_score, "mutants": [_mutant(each) for each in system.mutants]}
+    if system.alternatives is not None:
+        extras["alternatives"] = [asdict(each) for each in system.alternatives]
+    return {
+        "name": system.name,
+        "reachable_states": system.reachable_states,
+        "checks_decided": system.checks_decided and not system.is_cut_short,
+        "unreachable_states": list(system.unreachable_states),
+        "dead_transitions": list(system.dead_transitions),
+        "ranges": _ranges(system.ranges),
+        "state_ranges": {state: _ranges(ranges) for state, ranges in system.state_ranges.items() if ranges},
+        "assumptions": list(system.assumptions),
+        "environment": list(system.environment),
+        "properties": [_property(each) for each in system.properties],
+        **extras,
+    }
+
+
+def _mutant(mutant: Mutant) -> Json:
+    return {
+        "element": mutant.element,
+        "change": mutant.change,
+        "file": mutant.span.source.name,
+        "line": mutant.span.line,
+        "outcome": mutant.outcome.value,
+        "killer": mutant.killer,
+    }
+
+
+def _property(found: PropertyResult) -> Json:
+    return {
+        "id": found.id,
+        "logic": found.logic,
+        "formula": found.text,
+        "description": found.description,
+        "file": found.span.source.name,
+        "line": found.span.line,
+        "requirements": list(found.requirements),
+        "verdict": found.verdict.value,
+        "vacuous": found.vacuous,
+        "engine": found.engine,
+        "bound": found.bound,
+        "reason": found.reason,
+        "notes": list(found.notes),
+        "trace": trace_json(found.trace),
+        "hollow": found.hollow,
+        "needs": found.needs,
+        "witness": trace_json(found.witness),
+        "has_certificate": found.certificate is not None,
+    }
+
+
+def _requirement(row: RequirementResult) -> Json:
+    return {
+        "id": row.id,
+        "text": row.text,
+        "status": row.status.value,
+        "reason": row.reason,
+        "parents": list(row.parents),
+        "states": list(row.states),
+        "transitions": list(row.transitions),
+        "properties": [each.id for each in row.properties],
+        "level": row.level,
+        "listed_at": row.listed_at,
+        "derived": row.is_derived,
+        "unknown": row.is_unknown,
+        "fingerprints": fingerprints(row.linked),
+    }
+
+
+def step_json(step: TraceStep) -> Json:
+    fields = {name: value for name, value in vars(step).items() if name != "time"}
+    return fields | {"transitions": [asdict(each) for each in step.transitions], "time_s": _number(step.time)}
+
+
+def trace_json(trace: Trace | None) -> Json | None:
+    if trace is None:
+        return None
+    steps = [step_json(each) for each in trace.steps]
+    return {
+        "start": step_json(trace.start),
+        "steps": steps,
+        "loop_start": trace.loop_start,
+        "last_inputs": trace.last_inputs,
+    }

@@ -1,0 +1,1 @@
+"""Tasks, and the processes and clusters that do them."""

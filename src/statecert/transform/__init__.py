@@ -1,0 +1,1 @@
+"""From one system to another."""

@@ -1,0 +1,55 @@
+"""A copy of a system with some of its statements, transitions or regions changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from statecert.base.records import record
+from statecert.model.chart import Block, If, Machine, Shape, State, Statement, Transition
+from statecert.model.system import Link, Rendezvous, System
+
+
+@record
+class Rewriting:
+    """Each function returns what takes the place of its argument, or None to delete it."""
+
+    transition: Callable[[Transition, Machine], Transition | None] = lambda transition, _: transition
+    statement: Callable[[Statement], Statement | None] = lambda statement: statement
+    reverses_regions: bool = False
+
+    def of(self, system: System) -> System:
+        machines = {machine: self._machine(machine) for machine in system.machines}
+        meetings = (
+            Rendezvous(each.event, tuple(map(machines.__getitem__, each.machines))) for each in system.rendezvous
+        )
+        changed = replace(system, machines=tuple(machines.values()), rendezvous=tuple(meetings))
+        elements: dict[str, State | Transition] = {**changed.state, **changed.transition}
+        links = (Link(link.requirement, link.element and elements.get(link.element.path)) for link in system.links)
+        return replace(changed, links=tuple(links))
+
+    def _machine(self, machine: Machine) -> Machine:
+        states: dict[State, State] = {}
+        for state in reversed(machine.states):
+            children = tuple(states[child] for child in state.children)
+            children = children[::-1] if self.reverses_regions and state.shape is Shape.PARALLEL else children
+            states[state] = replace(
+                state, children=children, entry=self._block(state.entry), exit=self._block(state.exit)
+            )
+        kept = filter(None, (self.transition(each, machine) for each in machine.transitions))
+        transitions = (
+            replace(
+                each,
+                source=states[each.source],
+                target=each.target and states[each.target],
+                effect=self._block(each.effect),
+            )
+            for each in kept
+        )
+        return replace(machine, top=states[machine.top], transitions=tuple(transitions))
+
+    def _block(self, block: Block) -> Block:
+        return tuple(
+            replace(each, when_true=self._block(each.when_true), when_false=self._block(each.when_false))
+            if isinstance(each, If)
+            else each
+            for each in filter(None, map(self.statement, block))
+        )

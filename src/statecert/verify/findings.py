@@ -1,0 +1,45 @@
+"""Collects what the built-in checks find, each with its trace, and says so where one could not be decided."""
+
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.source import Span
+from statecert.engines.base import Answer, Deadline, Goal
+from statecert.simulate.runs import Run
+from statecert.verify.circumstances import Assessment
+from statecert.verify.results import Finding
+from statecert.verify.workbench import Workbench
+
+_MOST_NAMED = 4
+
+
+def listed(names: list[str], joint: str = "and") -> str:
+    shown = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED + 1 else names
+    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+class Findings:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self.found: list[Finding] = []
+        self.assessment = Assessment(bench)
+
+    def add(self, diagnostic: Diagnostic, run: Run | None = None) -> None:
+        self.found.append(Finding(diagnostic, self._bench.narrator.trace(run) if run else None))
+
+    def run_of(self, answer: Answer, ends_dropped: bool = False) -> Run | None:
+        return self._bench.replayed(answer.path, ends_dropped=ends_dropped) if answer.path else None
+
+    def run_to(self, goal: Goal, deadline: Deadline, ends_dropped: bool = False) -> Run | None:
+        return self.run_of(self._bench.engine().reach(goal, (), deadline), ends_dropped)
+
+    def undecided(self, question: str, reason: str | None, span: Span | None = None) -> None:
+        message = f"It is not decided whether {question}: {reason or 'no engine could tell'}."
+        self.add(Diagnostic(Code.W_UNDECIDED, message, span or self._bench.system.span))
+
+    def settled(self, answer: Answer, question: str, span: Span | None = None) -> bool:
+        """Whether something that only an endless search can show was found. A full queue may have made it up."""
+        if answer.exists is None:
+            self.undecided(question, answer.reason, span)
+        elif answer.exists and self.assessment.fills_a_queue:
+            self.undecided(question, "it does so within the default queue bound, which may be the cause", span)
+            return False
+        return bool(answer.exists)

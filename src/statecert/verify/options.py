@@ -1,0 +1,21 @@
+"""How a verification is run."""
+
+from statecert.base.records import record
+
+ENGINES = ("auto", "bdd", "bmc", "induction", "nuxmv")
+DEFAULT_TIMEOUT = 60.0
+
+
+@record
+class VerifyOptions:
+    engine: str = "auto"  # for the properties; the built-in checks always choose their own
+    bound: int | None = None
+    timeout: float = DEFAULT_TIMEOUT  # seconds for each property, and for each kind of built-in check
+    reductions: bool = True  # the cone of influence, and the partition of inputs
+    explains: bool = True  # hollow parts, witnesses and needed assumptions of proved properties
+    certifies: bool = False
+    mutates: bool = False
+    tries_alternatives: bool = False
+    jobs: int = 1
+    cluster: str | None = None
+    avoids_bdd: bool = False  # set after a BDD operation had to be stopped from outside

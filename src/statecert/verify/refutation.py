@@ -1,0 +1,127 @@
+"""Looks for a counterexample to one formula, by the cheapest question that settles it."""
+
+from dataclasses import replace
+from itertools import product
+
+from statecert.base.records import record
+from statecert.engines.base import Answer, Deadline, Goal, Moment
+from statecert.lower.monitor import monitor_of
+from statecert.model.build import all_of, not_, substitute
+from statecert.model.expr import FALSE, TRUE, Expr, Op, atoms_of, node, speaks_of_step
+from statecert.model.system import Logic
+from statecert.simulate.choices import NotARunError
+from statecert.simulate.runs import NO, YES, Run
+from statecert.verify.circumstances import Circumstances, assumption_monitors, names_a_time
+from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
+from statecert.verify.workbench import ALL_FAIRNESS, Workbench
+
+_MOST_ATOMS_TRIED = 6
+
+
+@record
+class Refutation:
+    answer: Answer
+    needs_no_fairness: bool = False  # the lack of fair runs plays no part in it
+    is_by_prefix: bool = False  # the search was for a finite run
+
+
+class Refuter:
+    """For one property, and for formulas made from its parts."""
+
+    def __init__(
+        self,
+        bench: Workbench,
+        known: Circumstances,
+        subject: Expr,
+        logic: Logic,
+        engine: str,
+        without: frozenset[int] = frozenset(),
+    ) -> None:
+        """`without` numbers the assumptions to leave out: those of fairness first, then the others."""
+        self._bench, self._subject, self._logic = bench, subject, logic
+        assumptions, fair = bench.system.assumptions if logic is Logic.LTL else (), len(bench.system.fairness)
+        self.is_timed = names_a_time(subject)
+        unfair = frozenset(number for number in without if number < fair)
+        self.has_dead_ends = known.has_timeless_ends if self.is_timed else known.has_dead_ends
+        if known.fills_a_queue and self.has_dead_ends:  # they may be of our making, and must not hide a finite run
+            self.has_dead_ends = False
+            if logic is Logic.CTL and any(is_shown_by_finite_runs(subject, each) for each in (True, False)):
+                unfair = ALL_FAIRNESS
+        self.engine, self._ignores_fairness = (
+            bench.engine([subject], engine, self.is_timed, unfair),
+            unfair is ALL_FAIRNESS,
+        )
+        self.assumed = assumption_monitors(bench, frozenset(n - fair for n in without)) if assumptions else []
+
+    def refute(self, formula: Expr, deadline: Deadline) -> Refutation:
+        lowered = self._bench.lowered
+        prefix_will_do = not self.assumed and not self.has_dead_ends
+        if (invariant := invariant_of(formula)) is not None:
+            answer = self._break(lowered.define(invariant), speaks_of_step(invariant), deadline)
+            if answer.exists is False or prefix_will_do:
+                return Refutation(answer, needs_no_fairness=True, is_by_prefix=True)
+        if self._logic is Logic.CTL:
+            return self._refute_ctl(formula, deadline)
+        opposite = monitor_of(lowered.define(node(Op.NOT, formula)), lowered, self._bench.system.tick, "negated")
+        if opposite.always_settles and invariant is None and (prefix_will_do or not self.is_timed):
+            answer = self.engine.reach(Goal(opposite.settled, Moment.CONFIGURATION), [opposite], deadline)
+            if answer.exists is False or prefix_will_do:
+                return Refutation(answer, needs_no_fairness=not self.is_timed, is_by_prefix=True)
+        return Refutation(self.engine.fair_run([*self.assumed, opposite], deadline))
+
+    def _refute_ctl(self, formula: Expr, deadline: Deadline) -> Refutation:
+        answer = self.engine.refute_ctl(self._bench.lowered.define(formula), deadline)
+        if answer.engine == "bdd" or self.has_dead_ends is False:
+            return Refutation(
+                answer, answer.engine == "bdd" and bool(self.has_dead_ends) and is_shown_by_finite_runs(formula, True)
+            )
+        return Refutation(
+            Answer(None, answer.engine, reason="the solver decides CTL only where every run can go on fairly")
+        )
+
+    def _break(self, invariant: Expr, needs_step: bool, deadline: Deadline) -> Answer:
+        atoms = atoms_of(invariant)
+        goal = Goal(not_(invariant), Moment.STEP if atoms or needs_step else Moment.CONFIGURATION)
+        answer = self.engine.reach(goal, (), deadline)
+        if answer.path and 0 < len(atoms) <= _MOST_ATOMS_TRIED:
+            # A configuration that breaks it whatever comes next may be one step nearer.
+            cases = (dict(zip(atoms, values, strict=True)) for values in product((TRUE, FALSE), repeat=len(atoms)))
+            certain = all_of(substitute(goal.condition, case) for case in cases)
+            nearer = (
+                self.engine.reach(Goal(certain, Moment.CONFIGURATION), (), deadline) if certain is not FALSE else None
+            )
+            if nearer and nearer.path and len(nearer.path.steps) < len(answer.path.steps):
+                one_more = self.engine.reach(replace(goal, condition=certain), (), deadline)
+                return one_more if one_more.path else answer
+        return answer
+
+    def confirmed(self, formula: Expr, answer: Answer) -> Run | None:
+        """The counterexample as the simulator takes it, cut where the formula is lost. Raises NotARunError."""
+        if answer.path is None:
+            return None
+        run, system = self._bench.replayed(answer.path, [self._subject]), self._bench.system
+        if run.loop_start is not None and not self._ignores_fairness and (neglected := run.unfairness(self.is_timed)):
+            raise NotARunError(f"its loop is not fair to {neglected}")
+        if self._logic is Logic.CTL:
+            linear = _along_one_run(formula)
+            if linear and run.truth(linear, looks_back=True) != NO:
+                raise NotARunError("it does not break the property")
+            return run
+        if run.truth(formula) != NO or any(run.truth(each.formula) != YES for each in system.assumptions):
+            raise NotARunError("it does not break the property, or does not meet the assumptions")
+        return run.cut_where(formula, NO)
+
+
+def _along_one_run(formula: Expr) -> Expr | None:
+    """The LTL formula that one run breaks if it breaks this CTL formula, where there is such a one."""
+    op, args = formula.op, formula.args
+    if not formula.is_temporal:
+        return formula
+    if op is Op.ALL_RUNS and args[0].op in (Op.GLOBALLY, Op.NEXT):
+        inner = _along_one_run(args[0].args[0])
+        return node(args[0].op, inner) if inner else None
+    if op is Op.ALL_RUNS:
+        return None if any(arg.is_temporal for arg in args[0].args) else args[0]
+    if op is Op.IMPLIES and not args[0].is_temporal and (inner := _along_one_run(args[1])):
+        return node(op, args[0], inner)
+    return None

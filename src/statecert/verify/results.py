@@ -1,0 +1,108 @@
+"""What a verification found, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.source import Span
+from statecert.model.expr import Number
+from statecert.simulate.traces import Trace
+
+Range = tuple[Number | None, Number | None]
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    VIOLATED = "violated"
+    BOUNDED = "bounded"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class PropertyResult:
+    id: str
+    logic: str
+    text: str
+    span: Span
+    requirements: tuple[str, ...]
+    verdict: Verdict
+    vacuous: bool = False
+    engine: str | None = None
+    bound: int | None = None  # the steps that were searched, if that is all that is known
+    reason: str | None = None  # why it is bounded, unknown or vacuous, or violated without a trace
+    trace: Trace | None = None
+    notes: tuple[str, ...] = ()
+    description: str | None = None
+    hollow: str | None = None  # of a proved property: why it says less than it seems to
+    needs: tuple[str, ...] | None = None  # the user's assumptions that its proof needs; none if not looked into
+    witness: Trace | None = None  # a run that exercises a proved response
+    certificate: str | None = None  # an SMT-LIB script
+    no_certificate: str | None = None  # why there is none, if one was asked for
+    may_be_vacuous: bool = False  # that could not be decided
+
+
+class Outcome(StrEnum):
+    KILLED = "killed"
+    SURVIVED = "survived"
+    EQUIVALENT = "equivalent"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Mutant:
+    element: str  # the path of a state or a transition
+    change: str
+    span: Span
+    outcome: Outcome
+    killer: str | None = None  # the ID of a property
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another reading of a rule on which tools differ."""
+
+    rule: str
+    reading: str
+    verdicts: Mapping[str, Verdict]  # of the properties whose verdicts change
+
+
+@dataclass(frozen=True)
+class Finding:
+    diagnostic: Diagnostic
+    trace: Trace | None = None
+
+
+@dataclass(frozen=True)
+class SystemResult:
+    name: str
+    reachable_states: int | None = None
+    unreachable_states: tuple[str, ...] = ()
+    dead_transitions: tuple[str, ...] = ()
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+    state_ranges: Mapping[str, Mapping[str, Range]] = field(default_factory=dict)
+    properties: tuple[PropertyResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    assumptions: tuple[str, ...] = ()  # what the verdicts take for granted, in words
+    checks_decided: bool = True  # whether the two lists are known to be right
+    mutants: tuple[Mutant, ...] | None = None  # none unless asked for
+    alternatives: tuple[Alternative, ...] | None = None
+    environment: tuple[str, ...] = ()  # the ranges assumed of inputs, payloads and open first values
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a bound of our own stopped some run, so that what was not reached need not be dead."""
+        return any(each.diagnostic.code in (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT) for each in self.findings)
+
+    @property
+    def mutation_score(self) -> float | None:
+        """The share of the mutants that are killed, in per cent, leaving out the equivalent ones."""
+        outcomes = [each.outcome for each in self.mutants or () if each.outcome is not Outcome.EQUIVALENT]
+        return 100 * outcomes.count(Outcome.KILLED) / len(outcomes) if outcomes else None
+
+
+OUTCOMES = {0: "passed", 1: "failed", 2: "input error", 3: "inconclusive"}
+
+
+def verdict_word(found: PropertyResult) -> str:
+    return "vacuous" if found.vacuous else found.verdict.value

@@ -1,0 +1,161 @@
+"""Decides one property, in the light of what the built-in checks found."""
+
+from dataclasses import replace
+from itertools import islice
+
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.engines.base import Answer, Deadline, Goal, Moment
+from statecert.model.build import any_of, divides_by_zero
+from statecert.model.expr import FALSE, Expr, Op, atoms_of, node
+from statecert.model.system import Logic, Property
+from statecert.model.text import formula_text
+from statecert.simulate.runs import Run
+from statecert.verify.circumstances import Circumstances, names_a_time
+from statecert.verify.explanations import failed_conjunct
+from statecert.verify.hints import silence
+from statecert.verify.refutation import Refutation, Refuter
+from statecert.verify.results import Finding, PropertyResult, Verdict
+from statecert.verify.shapes import demands, invariant_of, is_shown_by_finite_runs
+from statecert.verify.workbench import Workbench
+
+_QUEUE_BOUND = "a queue can fill its default capacity, and runs beyond it were not explored"
+_MOST_IMPLICATIONS = 2000
+
+
+def unknown(claim: Property, reason: str) -> PropertyResult:
+    notes = (claim.remark,) if claim.remark else ()
+    result = PropertyResult(claim.id, claim.logic.value, claim.text, claim.span, claim.requirements, Verdict.UNKNOWN)
+    return replace(result, reason=reason, notes=notes, description=claim.description)
+
+
+class Judge:
+    def __init__(self, bench: Workbench, known: Circumstances, claim: Property) -> None:
+        self._bench, self._known, self._claim = bench, known, claim
+        self._deadline = bench.deadline(claim.id)
+        self.refutation: Refutation | None = None
+        self.findings: list[Finding] = []
+
+    def result(self) -> PropertyResult:
+        result = self.verdict()
+        return self._with_vacuity(result) if result.verdict is Verdict.PROVED else result
+
+    def verdict(self) -> PropertyResult:
+        bench, claim = self._bench, self._claim
+        if claim.undecidable:
+            return unknown(claim, claim.undecidable)
+        refuter = Refuter(bench, self._known, claim.formula, claim.logic, bench.options.engine)
+        assumed = (each.formula for each in bench.system.assumptions if claim.logic is Logic.LTL)
+        if bench.system.untimed and names_a_time(claim.formula, *assumed):
+            return unknown(claim, "it or an assumption names a time, and --untimed leaves time out")
+        if reason := self._division_by_zero():
+            return unknown(claim, reason)
+        refutation = (
+            self._ask_nuxmv() if bench.options.engine == "nuxmv" else refuter.refute(claim.formula, self._deadline)
+        )
+        self.refutation, answer = refutation, refutation.answer
+        result = replace(unknown(claim, answer.reason or "no engine could decide it"), engine=answer.engine)
+        if answer.exists is None:
+            is_searched = answer.depth is not None and (answer.depth > 0 or bench.options.bound == 0)
+            return replace(result, verdict=Verdict.BOUNDED, bound=answer.depth) if is_searched else result
+        if answer.exists and bench.options.engine == "nuxmv" and invariant_of(claim.formula) is not None:
+            shortest = refuter.refute(claim.formula, self._deadline).answer  # its own trace is a lasso
+            answer = shortest if shortest.path else answer
+        if answer.exists:
+            return self._violated(result, refuter.confirmed(claim.formula, answer), answer)
+        verdict, reason = self._reservation(refutation, refuter)
+        return replace(result, verdict=verdict, reason=reason)
+
+    def _ask_nuxmv(self) -> Refutation:
+        from statecert.export.smv.engine import run_nuxmv
+
+        system, options = self._bench.system, self._bench.options
+        others = tuple(replace(each, undecidable="not asked") for each in system.properties if each is not self._claim)
+        outcome = run_nuxmv(replace(system, properties=(self._claim, *others)), options.timeout, options.bound)[
+            self._claim.id
+        ]
+        exists = None if outcome.holds is None else not outcome.holds
+        return Refutation(Answer(exists, outcome.engine, outcome.path, reason=outcome.reason))
+
+    def _division_by_zero(self) -> str | None:
+        bench, claim = self._bench, self._claim
+        assumed = (*bench.system.fairness, *(bench.system.assumptions if claim.logic is Logic.LTL else ()))
+        fault = bench.lowered.define(any_of(map(divides_by_zero, (claim.formula, *(each.formula for each in assumed)))))
+        if fault is FALSE:
+            return None
+        goal = Goal(fault, Moment.STEP if atoms_of(fault) else Moment.CONFIGURATION)
+        answer = bench.engine([claim.formula]).reach(goal, (), self._deadline)
+        if answer.exists:
+            run = bench.replayed(answer.path, [claim.formula]) if answer.path else None
+            diagnostic = Diagnostic(
+                Code.E_DIVISION_BY_ZERO, f"{claim.id}, or an assumption, can divide by zero.", claim.span
+            )
+            self.findings.append(Finding(diagnostic, bench.narrator.trace(run) if run else None))
+        return None if answer.exists is False else "it or an assumption may divide by zero"
+
+    def _violated(self, result: PropertyResult, run: Run | None, answer: Answer) -> PropertyResult:
+        claim = self._claim
+        is_finite = (
+            is_shown_by_finite_runs(claim.formula, False)
+            if claim.logic is Logic.CTL
+            else run and run.loop_start is None
+        )
+        if self._known.fills_a_queue is not False and not is_finite:
+            return replace(
+                result, verdict=Verdict.BOUNDED, reason=f"it fails within the queue bound, but {_QUEUE_BOUND}"
+            )
+        if run is None:
+            no_run = "no single run can show it" if claim.logic is Logic.CTL else "the run that shows it never repeats"
+            reason = f"the run that shows it is not given, as {answer.reason}" if answer.reason else no_run
+            return replace(result, verdict=Verdict.VIOLATED, reason=reason)
+        narrator, conjunct = self._bench.narrator, failed_conjunct(claim.formula, run, claim.logic is Logic.CTL)
+        culprit = f"The part that fails is {formula_text(conjunct, narrator.name_of)}." if conjunct else None
+        notes = (*result.notes, *filter(None, (culprit, silence(self._bench.system, claim.formula, run))))
+        return replace(result, verdict=Verdict.VIOLATED, reason=None, trace=narrator.trace(run), notes=notes)
+
+    def _reservation(self, refutation: Refutation, refuter: Refuter) -> tuple[Verdict, str | None]:
+        """No counterexample exists. That is a proof only if no run is missing."""
+        known, is_ltl = self._known, self._claim.logic is Logic.LTL
+        meets_assumptions = known.meets_assumptions_in_time if refuter.is_timed else known.meets_assumptions
+        doubts = (
+            (known.drops_steps, "a step that cannot be taken was dropped"),
+            (_negated(known.starts), "the system has no initial configuration"),
+            (_negated(meets_assumptions) if is_ltl else False, "no fair run meets the assumptions"),
+            (not refutation.needs_no_fairness and refuter.has_dead_ends, "some runs have no fair continuation"),
+        )
+        for is_so, what in doubts:
+            if is_so is not False:
+                return Verdict.UNKNOWN, f"no run breaks it, but {what if is_so else f'it is not ruled out that {what}'}"
+        if known.fills_a_queue is not False and (is_ltl or not is_shown_by_finite_runs(self._claim.formula, True)):
+            return Verdict.BOUNDED, _QUEUE_BOUND if known.fills_a_queue else f"it is not ruled out that {_QUEUE_BOUND}"
+        return Verdict.PROVED, None
+
+    def _with_vacuity(self, result: PropertyResult) -> PropertyResult:
+        claim, deadline = self._claim, self._bench.deadline(f"the vacuity of {self._claim.id}")
+        refuter = Refuter(self._bench, self._known, claim.formula, claim.logic, "auto")
+        asked = list(islice(demands(claim.formula, claim.logic is Logic.CTL), _MOST_IMPLICATIONS + 1))
+        undecided = f"it has more than {_MOST_IMPLICATIONS} implications" if len(asked) > _MOST_IMPLICATIONS else None
+        for condition, somewhere in dict.fromkeys(asked):
+            answer = self._ever(refuter, somewhere, deadline)
+            if answer.exists is False:
+                text = formula_text(condition, self._bench.narrator.name_of)
+                text = "a condition on constants" if condition is FALSE else text
+                return replace(result, vacuous=True, reason=f"{text} never holds where it is asked")
+            undecided = undecided or (None if answer.exists else answer.reason or "no engine could tell")
+        if undecided:
+            message = f"It is not decided whether {claim.id} is vacuous: {undecided}."
+            self.findings.append(Finding(Diagnostic(Code.W_UNDECIDED, message, claim.span)))
+        return replace(result, may_be_vacuous=bool(undecided))
+
+    def _ever(self, refuter: Refuter, somewhere: Expr, deadline: Deadline) -> Answer:
+        along = somewhere.args[0] if somewhere.op is Op.SOME_RUN else somewhere
+        if along.op is Op.FINALLY and not along.args[0].is_temporal and not refuter.assumed:
+            condition = self._bench.lowered.define(along.args[0])
+            if along is somewhere or not atoms_of(condition):
+                goal = Goal(condition, Moment.STEP if atoms_of(condition) else Moment.CONFIGURATION)
+                return refuter.engine.survey([goal], deadline)[0]
+        with refuter.engine.without_paths():
+            return refuter.refute(node(Op.NOT, somewhere), deadline).answer
+
+
+def _negated(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth

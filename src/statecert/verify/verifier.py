@@ -1,0 +1,103 @@
+"""The verification of one system, as separate pieces of work."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+from statecert.analysis.intervals import Interval
+from statecert.base.records import record
+from statecert.engines.base import Deadline
+from statecert.model.expr import Expr
+from statecert.model.system import System
+from statecert.runtime.tasks import Announce, Subject
+from statecert.transform.mutants import Mutation, mutations_of
+from statecert.verify.certification import certified
+from statecert.verify.circumstances import Assessment, Circumstances
+from statecert.verify.explanations import Explainer
+from statecert.verify.findings import Findings
+from statecert.verify.mutation import judge_mutant
+from statecert.verify.options import VerifyOptions
+from statecert.verify.portfolio import LONGEST_COUNT
+from statecert.verify.progress import Progress
+from statecert.verify.reachability import Reachability
+from statecert.verify.refutation import Refutation
+from statecert.verify.results import Finding, Outcome, PropertyResult, Range, SystemResult, Verdict
+from statecert.verify.verdicts import Judge
+from statecert.verify.workbench import Workbench
+
+
+@record
+class Checked:
+    result: SystemResult
+    circumstances: Circumstances
+
+
+class Verifier:
+    def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
+        self.bench = Workbench(system, options, announce)
+        self._refutations: dict[int, Refutation | None] = {}
+
+    def built_in_checks(self) -> Checked:
+        bench = self.bench
+        findings = Findings(bench)
+        reachability = Reachability(bench, findings)
+        reachability.check()
+        Progress(bench, findings).check()
+        result = SystemResult(
+            bench.system.name,
+            unreachable_states=tuple(state.path for state in reachability.unreachable),
+            dead_transitions=tuple(transition.path for transition in reachability.dead),
+            findings=tuple(findings.found),
+            checks_decided=reachability.is_decided,
+        )
+        return Checked(self._with_ranges(result), findings.assessment.circumstances())
+
+    def _with_ranges(self, result: SystemResult) -> SystemResult:
+        def numeric(values: dict[Expr, Interval]) -> dict[str, Range]:
+            return {term.name: known.bounds for term, known in values.items() if term.sort.is_numeric}
+
+        ranges, unreachable = self.bench.ranges, set(result.unreachable_states)
+        shown = (state for state in ranges.by_state if not state.is_implicit and state.path not in unreachable)
+        by_state = {state.path: numeric(ranges.by_state[state]) for state in shown}
+        return replace(result, ranges=numeric(ranges.overall), state_ranges=by_state)
+
+    def circumstances(self) -> Circumstances:
+        return Assessment(self.bench).circumstances()
+
+    def property(self, position: int, known: Circumstances) -> tuple[PropertyResult, list[Finding]]:
+        judge = Judge(self.bench, known, self.bench.system.properties[position])
+        result = judge.result()
+        self._refutations[position] = judge.refutation
+        return result, judge.findings
+
+    def verdict(self, position: int, known: Circumstances) -> Verdict:
+        return Judge(self.bench, known, self.bench.system.properties[position]).verdict().verdict
+
+    def evidence(self, position: int, known: Circumstances, result: PropertyResult) -> PropertyResult:
+        """For a proved property."""
+        bench, claim = self.bench, self.bench.system.properties[position]
+        if position not in self._refutations:  # it was proved in another process
+            self.property(position, known)
+        refutation = self._refutations[position]
+        if bench.options.explains and not result.vacuous:
+            result = Explainer(bench, known, claim).explained(result, bool(refutation and refutation.needs_no_fairness))
+        return certified(result, claim, refutation, bench) if bench.options.certifies else result
+
+    def count(self) -> int | None:
+        bench = self.bench
+        engine, deadline = bench.counting_engine(), bench.deadline("counting the configurations")
+        # A few strings stand for all those that the model does not spell out.
+        groups = (engine.system.state, (*engine.system.inputs, *engine.system.choices))
+        if all(any(each.term.sort.name == "String" for each in group) for group in groups):
+            return None
+        return engine.count(deadline if engine is bench.engine() else Deadline(min(deadline.seconds, LONGEST_COUNT)))
+
+    @cached_property
+    def _mutations(self) -> list[Mutation]:
+        return mutations_of(self.bench.system, self.bench.narrator.name_of)
+
+    def mutant(self, number: int, proved: tuple[int, ...]) -> tuple[Outcome, str | None]:
+        return judge_mutant(self.bench, self._mutations[number], proved)
+
+
+def subject_of(system: System, options: VerifyOptions) -> Subject:
+    return Subject.of(system.name, partial(Verifier, system, options))
