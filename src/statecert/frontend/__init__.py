@@ -1,0 +1,1 @@
+"""Text to systems: files, names, instances, behaviour and properties."""
