@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError, error
 from statecert.base.source import Source
 from statecert.elaborate.project import LoadOptions, load_project
+from statecert.engines.registry import ENGINES
 from statecert.export.formats import FORMATS, Request, export
 from statecert.model.system import Project, System
 from statecert.requirements.matrix import trace_requirements
 from statecert.results.outcome import Results
-from statecert.verify.options import DEFAULT_TIMEOUT, ENGINES, VerifyOptions
+from statecert.verify.options import DEFAULT_TIMEOUT, VerifyOptions
 
 if TYPE_CHECKING:
     from statecert.monitoring.result import MonitorResult

@@ -13,7 +13,7 @@ from differential.state_graph import MOST_STEPS
 from differential.variants import renamed, reordered
 from statecert.base.source import Source
 from statecert.elaborate.project import LoadOptions, load_project
-from statecert.export.smv.engine import run_nuxmv
+from statecert.engines.nuxmv.engine import run_nuxmv
 from statecert.model.chart import Trigger
 from statecert.verify.options import VerifyOptions
 from statecert.verify.running import verify_system

@@ -21,7 +21,7 @@ def outcomes(system):
 
 
 def test_the_solver_overtakes_on_a_wide_product(monkeypatch):
-    monkeypatch.setattr("statecert.engines.bdd.clock._NODES_IN_THE_FIRST_TURN", 200_000)
+    monkeypatch.setattr("statecert.engines.entrants._SOLVER_TURNS", [(200_000, 1_500_000, 60.0)])
     # With this much time, waiting for the BDDs to give up would outlast any test run.
     (system,) = load_text(PRODUCT).verify(timeout=100_000, explain=False).systems
     assert outcomes(system) == [("proved", "induction"), ("violated", "bmc")]
@@ -29,8 +29,7 @@ def test_the_solver_overtakes_on_a_wide_product(monkeypatch):
 
 
 def test_the_bdds_go_on_when_the_solver_has_had_its_turns(monkeypatch):
-    monkeypatch.setattr("statecert.engines.bdd.clock._NODES_IN_THE_FIRST_TURN", -1)
-    monkeypatch.setattr("statecert.verify.portfolio._SOLVER_TURNS", [(-1, 1.0)] * 2)
+    monkeypatch.setattr("statecert.engines.entrants._SOLVER_TURNS", [(0, -1, 1.0)] * 2)
     small = PRODUCT.replace("60000", "6").replace("50000", "5").replace("1000000", "25")
     (system,) = load_text(small).verify(explain=False).systems
     assert outcomes(system) == [("proved", "bdd"), ("violated", "bdd")]

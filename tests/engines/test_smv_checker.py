@@ -10,7 +10,7 @@ import pytest
 
 from statecert.base.diagnostics import Code, InputError
 from statecert.elaborate.project import load_project
-from statecert.export.smv.engine import Outcome, run_nuxmv
+from statecert.engines.nuxmv.engine import Outcome, run_nuxmv
 from statecert.export.smv.model import export_smv
 from statecert.lower.commands import lower
 from statecert.lower.witnesses import witness_of

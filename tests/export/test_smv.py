@@ -11,9 +11,9 @@ import pytest
 from statecert.analysis.bounds import with_bounds
 from statecert.analysis.ranges import Ranges
 from statecert.base.diagnostics import InputError
+from statecert.engines.nuxmv.engine import run_nuxmv
 from statecert.export import exported
 from statecert.export.identifiers import Identifiers, one_line, short_names
-from statecert.export.smv.engine import run_nuxmv
 from statecert.export.smv.model import export_smv
 from statecert.export.smv.names import is_reserved
 from statecert.lower.transition_system import TransitionSystem

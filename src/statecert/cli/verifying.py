@@ -10,7 +10,8 @@ from statecert.cli.certificates import write_certificates
 from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name
-from statecert.verify.options import DEFAULT_TIMEOUT, ENGINES
+from statecert.engines.registry import ENGINES
+from statecert.verify.options import DEFAULT_TIMEOUT
 
 _MOST_JOBS = 256
 

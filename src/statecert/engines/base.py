@@ -12,6 +12,9 @@ from statecert.lower.monitor import Monitor
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.expr import Expr
 
+WORK_BETWEEN_PAUSES = 100_000  # BDD nodes, or as much time, after which an engine that has the floor lets others in
+LONGEST_COUNT = 5.0  # seconds, where states that no check needs are explored just for the count
+
 
 class Moment(Enum):
     CONFIGURATION = auto()  # the condition has no atoms, and any value will do for a choice that it reads
@@ -43,13 +46,16 @@ class Answer:
     depth: int | None = None  # when not known: no run of this many steps or fewer shows it
     reason: str | None = None  # when not known: the limit that was reached, as in "the time limit of 60 s"
     induction: Induction | None = None
+    # What the engine guarantees. Nobody may infer that from its name.
+    is_shortest: bool = True  # the path, where the question asks for a shortest one
+    allows_dead_ends: bool = False  # an answer on CTL stands even if some configuration has no fair run
 
 
 @record
 class Deadline:
     seconds: float
     started: float = field(default_factory=monotonic)
-    work: float = inf  # that the solver may do, in its own units
+    work: float = inf  # that the engine may do, in its own units
 
     @property
     def left(self) -> float:

@@ -2,13 +2,12 @@
 
 from statecert.base.records import record
 
-ENGINES = ("auto", "bdd", "bmc", "induction", "nuxmv")
 DEFAULT_TIMEOUT = 60.0
 
 
 @record
 class VerifyOptions:
-    engine: str = "auto"  # for the properties; the built-in checks always choose their own
+    engine: str = "auto"  # for the properties
     bound: int | None = None
     timeout: float = DEFAULT_TIMEOUT  # seconds for each property, and for each kind of built-in check
     reductions: bool = True  # the cone of influence, and the partition of inputs
@@ -19,3 +18,4 @@ class VerifyOptions:
     jobs: int = 1
     cluster: str | None = None
     avoids_bdd: bool = False  # set after a BDD operation had to be stopped from outside
+    checking_engine: str = "auto"  # for the built-in checks and the evidence; only tests force one

@@ -71,9 +71,9 @@ class Refuter:
 
     def _refute_ctl(self, formula: Expr, deadline: Deadline) -> Refutation:
         answer = self.engine.refute_ctl(self._bench.lowered.define(formula), deadline)
-        if answer.engine == "bdd" or self.has_dead_ends is False:
+        if answer.allows_dead_ends or self.has_dead_ends is False:
             return Refutation(
-                answer, answer.engine == "bdd" and bool(self.has_dead_ends) and is_shown_by_finite_runs(formula, True)
+                answer, answer.allows_dead_ends and bool(self.has_dead_ends) and is_shown_by_finite_runs(formula, True)
             )
         return Refutation(
             Answer(None, answer.engine, reason="the solver decides CTL only where every run can go on fairly")

@@ -66,7 +66,7 @@ class Judge:
         return replace(result, verdict=verdict, reason=reason)
 
     def _ask_nuxmv(self) -> Refutation:
-        from statecert.export.smv.engine import run_nuxmv
+        from statecert.engines.nuxmv.engine import run_nuxmv
 
         system, options = self._bench.system, self._bench.options
         others = tuple(replace(each, undecidable="not asked") for each in system.properties if each is not self._claim)

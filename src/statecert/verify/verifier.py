@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from statecert.analysis.intervals import Interval
 from statecert.base.records import record
-from statecert.engines.base import Deadline
+from statecert.engines.base import LONGEST_COUNT, Deadline
 from statecert.model.expr import Expr
 from statecert.model.system import System
 from statecert.runtime.tasks import Announce, Subject
@@ -16,7 +16,6 @@ from statecert.verify.explanations import Explainer
 from statecert.verify.findings import Findings
 from statecert.verify.mutation import judge_mutant
 from statecert.verify.options import VerifyOptions
-from statecert.verify.portfolio import LONGEST_COUNT
 from statecert.verify.progress import Progress
 from statecert.verify.reachability import Reachability
 from statecert.verify.refutation import Refutation

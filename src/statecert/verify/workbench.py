@@ -9,6 +9,9 @@ from statecert.analysis.bounds import with_bounds
 from statecert.analysis.ranges import analyse_ranges
 from statecert.analysis.slicing import sliced
 from statecert.engines.base import Deadline
+from statecert.engines.entrant import Problem
+from statecert.engines.portfolio import Portfolio
+from statecert.engines.registry import chosen
 from statecert.lower.commands import lower
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.lower.witnesses import witness_of
@@ -21,7 +24,6 @@ from statecert.simulate.replay import replay
 from statecert.simulate.runs import Run
 from statecert.simulate.traces import Narrator
 from statecert.verify.options import VerifyOptions
-from statecert.verify.portfolio import Portfolio
 
 ALL_FAIRNESS = frozenset({-1})  # stands for the user's and for that of the semantics
 _TESTS = frozenset({Op.VAR, Op.AMONG, *COMPARISONS})
@@ -83,32 +85,32 @@ class Workbench:
         unfair: frozenset[int] = frozenset(),
     ) -> Portfolio:
         """For questions about those formulas, or with none about the behaviour alone. Slices are shared."""
-        name = "auto" if name == "nuxmv" else name
+        name = self.options.checking_engine if chosen(name) == chosen("auto") else name
         wanted = _Slice(self.cone(formulas), None, name, time_must_pass, unfair)
         shared = self._portfolio(wanted)
-        if shared.bdd or name not in ("auto", "bdd") or len(self.system.properties) <= len(formulas):
+        if not shared.is_refused or len(self.system.properties) <= len(formulas):
             return shared
         alone = self._portfolio(wanted._replace(formulas=tuple(formulas)))  # another property may be the obstacle
-        return alone if alone.bdd else shared
+        return shared if alone.is_refused else alone
 
     def counting_engine(self) -> Portfolio:
-        return self._portfolio(_Slice(self._everything))
+        return self._portfolio(_Slice(self._everything, engine=self.options.checking_engine))
 
     def _portfolio(self, wanted: _Slice) -> Portfolio:
         if wanted not in self._portfolios:
             system, options = self.system, self.options
             assumed = (each.formula for each in system.assumptions)
-            chosen = system.formulas if wanted.formulas is None else [*wanted.formulas, *assumed]
-            observed = self._observed([each for each in chosen if wanted.cone.issuperset(variables_of(each))])
+            asked = system.formulas if wanted.formulas is None else [*wanted.formulas, *assumed]
+            observed = self._observed([each for each in asked if wanted.cone.issuperset(variables_of(each))])
             part = sliced(self._bounded, wanted.cone, observed)
             fairness = [each for number, each in enumerate(part.fairness) if number not in wanted.unfair]
             part = replace(part, fairness=(*fairness, *[atom(Fact.TIME_PASSES)] * wanted.time_must_pass))
             part = replace(part, progress=(), fairness=()) if wanted.unfair == ALL_FAIRNESS else part
-            plain = wanted._replace(engine="auto", time_must_pass=False, unfair=frozenset())
+            plain = wanted._replace(engine=options.checking_engine, time_must_pass=False, unfair=frozenset())
             like = self._portfolios.get(plain) or (self._like._portfolios.get(plain) if self._like else None)
-            self._portfolios[wanted] = Portfolio(
-                part, observed, replace(options, engine=wanted.engine), self._hints, like
-            )
+            problem = Problem(part, observed, options.reductions, options.bound, self._hints)
+            without = frozenset(["bdd"] if options.avoids_bdd and wanted.engine == "auto" else [])
+            self._portfolios[wanted] = Portfolio(problem, wanted.engine, like, without)
         return self._portfolios[wanted]
 
     def _observed(self, formulas: Sequence[Expr]) -> list[Expr]:

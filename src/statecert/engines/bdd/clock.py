@@ -4,10 +4,7 @@ from collections.abc import Callable
 
 from oxidd.bcdd import BCDDManager
 
-from statecert.engines.base import Deadline
-
-_NODES_IN_THE_FIRST_TURN = 2_000_000
-_GROWTH = 3
+from statecert.engines.base import WORK_BETWEEN_PAUSES, Deadline
 
 
 class OutOfTimeError(Exception):
@@ -26,7 +23,7 @@ class Clock:
 
     def start(self, deadline: Deadline, rival: Callable[[], None] | None, manager: BCDDManager | None) -> None:
         """The rival is called between turns, and may end the search by raising an exception."""
-        self.deadline, self._rival, self._turn, self._manager = deadline, rival, _NODES_IN_THE_FIRST_TURN, None
+        self.deadline, self._rival, self._turn, self._manager = deadline, rival, WORK_BETWEEN_PAUSES, None
         if manager:
             self.watch(manager)
 
@@ -36,7 +33,6 @@ class Clock:
     def check(self) -> None:
         if self.deadline.left <= 0:
             raise OutOfTimeError
-        if self._rival and self._manager and self._manager.approx_num_inner_nodes() > self._pause_at:
-            self._turn *= _GROWTH
+        while self._rival and self._manager and self._manager.approx_num_inner_nodes() > self._pause_at:
             self._pause_at += self._turn
             self._rival()

@@ -10,12 +10,12 @@ from statecert.engines.bdd.order import variable_order
 from statecert.export.exported import Exported, exported
 from statecert.export.identifiers import Identifiers
 from statecert.export.labels import Labels, place
+from statecert.export.smv.legend import Legend
 from statecert.export.smv.module import OUT_OF_BOUNDS, ModuleBuilder, Section, Table, domain
 from statecert.export.smv.names import Literals, is_reserved
 from statecert.export.smv.numbers import WIDEST_WORD, Widths
 from statecert.export.smv.specifications import claims
 from statecert.export.smv.terms import Terms
-from statecert.export.smv.trace import Legend
 from statecert.export.templates import render
 from statecert.lower.merged import MergedStep
 from statecert.lower.transition_system import Variable

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from statecert.export.smv.checker import Checker, Input, Report, find_checker
+from statecert.engines.nuxmv.checker import Checker, Input, Report, find_checker
+from statecert.engines.nuxmv.trace import UnreadableTraceError, read_paths
 from statecert.export.smv.model import SmvModel, export_smv
-from statecert.export.smv.trace import UnreadableTraceError, read_paths
 from statecert.lower.transition_system import Path
 from statecert.lower.witnesses import witness_of
 from statecert.model.expr import Op

@@ -1,14 +1,14 @@
 """Reads a counterexample that NuSMV or nuXmv printed back into a path of the lowered system."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from statecert.export.exported import Exported
+from statecert.export.smv.legend import Legend
 from statecert.lower.transition_system import Decision, Path
-from statecert.model.expr import BOOL, INT, Expr, Sort, Value
+from statecert.model.expr import BOOL, INT, Expr, Value
 
 _HEADING = re.compile(r"-> (State|Input): [\d.]+ <-")
 _VALUE = re.compile(r"(\w+) = (\S+)")
@@ -18,17 +18,6 @@ _LOOP = "-- Loop starts here"
 
 class UnreadableTraceError(Exception):
     """The text is not a run of the module."""
-
-
-@dataclass(frozen=True, eq=False)
-class Legend:
-    """What the identifiers of a module stand for."""
-
-    exported: Exported
-    names: Mapping[Expr, str]
-    literals: Mapping[Sort, Sequence[str]]
-    selector: Expr
-    at_start: Mapping[Expr, Expr]
 
 
 def is_trace_line(line: str) -> bool:

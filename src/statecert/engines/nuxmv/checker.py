@@ -14,8 +14,8 @@ from pathlib import Path
 
 from statecert.base.diagnostics import Code, error
 from statecert.engines.base import Deadline
+from statecert.engines.nuxmv.trace import is_trace_line
 from statecert.export.identifiers import one_line
-from statecert.export.smv.trace import is_trace_line
 
 _PROGRAMS = ("nuXmv", "nuxmv", "NuSMV", "nusmv")
 _END = "statecert-end-of "  # the script echoes it with a name, which ties each verdict to its specification
