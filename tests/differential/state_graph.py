@@ -29,7 +29,7 @@ class Edge(NamedTuple):
 
 
 class _Chooser(Scripted):
-    def value(self, sort, low, high):
+    def value(self, sort, low, high, owner=""):
         return self._take(SMALL_INTEGERS) if sort.is_numeric else super().value(sort, low, high)
 
 

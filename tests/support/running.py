@@ -84,7 +84,10 @@ class _AtRandom:
     def transition(self, options, clash):
         return self._random.choice(options)
 
-    def value(self, sort, low, high):
+    def turn(self, options):
+        return self._random.choice(options)
+
+    def value(self, sort, low, high, owner=""):
         return self._random.choice(sample_values(sort, low, high))
 
 

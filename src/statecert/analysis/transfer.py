@@ -2,9 +2,23 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import assert_never
 
 from statecert.analysis.intervals import Box, Interval, between, either
-from statecert.model.chart import Assign, Havoc, If, Machine, Send, Shape, State, Statement, Transition, Trigger
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Havoc,
+    If,
+    LoopLimit,
+    Machine,
+    Send,
+    Shape,
+    State,
+    Statement,
+    Transition,
+    Trigger,
+)
 from statecert.model.expr import Expr
 
 Outcome = tuple[list[State], Box]  # the leaves entered, and the values at that point
@@ -75,21 +89,26 @@ class Transfer:
         for statement in block:
             if box is None:
                 break
-            if isinstance(statement, Assign):
-                self.written[statement.target] = None
-                box = box.assigned(statement.target, box.value(statement.value))
-            elif isinstance(statement, Havoc):
-                self.written[statement.target] = None
-                box = box.assigned(statement.target, between(statement.target.sort, statement.low, statement.high))
-            elif isinstance(statement, If):
-                when_true = self.run(statement.when_true, box.assuming(statement.condition))
-                box = either(when_true, self.run(statement.when_false, box.assuming(statement.condition, False)))
-            elif isinstance(statement, Send):
-                for field, expression in statement.payload:
-                    value = box.value(expression)
-                    self.sent[field] = value.join(self.sent.get(field, value))
-            else:
-                box = None
+            match statement:
+                case Assign():
+                    self.written[statement.target] = None
+                    box = box.assigned(statement.target, box.value(statement.value))
+                case Havoc():
+                    self.written[statement.target] = None
+                    box = box.assigned(statement.target, between(statement.target.sort, statement.low, statement.high))
+                case If():
+                    when_true = self.run(statement.when_true, box.assuming(statement.condition))
+                    box = either(when_true, self.run(statement.when_false, box.assuming(statement.condition, False)))
+                case AnyOrder():
+                    box = reduce(either, [self.run(order, box) for order in statement.orders])
+                case Send():
+                    for field, expression in statement.payload:
+                        value = box.value(expression)
+                        self.sent[field] = value.join(self.sent.get(field, value))
+                case LoopLimit():
+                    box = None
+                case _:
+                    assert_never(statement)
         return box
 
 

@@ -47,6 +47,10 @@ class Labels:
 
     def atom(self, atom: Expr) -> Label:
         fact, path = atom.value
+        if fact is Fact.DELIVERED_TO:
+            machine, event = self._source.delivered(atom)
+            wish = f"on {self._events[event.path]} at {machine.name}"
+            return Label(wish, f"the step delivers {event.path} to {machine.path}")
         word, sentence = _PHRASES.get(fact, (fact.name.lower(), f"{fact.name.lower().replace('_', ' ')}: {{}}"))
         described = sentence.format(path)
         if fact in (Fact.ACTIVE, Fact.EXITED) and path in self._states:

@@ -28,7 +28,7 @@ from statecert.model.build import (
     substitute,
 )
 from statecert.model.chart import Signal, Transition, Trigger
-from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const
+from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const, delivery
 from statecert.model.system import Reading, Role, System
 from statecert.model.witness import Cause, Stimulus
 
@@ -51,7 +51,8 @@ class _Lowering:
         self._choices: dict[Expr, Variable] = {}
         queues = {machine.path: Queue(system, machine, "queue", system.queued[machine]) for machine in system.machines}
         self._machines = {machine: LoweredMachine(system, machine, queues[machine.path]) for machine in system.machines}
-        watched = {system.state[each.name] for each in atoms_of(*system.formulas) if each.value[0] is Fact.EXITED}
+        self._named = frozenset(atoms_of(*system.formulas))
+        watched = {system.state[each.name] for each in self._named if each.value[0] is Fact.EXITED}
         watched |= {each.source for each in system.transition.values() if each.trigger is Trigger.UNSCHEDULED}
         needs_exit = {
             above
@@ -123,6 +124,8 @@ class _Lowering:
             store.note(Fact.ANY_EVENT)
             for path in (event.path, *event.generals):
                 store.note(Fact.DELIVERED, path)
+                for each in (delivery(machine.path, path) for machine in stimulus.machines):
+                    store.note(Fact.DELIVERED_TO, each.name, const(each in self._named))
         return store
 
     def _finish(
@@ -135,7 +138,7 @@ class _Lowering:
         ticks: Expr = ZERO,
     ) -> Command:
         for machine, state in self._ongoing:
-            run = partial(Execution(self._setting, machine.layout, store).run, state.ongoing)
+            run = partial(Execution(self._setting, machine.layout, store).run, state.ongoing, state.path)
             store.branch([(substitute(machine.layout.active(state), store.values), run)])
         self._affinities |= dict.fromkeys(tuple(term.name for term in terms) for terms in store.affinities)
         clear = [not_(blocker) for blocker in store.blockers]
@@ -149,6 +152,8 @@ class _Lowering:
             ticks,
             payload or {},
             tuple(store.arbitrary),
+            tuple(store.owners),
+            tuple(store.turns),
         )
         if is_pressing:
             where = stimulus.machines[0].path

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import assert_never
 
 from statecert.base.records import record
 from statecert.lower.layout import Layout, Region
@@ -10,9 +11,24 @@ from statecert.lower.queues import Queue
 from statecert.lower.selection import pick_one
 from statecert.lower.store import Alternative, Store
 from statecert.model.build import any_of, eq, not_
-from statecert.model.chart import Assign, Havoc, History, If, Send, Shape, Signal, State, Statement, Transition, Trigger
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Havoc,
+    History,
+    If,
+    LoopLimit,
+    Send,
+    Shape,
+    Signal,
+    State,
+    Statement,
+    Transition,
+    Trigger,
+)
 from statecert.model.expr import Expr, Fact, const, variables_of
 from statecert.model.system import System
+from statecert.model.witness import Act, Turn
 
 
 @record
@@ -70,7 +86,7 @@ class Execution:
     def _fire(self, transition: Transition) -> None:
         self._store.note(Fact.FIRED, transition.path)
         if transition.target is None:
-            self.run(transition.effect)
+            self.run(transition.effect, transition.path)
             return
         depth = len(self._machine.lineage[self._machine.scope(transition)])
         if transition.trigger is not Trigger.INITIAL:
@@ -78,7 +94,7 @@ class Execution:
             self._exit(way_out)
             for term in self._layout.released_with(way_out[0]):
                 self._store[term] = self._layout.idle[term]
-        self.run(transition.effect)
+        self.run(transition.effect, transition.path)
         self.enter(self._machine.lineage[transition.target][depth:], transition.history)
 
     def _exit(self, way: Sequence[State]) -> None:
@@ -99,7 +115,7 @@ class Execution:
                 for child in state.children
                 if child in self._setting.needs_exit or state in self._layout.history
             )
-        self.run(state.exit)
+        self.run(state.exit, state.path)
         if state in self._setting.watched_exits:
             self._store.note(Fact.EXITED, state.path)
 
@@ -124,7 +140,7 @@ class Execution:
         for transition in self._machine.leaving[state]:
             if transition.delay is not None:
                 store[layout.timer[transition]] = const(self._setting.system.ticks(transition.delay))
-        self.run(state.entry)
+        self.run(state.entry, state.path)
         if state.shape is Shape.PARALLEL:
             store.side_by_side(
                 partial(self.enter, rest, history)
@@ -156,23 +172,35 @@ class Execution:
         picks = pick_one(store, enabled, f"{state.path}#branch", self._layout.region[state].term)
         store.branch((picks[branch], partial(self._fire, branch)) for branch in branches)
 
-    def run(self, block: Sequence[Statement]) -> None:
+    def run(self, block: Sequence[Statement], owner: str) -> None:
         store = self._store
         for statement in block:
-            if isinstance(statement, Assign | Havoc):
-                store[statement.target] = (
-                    store.read(statement.value, statement.span)
-                    if isinstance(statement, Assign)
-                    else store.any_value(statement.target, statement.low, statement.high)
-                )
-                store.accesses.writes[statement.target.name].append(store.path)
-            elif isinstance(statement, If):
-                holds = store.read(statement.condition, statement.span)
-                when_true, when_false = partial(self.run, statement.when_true), partial(self.run, statement.when_false)
-                store.branch([(holds, when_true), (not_(holds), when_false)])
-            elif isinstance(statement, Send):
-                payload = {field: store.read(value, statement.span) for field, value in statement.payload}
-                for machine, port in statement.receivers:
-                    self._setting.queues[machine].append(store, Signal(statement.event, port), payload)
-            else:
-                store.fail(Fact.LOOP_LIMIT, statement.span.key)
+            match statement:
+                case Assign():
+                    store.write(statement.target, store.read(statement.value, statement.span))
+                case Havoc():
+                    store.write(
+                        statement.target, store.any_value(statement.target, statement.low, statement.high, owner)
+                    )
+                case If():
+                    holds = store.read(statement.condition, statement.span)
+                    cases = ((holds, statement.when_true), (not_(holds), statement.when_false))
+                    store.branch((condition, partial(self.run, inner, owner)) for condition, inner in cases)
+                case AnyOrder():
+                    self._run_one_order(statement, owner)
+                case Send():
+                    payload = {field: store.read(value, statement.span) for field, value in statement.payload}
+                    for machine, port in statement.receivers:
+                        self._setting.queues[machine].append(store, Signal(statement.event, port), payload)
+                case LoopLimit():
+                    store.fail(Fact.LOOP_LIMIT, statement.span.key)
+                case _:
+                    assert_never(statement)
+
+    def _run_one_order(self, statement: AnyOrder, owner: str) -> None:
+        store = self._store
+        taken = store.one_of(len(statement.orders), f"{owner}#order", f"the order of the steps of an action of {owner}")
+        store.note(Fact.REORDERED, condition=not_(taken[0]))
+        for number, condition in enumerate(taken):
+            store.note_turn(Turn(Act.STEPS, owner, number), condition)
+        store.branch(zip(taken, (partial(self.run, order, owner) for order in statement.orders), strict=True))

@@ -1,13 +1,27 @@
 """The symbolic values of variables part way through a step."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from statecert.base.source import Span
 from statecert.lower.transition_system import Variable
-from statecert.model.build import and_, any_of, divides_by_zero, ite, not_, or_, substitute
-from statecert.model.expr import BOOL, FALSE, TRUE, Expr, Fact, Number, Sort, atom, var, variables_of
+from statecert.model.build import among, and_, any_of, divides_by_zero, ite, not_, or_, substitute
+from statecert.model.expr import (
+    BOOL,
+    FALSE,
+    TRUE,
+    Expr,
+    Fact,
+    Number,
+    Sort,
+    atom,
+    const,
+    enumeration,
+    var,
+    variables_of,
+)
+from statecert.model.witness import Turn
 
 Alternative = tuple[Expr, Callable[[], None]]
 
@@ -28,10 +42,13 @@ class Store:
         self.faults: dict[Expr, list[Expr]] = defaultdict(list)
         self.blockers: list[Expr] = []
         self.arbitrary: list[tuple[Expr, Expr]] = []
+        self.owners: list[str] = []
+        self.turns: list[tuple[Expr, Turn]] = []
         self.accesses = Accesses()
         self.touched: dict[Expr, None] = {}
         self.affinities: list[tuple[Expr, ...]] = []
         self._choices = choices
+        self._numbers = Counter[str]()
         self._dropped = FALSE
         self._overwritten: dict[Expr, Expr] = {}
 
@@ -48,6 +65,14 @@ class Store:
         self.note_read(expression)
         self.fail(Fact.DIVISION_BY_ZERO, span.key, substitute(divides_by_zero(expression), self.values))
         return substitute(expression, self.values)
+
+    def write(self, target: Expr, value: Expr) -> None:
+        """As one of the model's actions does."""
+        self[target] = value
+        self.accesses.writes[target.name].append(self.path)
+
+    def note_turn(self, turn: Turn, condition: Expr) -> None:
+        self.turns.append((and_(self.path, condition), turn))
 
     def note_read(self, expression: Expr) -> None:
         for term in variables_of(expression):
@@ -82,7 +107,14 @@ class Store:
             self.affinities.append((near, term))
         return term
 
-    def any_value(self, target: Expr, low: Number | None, high: Number | None) -> Expr:
+    def one_of(self, count: int, name: str, meaning: str) -> list[Expr]:
+        """Conditions on a choice that this step has not used yet, of which exactly one holds."""
+        self._numbers[name] += 1
+        sort = enumeration(f"one of {count}", tuple(f"option{number + 1}" for number in range(count)))
+        term = self.choice(f"{name}{self._numbers[name]}of{count}", sort, meaning) if count > 1 else const(0, sort)
+        return [among(term, number, number) for number in range(count)]
+
+    def any_value(self, target: Expr, low: Number | None, high: Number | None, owner: str = "") -> Expr:
         used = {term for _, term in self.arbitrary}
         number = 1
         while True:
@@ -92,6 +124,7 @@ class Store:
                 break
             number += 1
         self.arbitrary.append((self.path, term))
+        self.owners.append(owner)
         return self.choice(term.name, term.sort, f"an arbitrary value for {target.name}", low, high)
 
     def branch(self, alternatives: Iterable[Alternative]) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from statecert.base.records import entity, record
 from statecert.model.build import and_, rebuild, substitute
 from statecert.model.expr import FALSE, ZERO, Expr, Number, Value, atoms_of, fold
-from statecert.model.witness import Stimulus
+from statecert.model.witness import Stimulus, Turn
 
 _atoms_in = lru_cache(maxsize=1 << 10)(atoms_of)
 
@@ -43,6 +43,8 @@ class Command:
     # Needed only to name a step to the simulator.
     payload: Mapping[Expr, Expr] = field(default_factory=dict)
     arbitrary: tuple[tuple[Expr, Expr], ...] = ()  # when each such choice is used, in order
+    owners: tuple[str, ...] = ()  # for each of those, the state or transition whose action uses it
+    turns: tuple[tuple[Expr, Turn], ...] = ()  # when each is taken, in order
 
     def instantiate(self, condition: Expr) -> Expr:
         """A condition on any step, as a condition on this command's variables."""
@@ -70,6 +72,8 @@ class Command:
             faults={fault: rewrite(condition) for fault, condition in self.faults.items()},
             payload={},
             arbitrary=(),
+            owners=(),
+            turns=(),
         )
 
 

@@ -28,6 +28,7 @@ class _Reader:
         fired = {fact.name: when for fact, when in command.facts.items() if fact.value[0] is Fact.FIRED}
         arbitrary = (part for pair in command.arbitrary for part in pair)
         self._parts = [command.ticks, *command.payload.values(), *arbitrary, *command.updates.values()]
+        self._parts += [when for when, _ in command.turns]
         self._transitions = [system.transition[name] for name in fired]
         self._evaluate = compiled([*self._parts, *fired.values()])
 
@@ -47,13 +48,15 @@ def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness
         inputs = _filled(lowered.inputs, decision.values)
         value, fired = reader_of(command).at(state | inputs | _filled(lowered.choices, decision.values))
         state.update({term: value[update] for term, update in command.updates.items()})
+        arbitrary = zip(command.arbitrary, command.owners, strict=True)
         return Move(
             command.stimulus,
             inputs,
             {field: value[choice] for field, choice in command.payload.items()},
             int(value[command.ticks]),
             fired,
-            tuple(value[choice] for when, choice in command.arbitrary if value[when]),
+            tuple((owner, value[choice]) for (when, choice), owner in arbitrary if value[when]),
+            tuple(turn for when, turn in command.turns if value[when]),
         )
 
     start = move(path.start)

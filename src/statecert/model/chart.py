@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
+from typing import assert_never
 
 from statecert.base.records import entity, record
 from statecert.base.source import Span
@@ -83,24 +84,70 @@ class LoopLimit:
     span: Span
 
 
-Statement = Assign | Havoc | If | Send | LoopLimit
+@entity
+class AnyOrder:
+    """Steps of an action that conflict, and that no succession orders. Exactly one of the blocks runs."""
+
+    span: Span
+    orders: tuple[Block, ...]  # the first is the order of the text
+
+
+Statement = Assign | Havoc | If | Send | LoopLimit | AnyOrder
 Block = tuple[Statement, ...]
+
+
+def blocks_in(statement: Statement) -> tuple[Block, ...]:
+    match statement:
+        case Assign() | Havoc() | Send() | LoopLimit():
+            return ()
+        case If():
+            return statement.when_true, statement.when_false
+        case AnyOrder():
+            return statement.orders
+        case _:
+            assert_never(statement)
 
 
 def statements_in(block: Iterable[Statement]) -> Iterator[Statement]:
     for statement in block:
         yield statement
-        if isinstance(statement, If):
-            yield from statements_in(statement.when_true + statement.when_false)
+        for inner in blocks_in(statement):
+            yield from statements_in(inner)
 
 
 def read_by(statement: Statement) -> tuple[Expr, ...]:
     """The expressions that the statement itself evaluates."""
-    if isinstance(statement, Assign):
-        return (statement.value,)
-    if isinstance(statement, If):
-        return (statement.condition,)
-    return tuple(value for _, value in statement.payload) if isinstance(statement, Send) else ()
+    match statement:
+        case Assign():
+            return (statement.value,)
+        case If():
+            return (statement.condition,)
+        case Send():
+            return tuple(value for _, value in statement.payload)
+        case Havoc() | LoopLimit() | AnyOrder():
+            return ()
+        case _:
+            assert_never(statement)
+
+
+def is_implied(statement: Statement) -> bool:
+    """Whether the reader made all of it, so that it is no part of what the model's author wrote as an action."""
+    match statement:
+        case Assign() | Havoc():
+            return statement.is_implied
+        case Opaque() | Send() | LoopLimit():
+            return False
+        case If() | AnyOrder():
+            inner = [each for block in blocks_in(statement) for each in block]
+            return bool(inner) and all(map(is_implied, inner))
+        case _:
+            assert_never(statement)
+
+
+def as_written(block: Block) -> Block:
+    """The block's own statements in the order of the text, without the implied ones."""
+    spliced = (as_written(each.orders[0]) if isinstance(each, AnyOrder) else (each,) for each in block)
+    return tuple(each for run in spliced for each in run if not is_implied(each))
 
 
 class Shape(Enum):

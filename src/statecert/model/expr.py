@@ -82,6 +82,7 @@ class Fact(Enum):
     ACTIVE = auto()
     MAY_FIRE = auto()  # the source of the transition is active, and its guard holds
     DELIVERED = auto()
+    DELIVERED_TO = auto()  # one machine: see `delivery`
     FIRED = auto()
     EXITED = auto()
     PASSED = auto()  # a choice; or a transition, whose guard on a payload is read
@@ -92,6 +93,7 @@ class Fact(Enum):
     TIME_PASSES = auto()
     TIE = auto()  # the transition is one of several that could fire in its place
     RACE = auto()  # on the variable
+    REORDERED = auto()  # things that conflict go in another order than that of the text
     BRANCH_OPEN = auto()  # the guard of a branch holds when it is read
     TIMER_SPENT = auto()
     # Reasons why a step cannot be taken.
@@ -153,6 +155,11 @@ def var(name: str, sort: Sort) -> Expr:
 
 def atom(fact: Fact, name: str = "") -> Expr:
     return _intern(Op.ATOM, BOOL, (), (fact, name))
+
+
+def delivery(machine_path: str, event_path: str) -> Expr:
+    """True of a step that delivers the event, or a specialization of it, to that machine."""
+    return atom(Fact.DELIVERED_TO, f"{machine_path}#{event_path}")
 
 
 def node(op: Op, *args: Expr, value: object = None) -> Expr:

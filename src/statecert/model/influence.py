@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import assert_never
 
 from statecert.model.build import divides_by_zero
-from statecert.model.chart import Assign, Block, Havoc, If, LoopLimit, Send, read_by
+from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send, read_by
 from statecert.model.expr import FALSE, Expr, variables_of
 from statecert.model.system import System
 
@@ -30,15 +31,22 @@ class Influence:
             for fault in map(divides_by_zero, read_by(statement)):
                 if fault is not FALSE:
                     self._steering += (fault, *conditions)
-            if isinstance(statement, Assign | Havoc):
-                self._sources[statement.target] += (*read_by(statement), *conditions)
-            elif isinstance(statement, If):
-                self._scan(statement.when_true + statement.when_false, (*conditions, statement.condition))
-            elif isinstance(statement, Send | LoopLimit):
-                self._steering += conditions
-            if isinstance(statement, Send):
-                for field, value in statement.payload:
-                    self._sources[field].append(value)
+            match statement:
+                case Assign() | Havoc():
+                    self._sources[statement.target] += (*read_by(statement), *conditions)
+                case If():
+                    self._scan(statement.when_true + statement.when_false, (*conditions, statement.condition))
+                case AnyOrder():
+                    for order in statement.orders:
+                        self._scan(order, conditions)
+                case Send():
+                    self._steering += conditions
+                    for field, value in statement.payload:
+                        self._sources[field].append(value)
+                case LoopLimit():
+                    self._steering += conditions
+                case _:
+                    assert_never(statement)
 
     def cone(self, observed: Iterable[Expr] = ()) -> frozenset[Expr]:
         """The attributes and payload fields that matter to the behaviour, or to the observed formulas."""

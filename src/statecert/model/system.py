@@ -154,6 +154,11 @@ class System:
                     found[self.machine[path]][Signal(statement.event, port)] = None
         return {machine: list(signals) for machine, signals in found.items()}
 
+    def delivered(self, atom: Expr) -> tuple[Machine, Event]:
+        """What an atom that `delivery` made speaks of."""
+        splits = ((each, atom.name.removeprefix(f"{each.path}#")) for each in self.machines)
+        return next((machine, self.event[rest]) for machine, rest in splits if rest != atom.name and rest in self.event)
+
     def accepts(self, transition: Transition, signal: Signal) -> bool:
         wanted = transition.signal
         return wanted is not None and self.event[signal.event].is_a(wanted.event) and wanted.port in (None, signal.port)

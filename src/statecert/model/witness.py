@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import field
-from enum import Enum
+from enum import Enum, auto
+from typing import NamedTuple
 
 from statecert.base.records import record
 from statecert.model.chart import Machine, Signal, Transition
@@ -32,6 +33,26 @@ class Stimulus:
     transition: Transition | None = None  # of a timeout or an unscheduled step
 
 
+class Act(Enum):
+    """What can be done in more than one order within a step."""
+
+    FIRE = auto()  # a transition
+    EXIT = auto()  # a region
+    ENTER = auto()
+    START = auto()  # a machine
+    MEET = auto()  # a machine takes its part in a rendezvous
+    OUTPUT = auto()  # one output of a state's opaque `do` action is set
+    STEPS = auto()  # an action of a state or a transition runs its steps in one of their orders
+
+
+class Turn(NamedTuple):
+    """One of the things that can come next."""
+
+    act: Act
+    path: str
+    number: int = 0  # of the output, or of the order
+
+
 @record
 class Move:
     stimulus: Stimulus
@@ -39,7 +60,9 @@ class Move:
     payload: Mapping[Expr, Value] = field(default_factory=dict)
     ticks: int = 0
     fired: frozenset[Transition] = frozenset()
-    arbitrary: tuple[Value, ...] = ()  # the values that the model leaves open, in the order they are needed
+    # The values that the model leaves open, each with the path of the state or transition whose action needs it.
+    arbitrary: tuple[tuple[str, Value], ...] = ()
+    turns: tuple[Turn, ...] = ()  # things that conflict, in the order in which they go
 
 
 @record

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from statecert.model.chart import Transition
 from statecert.model.expr import Expr, Number, Sort, Value
+from statecert.model.witness import Turn
 from statecert.monitoring.domains import Domains, values_among
 from statecert.monitoring.entries import Hints
 from statecert.simulate.choices import NotARunError
@@ -43,7 +44,10 @@ class Guesser:
     def transition(self, options: Sequence[Transition], clash: Clash) -> Transition:
         return self.take(options)
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        return self.take(options)
+
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
         if not sort.is_numeric and not is_string(sort):
             return self.take(values_around((), sort))
         options = [*values_among(self._hints.texts, sort), *(value for own, value in self._lasting if own is sort)]

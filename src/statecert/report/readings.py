@@ -50,7 +50,7 @@ class Reader:
         fact, no = term.value[0], "not " * is_negated
         if fact is Fact.ACTIVE:
             return f"{self._name(term)} is {no}active"
-        if fact is Fact.DELIVERED:
+        if fact in (Fact.DELIVERED, Fact.DELIVERED_TO):
             return f"{self._name(term)} {f'has {no}just been' if self._is_ctl else f'is {no}being'} delivered"
         if fact is Fact.FIRED:
             return f"{self._name(term)} {f'has {no}just fired' if self._is_ctl else f'is {no}firing'}"

@@ -7,8 +7,22 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import sha256
+from typing import assert_never
 
-from statecert.model.chart import Assign, Havoc, If, LoopLimit, Opaque, Send, State, Transition
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Havoc,
+    If,
+    LoopLimit,
+    Opaque,
+    Send,
+    State,
+    Statement,
+    Transition,
+    as_written,
+    blocks_in,
+)
 from statecert.model.expr import Expr, Op, fold
 from statecert.model.system import Property
 
@@ -50,27 +64,37 @@ def _digest(thing: object) -> str:
         case Property():
             parts = (thing.logic.name, thing.formula)
         case State():
-            parts = (thing.name, thing.shape.name, thing.entry, thing.exit, thing.ongoing, thing.children)
-            parts += (thing.defers, thing.is_final, *thing.activities)
+            parts = (thing.name, thing.shape.name, *map(as_written, (thing.entry, thing.exit, thing.ongoing)))
+            parts += (thing.children, thing.defers, thing.is_final, *thing.activities)
         case Transition():
             signal = thing.signal and (thing.signal.event, thing.signal.port)
             parts = (thing.source.path, thing.target and thing.target.path, thing.history and thing.history.name)
             parts += (thing.trigger.name, signal, thing.condition, thing.delay, thing.repeats, thing.guard)
-            parts += (thing.is_else, thing.priority, thing.effect)
-        case Assign():
-            parts = ("assign", thing.target, thing.value)
-        case Havoc():
-            parts = ("any", thing.target, thing.low, thing.high)
-        case Opaque():
-            parts = ("opaque", thing.name, thing.when_true)
-        case If():
-            parts = ("if", thing.condition, thing.when_true, thing.when_false)
-        case Send():
-            parts = ("send", thing.event, thing.payload, thing.receivers)
+            parts += (thing.is_else, thing.priority, as_written(thing.effect))
+        case Assign() | Havoc() | If() | Send() | LoopLimit() | AnyOrder():
+            return _statement(thing)
         case tuple():
             parts = thing
-        case LoopLimit():
-            return "loop limit"
         case _:
             return str(thing)
     return _hashed(*map(_digest, parts))
+
+
+def _statement(statement: Statement) -> str:
+    match statement:
+        case Assign():
+            return _digest(("assign", statement.target, statement.value))
+        case Havoc():
+            return _digest(("any", statement.target, statement.low, statement.high))
+        case Opaque():
+            return _digest(("opaque", statement.name, as_written(statement.when_true)))
+        case If():
+            return _digest(("if", statement.condition, *map(as_written, blocks_in(statement))))
+        case Send():
+            return _digest(("send", statement.event, statement.payload, statement.receivers))
+        case LoopLimit():
+            return "loop limit"
+        case AnyOrder():
+            raise AssertionError("`as_written` leaves none")
+        case _:
+            assert_never(statement)

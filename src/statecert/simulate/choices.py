@@ -1,10 +1,12 @@
 """How the simulator resolves what a model leaves open."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from statecert.model.chart import Transition
 from statecert.model.expr import BOOL, Number, Sort, Value
+from statecert.model.witness import Move, Turn
 
 T = TypeVar("T")
 
@@ -17,24 +19,35 @@ class Chooser(Protocol):
     def transition(self, options: Sequence[Transition], clash: Callable[[Transition, Transition], bool]) -> Transition:
         """One of two or more transitions that could fire."""
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
-        """An arbitrary value."""
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
+        """An arbitrary value, for an action of the state or transition with that path."""
+
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        """What goes next, of things that conflict. The first option keeps the order of the text."""
 
 
 class Guided:
     """Follows a claimed step. Whether the claim was right is for the caller to compare afterwards."""
 
-    def __init__(self, fired: frozenset[Transition], values: Iterable[Value]) -> None:
-        self._fired = fired
-        self._values = iter(values)
+    def __init__(self, move: Move) -> None:
+        self._fired, self._turns = move.fired, list(move.turns)
+        self._values: dict[str, deque[Value]] = defaultdict(deque)
+        for owner, value in move.arbitrary:
+            self._values[owner].append(value)
 
     def transition(self, options: Sequence[Transition], clash: Callable[[Transition, Transition], bool]) -> Transition:
         # A region whose pick does not fire must have picked one that loses a clash.
         losers = (option for option in options if any(clash(option, winner) for winner in self._fired))
         return next((option for option in options if option in self._fired), None) or next(losers, options[0])
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
-        value = next(self._values, None)
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        claimed = next((each for each in self._turns if each in options), None)
+        if claimed:
+            self._turns.remove(claimed)
+        return claimed or options[0]
+
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
+        value = self._values[owner].popleft() if self._values[owner] else None
         if value is None or (low is not None and value < low) or (high is not None and value > high):
             raise NotARunError("an arbitrary value is missing or out of its bounds")
         return value
@@ -65,8 +78,11 @@ class Scripted:
     def transition(self, options: Sequence[Transition], clash: Callable[[Transition, Transition], bool]) -> Transition:
         return self._take(options)
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
         return self._take(sample_values(sort, low, high))
+
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        return self._take(options)
 
 
 def every_outcome(attempt: Callable[[Chooser], T]) -> Iterator[T]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statecert.base.records import record
 from statecert.model.chart import Transition
 from statecert.model.expr import Number, Sort, Value
+from statecert.model.witness import Turn
 from statecert.simulate.choices import Chooser, NotARunError, Scripted
 from statecert.simulate.configuration import Step
 from statecert.simulate.values import value_in
@@ -39,13 +40,16 @@ class Told:
         self._picked.append(pick or self._otherwise.transition(options, clash))
         return self._picked[-1]
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
-        told = self.values.pop(0) if self.values else self._otherwise.value(sort, low, high)
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
+        told = self.values.pop(0) if self.values else self._otherwise.value(sort, low, high, owner)
         value = value_in(told, sort) if isinstance(told, str) else told
         if (low is not None and value < low) or (high is not None and value > high):
             raise NotARunError(f"the arbitrary value {told} is out of its bounds")
         self._given.append((value, sort))
         return value
+
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        return self._otherwise.turn(options)
 
     def taken(self, step: Step) -> Taken:
         return Taken(step, tuple(self._picked), tuple(self._given))

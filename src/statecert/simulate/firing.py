@@ -1,13 +1,16 @@
 """What firing a transition does: rule 5 of a step."""
 
 from collections.abc import Mapping, Sequence
+from typing import assert_never
 
 from statecert.base.source import Span
 from statecert.model.chart import (
+    AnyOrder,
     Assign,
     Havoc,
     History,
     If,
+    LoopLimit,
     Machine,
     Send,
     Shape,
@@ -19,6 +22,7 @@ from statecert.model.chart import (
 )
 from statecert.model.expr import Expr, Fact, Op, Value
 from statecert.model.system import Reading, System
+from statecert.model.witness import Act, Turn
 from statecert.simulate.choices import Chooser
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.evaluate import evaluate
@@ -52,12 +56,12 @@ class Firing:
     def fire(self, transition: Transition) -> None:
         self._step.fired.append(transition)
         if transition.target is None:
-            self.run(transition.effect)
+            self.run(transition.effect, transition.path)
             return
         scope = transition.source if transition.trigger is Trigger.INITIAL else scope_of(self._machine, transition)
         for child in scope.children:
             self._exit(child)
-        self.run(transition.effect)
+        self.run(transition.effect, transition.path)
         line = self._machine.lineage[transition.target]
         self.enter(line[line.index(scope) + 1 :], transition.history)
 
@@ -69,7 +73,7 @@ class Firing:
             if child in now.active and state in self._machine.remembered and not child.is_implicit:
                 now.history[state] = child
             self._exit(child)
-        self.run(state.exit)
+        self.run(state.exit, state.path)
         now.active.remove(state)
         self._step.facts.add((Fact.EXITED, state.path))
         for transition in self._machine.leaving[state]:
@@ -88,7 +92,7 @@ class Firing:
         for transition in self._machine.leaving[state]:
             if transition.delay is not None:
                 self._now.timers[transition] = self._system.ticks(transition.delay)
-        self.run(state.entry)
+        self.run(state.entry, state.path)
         if state.shape is Shape.PARALLEL:
             for region in state.children:
                 if rest and region is rest[0]:
@@ -112,20 +116,26 @@ class Firing:
     def _read(self, expression: Expr, span: Span) -> Value:
         return read(self._system, expression, span, self._now, self._step.inputs, self._step.payload)
 
-    def run(self, block: Sequence[Statement]) -> None:
+    def run(self, block: Sequence[Statement], owner: str) -> None:
         for statement in block:
-            if isinstance(statement, Assign):
-                self._now.values[statement.target] = self._read(statement.value, statement.span)
-            elif isinstance(statement, Havoc):
-                arbitrary = self._chooser.value(statement.target.sort, statement.low, statement.high)
-                self._now.values[statement.target] = arbitrary
-            elif isinstance(statement, If):
-                holds = self._read(statement.condition, statement.span)
-                self.run(statement.when_true if holds else statement.when_false)
-            elif isinstance(statement, Send):
-                self._send(statement)
-            else:
-                raise DroppedError(Fact.LOOP_LIMIT, statement.span.key)
+            match statement:
+                case Assign():
+                    self._now.values[statement.target] = self._read(statement.value, statement.span)
+                case Havoc():
+                    arbitrary = self._chooser.value(statement.target.sort, statement.low, statement.high, owner)
+                    self._now.values[statement.target] = arbitrary
+                case If():
+                    holds = self._read(statement.condition, statement.span)
+                    self.run(statement.when_true if holds else statement.when_false, owner)
+                case AnyOrder():
+                    turn = self._chooser.turn([Turn(Act.STEPS, owner, n) for n in range(len(statement.orders))])
+                    self.run(statement.orders[turn.number], owner)
+                case Send():
+                    self._send(statement)
+                case LoopLimit():
+                    raise DroppedError(Fact.LOOP_LIMIT, statement.span.key)
+                case _:
+                    assert_never(statement)
 
     def _send(self, send: Send) -> None:
         payload = tuple((field, self._read(value, send.span)) for field, value in send.payload)

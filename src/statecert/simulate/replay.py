@@ -15,22 +15,18 @@ def replay(system: System, witness: Witness, relevant: frozenset[Expr], ends_dro
     moves = (witness.start, *witness.moves)
     if not all(map(simulator.in_range, (*(move.inputs for move in moves), witness.last_inputs))):
         raise NotARunError("an input is out of its range")
-    steps = [simulator.start(witness.start.inputs, _guide(witness.start))]
+    steps = [simulator.start(witness.start.inputs, Guided(witness.start))]
     for move in witness.moves:
         at = steps[-1].after
         if move.stimulus not in simulator.stimuli(at, move.inputs):
             raise NotARunError(f"step {len(steps)} is not allowed there")
-        steps.append(simulator.attempt(move.stimulus, at, move.inputs, _guide(move), move.payload, move.ticks))
+        steps.append(simulator.attempt(move.stimulus, at, move.inputs, Guided(move), move.payload, move.ticks))
     for number, (move, step) in enumerate(zip(moves, steps, strict=True)):
         _compare(number, move, step, must_drop=ends_dropped and step is steps[-1])
     run = Run(simulator, steps[0], tuple(steps[1:]), witness.last_inputs, witness.loop_start)
     if run.loop_start is not None and run.steps[run.loop_start].before.key(relevant) != run.last.key(relevant):
         raise NotARunError("the loop does not close")
     return run
-
-
-def _guide(move: Move) -> Guided:
-    return Guided(move.fired, move.arbitrary)
 
 
 def _compare(number: int, move: Move, step: Step, must_drop: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from statecert.model.chart import Machine, Signal, Transition, Trigger
-from statecert.model.expr import Expr, Fact, Value
+from statecert.model.expr import Expr, Fact, Value, delivery
 from statecert.model.system import Reading, Role, System
 from statecert.model.witness import Cause, Stimulus
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
@@ -147,7 +147,7 @@ class Simulator:
             return
         for machine, state in self._ongoing:
             if state in step.after.active:
-                Firing(self.system, machine, step, chooser).run(state.ongoing)
+                Firing(self.system, machine, step, chooser).run(state.ongoing, state.path)
         for temporary in self._temporaries:
             step.after.values.pop(temporary, None)
         step.facts.update((Fact.FIRED, transition.path) for transition in step.fired)
@@ -223,7 +223,9 @@ class Simulator:
             now.deferred[machine] = kept[:position] + kept[position + 1 :]
         elif not all(read(self.system, each, self.system.span, now, step.payload) for each in event.ranges):
             raise NotARunError(f"the payload of {event.name} is out of its range")
-        step.facts.update((Fact.DELIVERED, path) for path in (event.path, *event.generals))
+        for path in (event.path, *event.generals):
+            step.facts.add((Fact.DELIVERED, path))
+            step.facts.update(delivery(each.path, path).value for each in step.stimulus.machines)
         step.facts.add((Fact.ANY_EVENT, ""))
 
     def _fire(self, step: Step, machine: Machine, transitions: list[Transition], chooser: Chooser) -> None:

@@ -96,6 +96,9 @@ class Narrator:
             return self.short(name).rpartition("#payload")[2].lstrip(".") or "value"
         if term.value[0] is Fact.DELIVERED:
             return system.event[name].name
+        if term.value[0] is Fact.DELIVERED_TO:
+            machine, event = system.delivered(term)
+            return f"{self.short(machine.path)}.{event.name}"
         if term.value[0] is Fact.FIRED:
             return system.transition[name].name
         if term.value[0] is Fact.DISCARDED:

@@ -29,7 +29,7 @@ def steps_of(names: Names, witness: Witness, is_kept: Callable[[Taken], bool]) -
     simulator, taken = Simulator(names.system), list[Taken]()
 
     def take(move: Move, inputs: Mapping[Expr, Value]) -> Taken:
-        chooser = Told(otherwise=Guided(move.fired, move.arbitrary))
+        chooser = Told(otherwise=Guided(move))
         if not simulator.in_range(inputs):
             raise NotARunError("an input is out of its range")
         if not taken:

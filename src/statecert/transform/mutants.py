@@ -6,11 +6,26 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, assert_never
 
 from statecert.base.records import record
 from statecert.base.source import Span
-from statecert.model.chart import Assign, If, Machine, Send, Shape, State, Statement, Transition, Trigger, statements_in
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Havoc,
+    If,
+    LoopLimit,
+    Machine,
+    Send,
+    Shape,
+    State,
+    Statement,
+    Transition,
+    Trigger,
+    is_implied,
+    statements_in,
+)
 from statecert.model.expr import TRUE, Expr, Op, const, node
 from statecert.model.system import Role, System
 from statecert.model.text import duration_text, formula_text
@@ -45,7 +60,7 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
                 transitions[transition.span].append((transition, machine))
         for owner, block in blocks:
             for each in statements_in(block):
-                if not (isinstance(each, Assign) and each.target in temporaries):
+                if not (is_implied(each) or (isinstance(each, Assign) and each.target in temporaries)):
                     statements[each.span, type(each)].append((each, owner))
     found = []
     for span, uses in transitions.items():
@@ -64,7 +79,8 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
 def _at(
     span: Span, edit: Callable[..., Any], part: Transition | Statement, *more: Machine, kind: type = Transition
 ) -> Any:
-    return edit(part, *more) if part.span == span and isinstance(part, kind) else part
+    is_there = part.span == span and isinstance(part, kind)
+    return edit(part, *more) if is_there and (isinstance(part, Transition) or not is_implied(part)) else part
 
 
 def _field(name: str, edit: Callable[[Any], Any]) -> Callable[..., Any]:
@@ -119,16 +135,21 @@ def _retargeted(name: str, transition: Transition, machine: Machine) -> Transiti
 
 
 def _of_statement(statement: Statement, name_of: NameOf) -> Iterator[tuple[str, Callable[..., Any]]]:
-    if isinstance(statement, Assign):
-        yield f"drop the assignment to {name_of(statement.target)}", _deleted
-        yield from ((change, _field("value", edit)) for change, edit in _of_expression(statement.value, name_of))
-    elif isinstance(statement, Send):
-        yield f"drop the send of {statement.event.rpartition('::')[2]}", _deleted
-    elif isinstance(statement, If) and statement.condition.op is not Op.CONST:
-        yield from (
-            (change, _field("condition", edit))
-            for change, edit in _of_condition(statement.condition, "condition", name_of)
-        )
+    match statement:
+        case Assign():
+            yield f"drop the assignment to {name_of(statement.target)}", _deleted
+            yield from ((change, _field("value", edit)) for change, edit in _of_expression(statement.value, name_of))
+        case Send():
+            yield f"drop the send of {statement.event.rpartition('::')[2]}", _deleted
+        case If():
+            edits = (
+                () if statement.condition.op is Op.CONST else _of_condition(statement.condition, "condition", name_of)
+            )
+            yield from ((change, _field("condition", edit)) for change, edit in edits)
+        case Havoc() | LoopLimit() | AnyOrder():
+            pass
+        case _:
+            assert_never(statement)
 
 
 def _of_condition(condition: Expr, noun: str, name_of: NameOf) -> Iterator[tuple[str, Edit]]:

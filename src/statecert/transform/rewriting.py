@@ -2,9 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import assert_never
 
 from statecert.base.records import record
-from statecert.model.chart import Block, If, Machine, Shape, State, Statement, Transition
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Block,
+    Havoc,
+    If,
+    LoopLimit,
+    Machine,
+    Send,
+    Shape,
+    State,
+    Statement,
+    Transition,
+)
 from statecert.model.system import Link, Rendezvous, System
 
 
@@ -47,9 +61,16 @@ class Rewriting:
         return replace(machine, top=states[machine.top], transitions=tuple(transitions))
 
     def _block(self, block: Block) -> Block:
-        return tuple(
-            replace(each, when_true=self._block(each.when_true), when_false=self._block(each.when_false))
-            if isinstance(each, If)
-            else each
-            for each in filter(None, map(self.statement, block))
-        )
+        return tuple(map(self._inside, filter(None, map(self.statement, block))))
+
+    def _inside(self, statement: Statement) -> Statement:
+        match statement:
+            case Assign() | Havoc() | Send() | LoopLimit():
+                return statement
+            case If():
+                when_true, when_false = self._block(statement.when_true), self._block(statement.when_false)
+                return replace(statement, when_true=when_true, when_false=when_false)
+            case AnyOrder():
+                return replace(statement, orders=tuple(map(self._block, statement.orders)))
+            case _:
+                assert_never(statement)

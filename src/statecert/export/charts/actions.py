@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import assert_never
 
 from statecert.elaborate.actions import FEWEST_ROUNDS, MOST_ROUNDS
 from statecert.export.charts.naming import Naming
 from statecert.export.charts.terms import Terms
 from statecert.model.chart import (
+    AnyOrder,
     Assign,
     Block,
     Havoc,
@@ -16,6 +18,8 @@ from statecert.model.chart import (
     Opaque,
     Send,
     Signal,
+    Statement,
+    as_written,
     read_by,
     statements_in,
 )
@@ -96,31 +100,37 @@ class ActionWriter:
         runs = [(statement, len(list(copies))) for statement, copies in groupby(block)]
         while runs:
             statement, count = runs.pop(0)
-            if isinstance(statement, Opaque):
-                yield from ([f"action : {each};"] for each in self._opaque_names(statement))
-                yield from self._steps(statement.when_true)
-            elif isinstance(statement, If) and statement.condition.op is Op.CONST and not _is_limit(statement):
-                taken = statement.when_true if statement.condition.value else statement.when_false
-                yield from self._steps(taken * count)
-            elif _is_limit(statement) and read_by(statement) == (FALSE,):
-                continue
-            elif isinstance(statement, If):
-                condition, head = statement.condition, "if"
-                if runs and _is_limit(runs[0][0]) and count == _rounds_of(condition):  # a loop that was unrolled
-                    head, count = "while", runs.pop(0)[1]
-                lines = braced(
-                    f"{'while' if _is_limit(statement) else head} {text(condition)}",
-                    self._sequence(statement.when_true),
-                )
-                if statement.when_false:
-                    lines += braced(f"{lines.pop()} else", self._sequence(statement.when_false))
-                yield from [lines] * count
-            elif isinstance(statement, Assign):
-                yield [f"assign {text(statement.target)} := {text(statement.value)};"]
-            elif isinstance(statement, Havoc):
-                yield [f"action {{ out {self._names.once('output', 'anyValue')} = {text(statement.target)}; }}"]
-            elif isinstance(statement, Send):
-                yield from ([f"{line};"] for line in self._sends(statement, "send new {}({})"))
+            match statement:
+                case Opaque():
+                    yield from ([f"action : {each};"] for each in self._opaque_names(statement))
+                    yield from self._steps(statement.when_true)
+                case If():
+                    yield from self._conditional(statement, count, runs)
+                case Assign():
+                    yield [f"assign {text(statement.target)} := {text(statement.value)};"]
+                case Havoc():
+                    yield [f"action {{ out {self._names.once('output', 'anyValue')} = {text(statement.target)}; }}"]
+                case Send():
+                    yield from ([f"{line};"] for line in self._sends(statement, "send new {}({})"))
+                case AnyOrder():  # only in a picture: the other notations have made a choice of it
+                    yield from self._steps(statement.orders[0] * count)
+                case LoopLimit():  # the loop around it says it all
+                    pass
+                case _:
+                    assert_never(statement)
+
+    def _conditional(self, statement: If, count: int, runs: list[tuple[Statement, int]]) -> Iterator[list[str]]:
+        """Takes the limit of an unrolled loop from the runs that follow."""
+        condition, head = statement.condition, "while" if _is_limit(statement) else "if"
+        if condition is FALSE or (condition.op is Op.CONST and not _is_limit(statement)):
+            yield from self._steps((statement.when_true if condition.value else statement.when_false) * count)
+            return
+        if runs and _is_limit(runs[0][0]) and count == _rounds_of(condition):
+            head, count = "while", runs.pop(0)[1]
+        lines = braced(f"{head} {self._terms.expression(condition)}", self._sequence(statement.when_true))
+        if statement.when_false:
+            lines += braced(f"{lines.pop()} else", self._sequence(statement.when_false))
+        yield from [lines] * count
 
     def _sends(self, send: Send, form: str) -> Iterator[str]:
         names, system = self._names, self._system
@@ -140,6 +150,7 @@ class ActionWriter:
     def label(self, block: Block, owner: str) -> str:
         """Plain steps with commas between them. Anything more is declared as an action, and named here."""
         steps: list[str] = []
+        block = block if self._names.plain else as_written(block)  # a picture is not read back
         assigned = {each.target for each in block if isinstance(each, Assign)}
         are_plain = (
             isinstance(each, Assign | Send) or (isinstance(each, Opaque) and not each.when_true) for each in block

@@ -13,6 +13,7 @@ from statecert.export.formats import Request
 from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Number, atoms_of
 from statecert.model.text import duration_text, number_text
+from statecert.transform.order_choices import with_orders_as_choices
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ def _written_guard(transition: Transition) -> Expr:
 
 
 class Chart:
-    def __init__(self, request: Request, plain_names: bool) -> None:
-        self.system, self.project = request.system, request.project
+    def __init__(self, request: Request, plain_names: bool, is_picture: bool = False) -> None:
+        self.system = request.system if is_picture else with_orders_as_choices(request.system)
+        self.project = request.project
         self.names = Naming(self.system, plain_names)
         self.terms = Terms(self.system, self.names)
         self.actions = ActionWriter(self.system, self.names, self.terms)

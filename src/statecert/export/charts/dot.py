@@ -15,7 +15,7 @@ _ENDS = {
 
 
 def export(request: Request) -> Export:
-    chart = Chart(request, plain_names=False)
+    chart = Chart(request, plain_names=False, is_picture=True)
     writer, system = _Writer(chart), request.system
     lines = [line for machine in system.machines for each in machine.top.children for line in writer.state(each)]
     lines += [writer.edge(each) for each in chart.transitions if each.target]

@@ -28,7 +28,7 @@ class _Exhaustive(Scripted):
         super().__init__(script)
         self._numbers = numbers
 
-    def value(self, sort: Sort, low: Number | None, high: Number | None) -> Value:
+    def value(self, sort: Sort, low: Number | None, high: Number | None, owner: str = "") -> Value:
         if not sort.is_numeric:
             return super().value(sort, low, high)
         if (values := next(self._numbers, None)) is None:

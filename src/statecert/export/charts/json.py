@@ -2,14 +2,28 @@
 
 import json
 from pathlib import PurePath
-from typing import Any
+from typing import Any, assert_never
 
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
 from statecert.export.formats import Export, Request
-from statecert.model.chart import Assign, Block, Havoc, If, Machine, Opaque, Send, Signal, State, Statement, Transition
-from statecert.model.expr import BOOL, INT, Expr, Number, Op, Sort, fold
-from statecert.model.system import Assumption
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Block,
+    Havoc,
+    If,
+    LoopLimit,
+    Machine,
+    Opaque,
+    Send,
+    Signal,
+    State,
+    Statement,
+    Transition,
+)
+from statecert.model.expr import BOOL, INT, Expr, Fact, Number, Op, Sort, fold
+from statecert.model.system import Assumption, System
 from statecert.model.text import number_text
 
 Json = dict[str, Any]
@@ -46,14 +60,14 @@ def export(request: Request) -> Export:
         "rendezvous": [
             {"event": each.event, "machines": [m.path for m in each.machines]} for each in system.rendezvous
         ],
-        "fairness": list(map(_assumption, system.fairness)),
-        "assumptions": list(map(_assumption, system.assumptions)),
+        "fairness": [_assumption(each, system) for each in system.fairness],
+        "assumptions": [_assumption(each, system) for each in system.assumptions],
         "properties": [
             {
                 "id": each.id,
                 "logic": each.logic.value,
                 "text": each.text,
-                "formula": _term(each.formula),
+                "formula": _term(each.formula, system),
                 "requirements": each.requirements,
                 "description": each.description,
                 "undecided": each.undecidable,
@@ -86,10 +100,15 @@ def _typed(term: Expr) -> Json:
     return {"id": term.name, **_type(term.sort)}
 
 
-def _term(root: Expr) -> Json:
+def _term(root: Expr, system: System | None = None) -> Json:
+    """Only a formula needs the system."""
+
     def combine(part: Expr, operands: list[Json]) -> Json:
         if part.op is Op.VAR:
             return {"variable": part.name}
+        if system and part.op is Op.ATOM and part.value[0] is Fact.DELIVERED_TO:
+            machine, event = system.delivered(part)
+            return {"fact": "delivered_to", "of": event.path, "machine": machine.path}
         if part.op is Op.ATOM:
             return {"fact": part.value[0].name.lower(), "of": part.name}
         if part.op is Op.CONST:
@@ -111,8 +130,8 @@ def _term(root: Expr) -> Json:
     return fold(root, combine, {})
 
 
-def _assumption(assumption: Assumption) -> Json:
-    return {"text": assumption.text, "formula": _term(assumption.formula)}
+def _assumption(assumption: Assumption, system: System) -> Json:
+    return {"text": assumption.text, "formula": _term(assumption.formula, system)}
 
 
 def _block(block: Block) -> list[Json]:
@@ -133,7 +152,12 @@ def _statement(statement: Statement) -> Json:
             fields = {field.name: _term(value) for field, value in payload}
             to = [{"machine": machine, "port": port} for machine, port in receivers]
             return {"do": "send", "event": event, "payload": fields, "to": to}
-    return {"do": "loop_limit"}
+        case AnyOrder(_, orders):
+            return {"do": "any_order", "orders": list(map(_block, orders))}
+        case LoopLimit():
+            return {"do": "loop_limit"}
+        case _:
+            assert_never(statement)
 
 
 def _signal(signal: Signal) -> Json:

@@ -74,6 +74,9 @@ class Terms:
             fact, path = part.value
             if fact in (Fact.DELIVERED, Fact.FIRED):
                 return names[system.event[path] if fact is Fact.DELIVERED else system.transition[path]], _ATOM
+            if fact is Fact.DELIVERED_TO:
+                machine, event = system.delivered(part)
+                return f"{names[machine.top.children[0]]}.{names[event]}", _ATOM
             call = {Fact.EXITED: "left({})", Fact.DISCARDED: "discarded({})"}.get(fact, "{}")
             return call.format(names[system.state[path]]), _ATOM
         if part.sort.literals:  # a colon would end a label in Mermaid

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import assert_never
 
 from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.terms import Terms, literal
-from statecert.model.chart import Assign, Havoc, If, Machine, Opaque, Send, Statement
+from statecert.model.chart import AnyOrder, Assign, Havoc, If, LoopLimit, Machine, Opaque, Send, Statement
 from statecert.model.expr import TRUE, Expr, Value
 from statecert.model.system import Role
 from statecert.simulate.choices import sample_values
@@ -73,23 +74,33 @@ class Actions:
 
     def _statement(self, statement: Statement, machine: Machine) -> Iterator[str]:
         terms = self._terms
-        if isinstance(statement, Assign):
-            yield f"{terms.place(statement.target)} = {terms.code(statement.value, statement.target.sort)}"
-        elif isinstance(statement, Havoc) and statement.target in self._temporaries:
-            value = terms.value(_some_value(statement), statement.target.sort)
-            yield from (f"{terms.place(statement.target)} = {value}", self._noted(statement))
-        elif isinstance(statement, Havoc):
-            wish = f"output {self._name_of(statement.target)}"
-            yield from self._outputs(wish, machine, "An output that the model leaves open.", [statement])
-        elif isinstance(statement, Opaque):
-            havocs = [each for each in statement.when_true if isinstance(each, Havoc)]
-            yield from self._outputs(statement.name, machine, f"The opaque action {statement.name}.", havocs)
-        elif isinstance(statement, If):
-            yield from self._if(statement, machine)
-        elif isinstance(statement, Send):
-            yield self._send(statement)
+        match statement:
+            case Assign():
+                yield f"{terms.place(statement.target)} = {terms.code(statement.value, statement.target.sort)}"
+            case Havoc():
+                yield from self._havoc(statement, machine)
+            case Opaque():
+                havocs = [each for each in statement.when_true if isinstance(each, Havoc)]
+                yield from self._outputs(statement.name, machine, f"The opaque action {statement.name}.", havocs)
+                yield from self.lines([each for each in statement.when_true if each not in havocs], machine)
+            case If():
+                yield from self._if(statement, machine)
+            case AnyOrder():
+                yield from self.lines(statement.orders[0], machine)
+            case Send():
+                yield self._send(statement)
+            case LoopLimit():
+                yield 'raise StepError("a loop runs past the limit to which it was verified")'
+            case _:
+                assert_never(statement)
+
+    def _havoc(self, havoc: Havoc, machine: Machine) -> Iterator[str]:
+        terms, target = self._terms, havoc.target
+        if target in self._temporaries:
+            yield from (f"{terms.place(target)} = {terms.value(_some_value(havoc), target.sort)}", self._noted(havoc))
         else:
-            yield 'raise StepError("a loop runs past the limit to which it was verified")'
+            wish = f"output {self._name_of(target)}"
+            yield from self._outputs(wish, machine, "An output that the model leaves open.", [havoc])
 
     def _if(self, statement: If, machine: Machine) -> Iterator[str]:
         when_true = self.lines(statement.when_true, machine)

@@ -1,10 +1,26 @@
 """The words in a statechart picture."""
 
 from textwrap import wrap
+from typing import assert_never
 
 from statecert.export.entries import shown_entry
 from statecert.export.svg.text import clipped
-from statecert.model.chart import Assign, Block, Havoc, History, If, Machine, Opaque, Send, State, Transition, Trigger
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Block,
+    Havoc,
+    History,
+    If,
+    LoopLimit,
+    Machine,
+    Opaque,
+    Send,
+    State,
+    Transition,
+    Trigger,
+    as_written,
+)
 from statecert.model.expr import TRUE
 from statecert.model.system import System
 from statecert.model.text import duration_text, formula_text, number_text
@@ -18,18 +34,23 @@ def _wrapped(text: str) -> list[str]:
 
 def _statements(block: Block, system: System) -> list[str]:
     found = []
-    for each in dict.fromkeys(block):  # an unrolled loop repeats one statement
-        if isinstance(each, Send):
-            found.append(f"send {system.event[each.event].name}")
-        elif isinstance(each, Assign):
-            found.append(each.span.one_line.rpartition("assign ")[2].rstrip("; "))
-        elif isinstance(each, Havoc):
-            found.append(f"{each.target.name.rpartition('.')[2]} := any")
-        elif isinstance(each, Opaque):
-            found.append(each.name)
-        elif isinstance(each, If):
-            head = each.span.one_line.partition("{")[0].strip().removeprefix("then ") + " …"
-            found += [] if found[-1:] == [head] else [head]
+    for each in dict.fromkeys(as_written(block)):  # an unrolled loop repeats one statement
+        match each:
+            case Send():
+                found.append(f"send {system.event[each.event].name}")
+            case Assign():
+                found.append(each.span.one_line.rpartition("assign ")[2].rstrip("; "))
+            case Havoc():
+                found.append(f"{each.target.name.rpartition('.')[2]} := any")
+            case Opaque():
+                found.append(each.name)
+            case If():
+                head = each.span.one_line.partition("{")[0].strip().removeprefix("then ") + " …"
+                found += [] if found[-1:] == [head] else [head]
+            case LoopLimit() | AnyOrder():  # neither is written in the text
+                pass
+            case _:
+                assert_never(each)
     return found
 
 
