@@ -78,6 +78,7 @@ def test_kinds(path, kind, is_definition):
         ("USCustomaryUnits", "kg", None),  # privately imported
         ("Requirements", "RequirementConstraintCheck", None),
         ("Actions::Action", "startShot", None),  # redefined as `start`
+        ("ISQ::MassValue", "rank", None),  # redefined by one general, though another has it
         ("SI", "KG", None),
         ("SI", "m\tSI", None),
         ("SI", "\ud800", None),

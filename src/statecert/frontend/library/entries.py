@@ -79,7 +79,9 @@ class Entry:
         chosen = None
         for general in self._generals:
             found = general.member(name)
-            if found and self.path not in found.row.redefined_in and (chosen is None or chosen in found._redefined):
+            if found is None or any(each.path in found.row.redefined_in for each in self._lineage):
+                continue
+            if chosen is None or chosen in found._redefined:
                 chosen = found
         return chosen
 
