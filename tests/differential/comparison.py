@@ -9,6 +9,7 @@ from unittest.mock import patch
 from differential.expected_findings import NEVER_FIRES, WITH_A_LINE
 from differential.generator import is_untimed
 from differential.reference import Reference
+from differential.shortcuts import SETTINGS, forced
 from differential.state_graph import MOST_STEPS
 from differential.variants import renamed, reordered
 from statecert.base.source import Source
@@ -18,13 +19,13 @@ from statecert.model.chart import Trigger
 from statecert.verify.options import VerifyOptions
 from statecert.verify.running import verify_system
 
-WAYS = ("bdd", "unreduced", "eager", "variant", "nusmv", "bmc", "induction", "solver")
+WAYS = ("bdd", "unreduced", "eager", "variant", "nusmv", "bmc", "induction", "solver", *SETTINGS)
 _EXACT = VerifyOptions("bdd", explains=False)  # it owes a conclusion
 _BRIEF = VerifyOptions("auto", bound=6, timeout=1.0, explains=False)  # it owes none
 # Small models would never reach the shortcuts that are meant for large ones.
 _AT_ONCE = {
     "space._NARROW": 0,
-    "traps._FEW_MACHINES": 0,
+    "traps._WORK_BEFORE_SHARING": 0,
     "closure._NODES_PER_BIT": 0,
     "closure._MOVES_PER_STRETCH": 1,
     "closure._REPEATS_BEFORE_SQUARING": 2,
@@ -33,7 +34,7 @@ _AT_ONCE = {
     "cycles._LARGE": 0,
     "cycles._ROUNDS_BEFORE_RANKING": 1,
     "cycles._ROUNDS_BEFORE_SQUARING": 2,
-    "layers._SWEEPS_AFTER": ((0, 200),),
+    "layers._BEFORE_ONE_SWEEP": 0,
 }
 
 
@@ -78,7 +79,7 @@ class _Comparison:
     def run(self, way):
         self._way = way
         try:
-            getattr(self, f"_{way}")()
+            self._forced() if way in SETTINGS else getattr(self, f"_{way}")()
         except Exception:
             self._expect(False, "exception", traceback.format_exc())
 
@@ -132,6 +133,10 @@ class _Comparison:
         with ExitStack() as patches:
             for name, value in _AT_ONCE.items():
                 patches.enter_context(patch(f"statecert.engines.bdd.{name}", value))
+            self._check_built_ins(self._verify(self._system, _EXACT, must_conclude=True), must_conclude=True)
+
+    def _forced(self):
+        with forced(self._way):
             self._check_built_ins(self._verify(self._system, _EXACT, must_conclude=True), must_conclude=True)
 
     def _solver(self):

@@ -10,7 +10,7 @@ from statecert.analysis.scaling import Ratio, Scaling
 from statecert.base.records import record
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
 from statecert.model.build import eq, ite, mul
-from statecert.model.expr import INT, ONE, REAL, Expr, Number, Op, Value, const, var, walk
+from statecert.model.expr import INT, ONE, REAL, Expr, Number, Op, Value, const, node, var, walk
 from statecert.model.text import number_text
 
 _FINEST_STEP = 10**12
@@ -25,6 +25,12 @@ class Finite:
     classes: Mapping[Expr, tuple[Expr, list[Number]]]  # for each class index, its variable and their representatives
     merges_configurations: bool
     guessed: tuple[Expr, ...]  # state variables whose bounds are only a guess
+
+    def rewritten(self, formula: Expr) -> Expr:
+        """`rewrite`, below the temporal operators."""
+        if not formula.is_temporal:
+            return self.rewrite(formula)
+        return node(formula.op, *map(self.rewritten, formula.args), value=formula.value)
 
     def lift(self, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
         """Values for the inputs and choices of the original system."""

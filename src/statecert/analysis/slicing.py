@@ -5,7 +5,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from statecert.lower.transition_system import Command, TransitionSystem
-from statecert.model.expr import Expr, Op, walk
+from statecert.model.expr import REAL, Expr, Op, walk
+
+_MOST_VALUES_CARRIED_ALONG = 1 << 10
+
+
+def adds_little(system: TransitionSystem, data: frozenset[Expr]) -> bool:
+    """Whether those attributes and payload fields have so few values that they need no slice of their own."""
+    values = 1
+    for each in (*system.state, *system.inputs):
+        if each.carries in data:
+            if not each.is_finite or each.term.sort is REAL:
+                return False
+            values *= len(each.term.sort.literals) or int((each.high or 1) - (each.low or 0) + 1)
+    return values <= _MOST_VALUES_CARRIED_ALONG
 
 
 def sliced(system: TransitionSystem, cone: frozenset[Expr], observed: Iterable[Expr]) -> TransitionSystem:

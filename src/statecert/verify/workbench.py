@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from statecert.analysis.bounds import with_bounds
 from statecert.analysis.ranges import analyse_ranges
-from statecert.analysis.slicing import sliced
+from statecert.analysis.slicing import adds_little, sliced
 from statecert.engines.base import Deadline
 from statecert.engines.entrant import Problem
 from statecert.engines.portfolio import Portfolio
@@ -27,7 +27,6 @@ from statecert.verify.options import VerifyOptions
 
 ALL_FAIRNESS = frozenset({-1})  # stands for the user's and for that of the semantics
 _TESTS = frozenset({Op.VAR, Op.AMONG, *COMPARISONS})
-_MOST_VALUES_CARRIED_ALONG = 1 << 10  # beyond that, data gets a slice of its own
 
 
 class _Slice(NamedTuple):
@@ -54,7 +53,7 @@ class Workbench:
             each.carries for each in self._bounded.state if each.carries
         ) | self._influence.cone(system.formulas)
         self._everything |= self._influence.cone(self._everything)
-        self._behaviour = self._widened(self._influence.cone())
+        self._behaviour = self._widened(self._influence.cone(), self._everything, self._influence.cone(system.formulas))
 
     @cached_property
     def narrator(self) -> Narrator:
@@ -64,15 +63,10 @@ class Workbench:
         self.announce(activity, self.options.timeout * share)
         return Deadline(self.options.timeout * share)
 
-    def _widened(self, cone: frozenset[Expr]) -> frozenset[Expr]:
+    def _widened(self, cone: frozenset[Expr], *wider: frozenset[Expr]) -> frozenset[Expr]:
         """A little more data costs less than exploring the system a second time."""
-        values = 1
-        for each in (*self._bounded.state, *self._bounded.inputs):
-            if each.carries and each.carries not in cone:
-                if not each.is_finite or each.term.sort.name == "Real":
-                    return cone if self.options.reductions else self._everything
-                values *= len(each.term.sort.literals) or int((each.high or 1) - (each.low or 0) + 1)
-        return self._everything if values <= _MOST_VALUES_CARRIED_ALONG or not self.options.reductions else cone
+        cheap = (each for each in wider if not self.options.reductions or adds_little(self._bounded, each - cone))
+        return next(cheap, cone)
 
     def cone(self, formulas: Sequence[Expr]) -> frozenset[Expr]:
         return self._behaviour | self._influence.cone(formulas) if formulas else self._behaviour

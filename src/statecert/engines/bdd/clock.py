@@ -1,38 +1,53 @@
 """When the search must stop, or give a rival its turn. A single BDD operation cannot be interrupted."""
 
 from collections.abc import Callable
-
-from oxidd.bcdd import BCDDManager
+from math import inf
 
 from statecert.engines.base import WORK_BETWEEN_PAUSES, Deadline
+from statecert.engines.bdd.manager import shared_manager
+
+_WORK_OF_A_CHECK = 50  # nodes: many small operations make few new ones
 
 
 class OutOfTimeError(Exception):
     pass
 
 
+class EndOfTurnError(Exception):
+    """Another way of answering the same question is due."""
+
+
 class Clock:
     """Turns are counted in new nodes, not in seconds, so that results repeat."""
 
     def __init__(self) -> None:
-        self.deadline = Deadline(0)
-        self.favourite_search: int | None = None  # which way of searching has been the quickest
-        self._manager: BCDDManager | None = None
+        self.manager, self.deadline = shared_manager(), Deadline(0)
+        self.turn_ends_at = inf
         self._rival: Callable[[], None] | None = None
-        self._turn = self._pause_at = 0
+        self._turn = self._pause_at = self._checks = 0
 
-    def start(self, deadline: Deadline, rival: Callable[[], None] | None, manager: BCDDManager | None) -> None:
-        """The rival is called between turns, and may end the search by raising an exception."""
-        self.deadline, self._rival, self._turn, self._manager = deadline, rival, WORK_BETWEEN_PAUSES, None
-        if manager:
-            self.watch(manager)
+    def start(self, deadline: Deadline, rival: Callable[[], None] | None, lead: int = 1) -> None:
+        """The rival is called between turns, and may end the search by raising an exception. `lead` stretches them."""
+        self.deadline, self._rival, self._turn = deadline, rival, WORK_BETWEEN_PAUSES * lead
+        self._pause_at = self.manager.work + self._turn
 
-    def watch(self, manager: BCDDManager) -> None:
-        self._manager, self._pause_at = manager, manager.approx_num_inner_nodes() + self._turn
+    def end_the_race(self) -> None:
+        """The strategy that has the turn has won."""
+        self.turn_ends_at = inf
+
+    @property
+    def work(self) -> int:
+        return self.manager.work + self._checks * _WORK_OF_A_CHECK
 
     def check(self) -> None:
         if self.deadline.left <= 0:
             raise OutOfTimeError
-        while self._rival and self._manager and self._manager.approx_num_inner_nodes() > self._pause_at:
-            self._pause_at += self._turn
+        self._checks += 1
+        work = self.manager.tidied_work()
+        if work + self._checks * _WORK_OF_A_CHECK > self.turn_ends_at:
+            raise EndOfTurnError
+        while self._rival and work > self._pause_at:
             self._rival()
+            theirs, work = self.manager.work - work, self.manager.work
+            self._pause_at += self._turn + theirs
+            self.turn_ends_at += theirs

@@ -4,6 +4,7 @@ from statecert.engines.bdd.bits import Bdd
 from statecert.engines.bdd.closure import backward
 from statecert.engines.bdd.cycles import fair_states
 from statecert.engines.bdd.graph import Graph
+from statecert.engines.bdd.traps import Traps
 from statecert.engines.bdd.walks import Walk
 from statecert.model.expr import TRUE, Expr, Op, node
 
@@ -20,9 +21,10 @@ def _existential(formula: Expr) -> Expr:
 
 
 class Ctl:
-    def __init__(self, graph: Graph, reachable: Bdd, fair: Bdd) -> None:
-        self._graph, self._reachable, self._fair = graph, reachable, fair
-        self._continued = graph.preimage(fair, keeps_inputs=True) & reachable
+    def __init__(self, graph: Graph, reachable: Bdd, fair: Bdd, traps: Traps | None) -> None:
+        """`traps` is that of this very graph, if it has one."""
+        self._graph, self._reachable, self._fair, self._traps = graph, reachable, fair, traps
+        self._continued = graph.preimage(fair, reachable)
         self._sets: dict[Expr, Bdd] = {}
         self._staying: dict[Expr, Bdd] = {}
 
@@ -61,15 +63,17 @@ class Ctl:
         graph, last = self._graph, self.where(along.args[-1])
         if along.op is Op.GLOBALLY:
             self._staying[along] = fair_states(*self._confined(along.args[0]))
-            return last & graph.preimage(self._staying[along], keeps_inputs=True)
+            return graph.preimage(self._staying[along], last)
         goal = last & self._continued
         if along.op is Op.NEXT:
-            return graph.preimage(graph.states_of(goal), keeps_inputs=True)
+            return graph.preimage(graph.states_of(goal), self._reachable)
         before = along.args[0] if along.op is Op.UNTIL else TRUE
-        confined, states = self._confined(before)
-        return goal | (
-            self.where(before) & graph.preimage(backward(confined, graph.states_of(goal), states), keeps_inputs=True)
-        )
+        if before is TRUE and self._traps:
+            leading = self._reachable & ~self._traps.among(self._reachable, graph.states_of(goal))
+        else:
+            confined, states = self._confined(before)
+            leading = backward(confined, graph.states_of(goal), states)
+        return goal | graph.preimage(leading, self.where(before))
 
     def explain(self, formula: Expr, holds: bool, walk: Walk) -> bool:
         """Extends the walk to show that the formula has that truth value where it stands. False if no run can."""

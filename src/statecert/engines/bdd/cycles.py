@@ -1,12 +1,14 @@
 """Fair cycles."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cache, partial
 from itertools import product
 
 from statecert.engines.bdd.bits import Bdd
 from statecert.engines.bdd.closure import backward
 from statecert.engines.bdd.graph import Graph
-from statecert.engines.bdd.moves import Factor, next_bits
+from statecert.engines.bdd.moves import Factor, Move, next_bits
 from statecert.engines.bdd.space import NEXT, NOW
 from statecert.engines.bdd.squaring import NODES_PER_ROUND, cycling_by_squaring
 from statecert.model.build import le
@@ -17,16 +19,8 @@ _LARGE = 1000  # nodes
 _MOST_TRIMS = 4096  # in one round
 
 
-def resting(graph: Graph) -> Factor:
-    """The waits that change nothing and meet every fairness condition, so that repeating one is a fair run."""
-    wait, space = graph.relations[0], graph.space
-    fair = (graph.factor(graph.system.commands[0].instantiate(condition)).function for condition in graph.fairness)
-    function = space.all_of((space.unchanged(wait.written), *(each.function for each in wait.factors), *fair))
-    return Factor(function, graph.state_bits | next_bits(wait.written) | space.inputs | space.choices)
-
-
 def at_rest(graph: Graph, keeps_inputs: bool = False) -> Bdd:
-    function, support = resting(graph)
+    function, support = graph.resting
     kept = graph.state_bits | graph.space.inputs if keeps_inputs else graph.state_bits
     return function.exists(graph.space.cube(support - kept))
 
@@ -61,19 +55,20 @@ def _changing(graph: Graph, states: Bdd, term: Expr, goes_up: bool) -> Bdd:
 
 def _emerson_lei(graph: Graph, states: Bdd) -> Bdd:
     """With fairness on steps."""
-    rounds, patience, fairness = 0, _ROUNDS_BEFORE_SQUARING, list(graph.fairness)
+    rounds, patience, fairness = 0, _ROUNDS_BEFORE_SQUARING, graph.nearest_first(graph.fairness[::-1])
     removals = Counter[Expr]()
     while states.satisfiable():
         before = states
         states = _trimmed(graph, states)
-        continuing = graph.preimage(states, keeps_inputs=True)
-        fairness.reverse()  # what one condition removes often lets its neighbour remove more
+        continuing = cache(partial(Move.preimage, states=states, keeps_inputs=True))
         for condition in fairness:
             if (narrower := _served(graph, condition, states, continuing)) != states:
                 removals[condition] += 1
                 for other, count in removals.most_common(1):  # one that has been of use twice will be again
                     narrower = _served(graph, other, narrower, continuing) if count > 1 else narrower
-            states = narrower
+            if not (states := narrower).satisfiable():
+                break
+        fairness.reverse()  # what one condition removes often lets its neighbour remove more
         if states == before:
             break
         rounds += 1
@@ -98,14 +93,15 @@ def _ranked(graph: Graph, states: Bdd) -> Bdd:
 def _trimmed(graph: Graph, states: Bdd) -> Bdd:
     """Without those that every run must leave."""
     for _ in range(_MOST_TRIMS):
-        before, states = states, states & graph.preimage(states)
-        if states == before:
+        if not (leaving := graph.without_a_step(states, partial(Move.preimage, states=states))).satisfiable():
             break
+        states &= ~leaving
     return states
 
 
-def _served(graph: Graph, condition: Expr, states: Bdd, continuing: Bdd) -> Bdd:
+def _served(graph: Graph, condition: Expr, states: Bdd, continuing: Callable[[Move], Bdd]) -> Bdd:
     """Those that lead to a step which meets the condition. `continuing` may still be that of a larger set."""
     always, moves = graph.steps_meeting(condition)
-    serving = graph.space.any_of((graph.states_of(always & continuing), *(move.preimage(states) for move in moves)))
-    return backward(graph, serving & states, states)
+    serving = graph.states_of(always) & states
+    serving &= ~graph.without_a_step(serving, lambda move: graph.states_of(always & continuing(move)))
+    return backward(graph, graph.space.any_of((serving, *(move.preimage(states) & states for move in moves))), states)

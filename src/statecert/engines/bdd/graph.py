@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 
 from oxidd.util import BooleanOperator
 
@@ -36,6 +36,8 @@ class Graph:
         self._watched: tuple[Graph, list[Factor], Bits] | None = None  # each command's rule, and the monitors' bits
         self._joined: dict[tuple[tuple[int, ...], bool], list[Move]] = {}
         self._meeting: dict[Expr, tuple[Bdd, list[Move]]] = {}
+        self._observed = frozenset[Expr]()  # what the monitors read
+        self._conflicts: dict[Move, frozenset[Move]] = {}
         self._mentions: dict[Expr, list[int]] = defaultdict(list)
         for position, command in enumerate(system.commands):
             for fact in (*command.facts, *command.faults):
@@ -49,14 +51,8 @@ class Graph:
     def factor(self, condition: Expr) -> Factor:
         """With the ranges of the inputs and choices that it reads."""
         space, terms = self.space, self.space.terms_in(condition)
-        support, function = space.bits(terms), space.encode(condition)
-        if support & space.choices:
-            function &= space.all_of(space.in_bounds(term) for term in terms if space.bits([term]) & space.choices)
-        return (
-            Factor(function & space.valid_inputs, support | space.inputs)
-            if support & space.inputs
-            else Factor(function, support)
-        )
+        allowed, bits = space.ranges_of(terms)
+        return Factor(space.encode(condition) & allowed, space.bits(terms) | bits)
 
     def _relation(self, command: Command) -> tuple[Relation, Bdd]:
         """With the states from which it leaves the bounds of a variable."""
@@ -73,11 +69,8 @@ class Graph:
         for term, value in command.updates.items():
             becomes, fits = space.becomes(term, value)
             reads = space.terms_in(value)
-            support = space.bits(reads)
-            ranges = [space.in_bounds(each) for each in reads if space.bits([each]) & space.choices]
-            allowed = space.all_of([*ranges, space.valid_inputs] if support & space.inputs else ranges)
-            support |= space.inputs if support & space.inputs else frozenset()
-            factors.append(Factor(becomes & fits & allowed, support | next_bits(space.bits([term]))))
+            allowed, bits = space.ranges_of(reads)
+            factors.append(Factor(becomes & fits & allowed, space.bits(reads) | bits | next_bits(space.bits([term]))))
             fitting &= allowed.imp(fits)
         escapes = space.all_of([~fitting, *(each.function for each in guards)])
         return Relation(space, factors, space.bits(command.updates)), escapes.exists(
@@ -93,6 +86,7 @@ class Graph:
         chosen = [choice for monitor in monitors for choice in monitor.following.values()]
         bounds = Factor(space.all_of(map(space.in_bounds, chosen)), next_bits(written))
         constraint = all_of(monitor.constraint for monitor in monitors)
+        graph._observed = space.terms_in(constraint)
         atoms, graph.relations, graph._watched = atoms_of(constraint), [], (self, [], written)
         rules: dict[tuple[Expr | None, ...], Factor] = {}  # most commands look the same to a monitor
         for command, relation in zip(self.system.commands, self.relations, strict=True):
@@ -143,8 +137,8 @@ class Graph:
 
     def _derived(self) -> Graph:
         graph = copy(self)
-        graph._watched, graph._joined, graph._meeting = None, {}, {}
-        for name in ("state_bits", "starts_in_one_state", "local_moves", "shared_moves", "global_moves"):
+        graph._watched, graph._joined, graph._meeting, graph._conflicts = None, {}, {}, {}
+        for name in ("state_bits", "starts_in_one_state", "local_moves", "shared_moves", "global_moves", "resting"):
             graph.__dict__.pop(name, None)
         return graph
 
@@ -194,6 +188,14 @@ class Graph:
             for move in plain._moves(tuple(members), is_global):
                 yield Relation(self.space, [*move.factors, rule], move.written | written).move
 
+    def conflicts(self, move: Move) -> frozenset[Move]:
+        """The local moves, itself among them, that may lead elsewhere after it than before it."""
+        if move not in self._conflicts:
+            self._conflicts[move] = frozenset(
+                each for each in self.local_moves if each.written & move.touched or each.touched & move.written
+            )
+        return self._conflicts[move]
+
     @cached_property
     def shared_moves(self) -> list[Move]:
         """Those that write only what many others write too. Taken after each of those, they save whole sweeps."""
@@ -208,13 +210,39 @@ class Graph:
         """The wait comes last, and by itself: time that runs ahead of the rest ties all the timers together."""
         return [*self._moves(tuple(range(1, len(self.relations))), is_global=True), *self._moves((0,), is_global=False)]
 
+    @cached_property
+    def resting(self) -> Factor:
+        """The waits that change nothing and meet every fairness condition, so that repeating one is a fair run."""
+        wait, space, plain = self.relations[0], self.space, self._watched[0] if self._watched else None
+        if self._watched and plain:
+            known = [plain.resting.function, self._watched[1][0].function]
+        else:
+            known = [each.function for each in wait.factors]
+        conditions = self.fairness[len(plain.fairness) if plain else 0 :]
+        fair = (self.factor(self.system.commands[0].instantiate(each)).function for each in conditions)
+        function = space.all_of((space.unchanged(wait.written), *known, *fair))
+        return Factor(function, self.state_bits | next_bits(wait.written) | space.inputs | space.choices)
+
     def image(self, states: Bdd, reads_inputs: bool = False) -> Bdd:
         self.clock.check()
         return self.space.any_of(move.image(states, reads_inputs) for move in self.global_moves)
 
-    def preimage(self, states: Bdd, keeps_inputs: bool = False) -> Bdd:
-        self.clock.check()
-        return self.space.any_of(move.preimage(states, keeps_inputs) for move in self.global_moves)
+    def preimage(self, states: Bdd, among: Bdd) -> Bdd:
+        """The configurations among those that have a step into the states."""
+        return among & ~self.without_a_step(among, partial(Move.preimage, states=states, keeps_inputs=True))
+
+    def without_a_step(self, states: Bdd, stepping: Callable[[Move], Bdd]) -> Bdd:
+        """Those that are among the `stepping` ones for no move. The union of all those is often far larger."""
+        for move in self.global_moves:
+            if not states.satisfiable():
+                break
+            self.clock.check()
+            states &= ~stepping(move)
+        return states
+
+    def nearest_first(self, conditions: list[Expr]) -> list[Expr]:
+        """By how many variables each shares with the monitors."""
+        return sorted(conditions, key=lambda each: -len(self._observed & self.space.terms_in(each)))
 
     def overlap(self, states: Bdd, others: Bdd) -> bool:
         """Quicker than making the intersection."""

@@ -13,6 +13,7 @@ from statecert.engines.bdd.space import NEXT, NOW, Bits, Space
 
 _LARGEST_CLUSTER = 20_000  # nodes
 _MOST_WRITTEN_TOGETHER = 40  # bits
+_MOST_GROWTH = 16  # of moves that are merged
 
 
 class Factor(NamedTuple):
@@ -55,6 +56,11 @@ class Move:
     @cached_property
     def size(self) -> int:
         return sum(each.function.node_count() for each in self.factors)
+
+    @cached_property
+    def touched(self) -> Bits:
+        """What it writes, and what it may read of the state."""
+        return self.written.union(*(each.support for each in self.factors)) - self._space.inputs - self._space.choices
 
     @cached_property
     def for_some_inputs(self) -> list[Factor]:
@@ -159,11 +165,14 @@ def deepest(move: Move) -> int:
 def merged(moves: list[Move], most_nodes: int) -> list[Move]:
     """As few moves as stay small, for searches that must go one step at a time."""
     finished: list[Move] = []
+    apart = {move: move.size + len(move.written) for move in moves}  # what its parts take by themselves
     while len(moves) > 1:
         joined = moves[len(moves) & ~1 :]
         for one, other in zip(moves[::2], moves[1::2], strict=False):
-            if both := one.either(other, most_nodes):
+            size = apart[one] + apart[other]
+            if both := one.either(other, min(most_nodes, _MOST_GROWTH * size)):
                 joined.insert(len(joined) - len(moves) % 2, both)
+                apart[both] = size
             else:
                 finished += [one, other]
         moves = joined

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from statecert.analysis.groups import Groups
 from statecert.lower.transition_system import TransitionSystem
-from statecert.model.expr import COMPARISONS, Expr, Op, fold
+from statecert.model.expr import COMPARISONS, Expr, Op, fold, variables_of
 
 Block = tuple[Expr, ...]  # variables whose bits are interleaved
 Edge = tuple[int, ...]
@@ -15,7 +16,10 @@ _LARGEST_EDGE = 12
 _FORCE_ROUNDS = 12
 
 
-def variable_order(system: TransitionSystem, widths: Mapping[Expr, int], observed: Iterable[Expr]) -> list[Block]:
+def variable_order(
+    system: TransitionSystem, widths: Mapping[Expr, int], observed: Iterable[Expr], by_part: bool = False
+) -> list[Block]:
+    """`by_part` keeps together all that belongs to one machine, however many others read it."""
     usage = _Usage(system, observed)
     blocks = _blocks(list(widths), widths, usage.arithmetic)
     units = _units(blocks, system.runs)
@@ -23,14 +27,59 @@ def variable_order(system: TransitionSystem, widths: Mapping[Expr, int], observe
     by_name = {term.name: number for term, number in position.items()}
     named = ([by_name[name] for name in names if name in by_name] for names in system.affinities)
     used = ([position[term] for term in terms if term in position] for terms in usage.together)
-    edges = [edge for edge in dict.fromkeys(tuple(sorted(set(each))) for each in (*named, *used)) if len(edge) > 1]
+    edges = _edges((*named, *used))
+    owners = _owners(system, position) if by_part else {}
     ticks = position.get(system.commands[0].ticks)
-    hubs = _hubs(edges) | ({ticks} if ticks is not None else set())
-    edges = [rest for edge in edges if len(rest := tuple(each for each in edge if each not in hubs)) > 1]
-    declared = [number for number in range(len(units)) if number not in hubs]
+    hubs = _hubs(edges).difference(owners) | ({ticks} if ticks is not None else set())
+    edges = _edges((each for each in edge if each not in hubs) for edge in edges)
+    order = _arranged([number for number in range(len(units)) if number not in hubs], edges)
+    if by_part:
+        order = _gathered(order, owners, edges)
+    return [block for number in (*sorted(hubs), *order) for block in units[number]]
+
+
+def splits_a_machine(system: TransitionSystem, order: Sequence[Expr]) -> bool:
+    """Whether, in that order of the state variables, one machine's lie on both sides of another's."""
+    owners = _owners(system, {term: number for number, term in enumerate(order)})
+    stretches = [owner for owner, _ in groupby(owners[number] for number in sorted(owners))]
+    return len(stretches) > len(set(stretches))
+
+
+def _edges(groups: Iterable[Iterable[int]]) -> list[Edge]:
+    return [edge for edge in dict.fromkeys(tuple(sorted(set(each))) for each in groups) if len(edge) > 1]
+
+
+def _arranged(declared: list[int], edges: list[Edge]) -> list[int]:
     candidates = [declared, _breadth_first(declared, edges)]
-    best = min((*candidates, *(_forced(each, edges) for each in candidates)), key=lambda order: _cost(order, edges))
-    return [block for number in (*sorted(hubs), *best) for block in units[number]]
+    return min((*candidates, *(_forced(each, edges) for each in candidates)), key=lambda order: _cost(order, edges))
+
+
+def _owners(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int, int]:
+    """The only machine that writes each unit, or that reads it if none writes it. A queue is its reader's."""
+    numbers: dict[object, int] = {}
+    writers, readers = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
+    queues: dict[int, int] = {}
+    queued = {name for run in system.runs for name in run}
+    for command in system.commands[1:]:
+        machine = numbers.setdefault(command.stimulus.machines[:1], len(numbers))
+        written = (term for term, value in command.updates.items() if system.commands[0].updates.get(term) is not value)
+        for term in filter(position.__contains__, written):
+            writers[position[term]].add(machine)
+        for term in filter(position.__contains__, variables_of(command.offered)):
+            queues |= {position[term]: machine} if term.name in queued else {}
+        for term in filter(position.__contains__, variables_of(command.guard, *command.updates.values())):
+            readers[position[term]].add(machine)
+    return {unit: min(users) for unit, users in (readers | writers).items() if len(users) == 1} | queues
+
+
+def _gathered(order: list[int], owners: Mapping[int, int], edges: list[Edge]) -> list[int]:
+    """The machines as they are declared, with each unit that has no owner after the first machine that uses it."""
+    neighbours = _neighbours(edges)
+
+    def place(unit: int) -> int:
+        return owners.get(unit, min((owners[each] for each in neighbours[unit] if each in owners), default=-1))
+
+    return sorted(order, key=place)
 
 
 def _units(blocks: list[Block], runs: Sequence[Sequence[str]]) -> list[list[Block]]:

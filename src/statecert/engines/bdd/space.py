@@ -1,14 +1,15 @@
 """The BDD variables of a finite transition system, and its expressions as BDDs."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import reduce
 from itertools import starmap
 from operator import and_, or_
 
-from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator
 
+from statecert.analysis.groups import Groups
 from statecert.engines.bdd.bits import Arithmetic, Bdd, Word
 from statecert.engines.bdd.clock import Clock
 from statecert.engines.bdd.order import variable_order
@@ -19,7 +20,6 @@ from statecert.model.expr import BOOL, Expr, Op, Value, fold
 Bits = frozenset[int]
 NOW, NEXT, SPARE = 0, 1, 2  # each bit of a state variable has three neighbouring BDD variables
 
-MOST_NODES = 1 << 25
 _NARROW = 6  # bits
 _MONITOR_BITS = 48  # kept free at the top, since oxidd adds variables only at the bottom
 _MONITOR_CLOCKS = 2  # and beside the ticks of a wait
@@ -38,20 +38,18 @@ def _width(variable: Variable) -> int:
 
 
 class Space:
-    def __init__(self, system: TransitionSystem, observed: Iterable[Expr], clock: Clock) -> None:
+    def __init__(self, system: TransitionSystem, observed: Iterable[Expr], clock: Clock, by_part: bool = False) -> None:
         self._variable, self._inputs = dict(system.variable), (system.inputs, system.input_ranges)
         widths = {each.term: _width(each) for each in (*system.inputs, *system.state, *system.choices)}
-        cache = 1 << 20 if sum(widths.values()) > 64 else 1 << 18
-        self.manager = BCDDManager(MOST_NODES, cache, 1)
+        self.manager, self._allocated = clock.manager.table, 0
         self.clock, self.arithmetic = clock, Arithmetic(self.manager, clock.check)
         self.true, self.false = self.manager.true(), self.manager.false()
-        clock.watch(self.manager)
-        self.state = [each.term for each in system.state]
+        self.state, self.by_part = [each.term for each in system.state], by_part
         self._bits: dict[Expr, list[int]] = {term: [] for term in widths}  # the least significant first
         self._free = [self._allocate(3) for _ in range(_MONITOR_BITS)]
         self._clocks: list[list[int]] = [[] for _ in range(_MONITOR_CLOCKS)]
         is_state, ticks = set(self.state), system.commands[0].ticks
-        for block in variable_order(system, widths, observed):
+        for block in variable_order(system, widths, observed, by_part):
             for significance in reversed(range(max(map(widths.__getitem__, block)))):
                 for term in (each for each in block if significance < widths[each]):
                     self._bits[term].insert(0, self._allocate(3 if term in is_state else 1))
@@ -65,9 +63,30 @@ class Space:
         self._cubes: dict[Bits, Bdd] = {}
         self._shifts: dict[tuple[Bits, int, int], tuple[Bdd, Bdd]] = {}
         self._equalities: dict[tuple[Bits, int], Bdd] = {}
-        self.valid_inputs = self.all_of(
-            [*map(self.encode, system.input_ranges), *(self.in_bounds(each.term) for each in system.inputs)]
+        self._ranges = self._ranges_by_variable(system)
+        constant = (self.encode(limit) for limit in system.input_ranges if not self.terms_in(limit))
+        self.valid_inputs = self.all_of([self.ranges_of(each.term for each in system.inputs)[0], *constant])
+        self.winners: list[int] = []  # the search that last won a race in this order, shared with every copy
+
+    def _ranges_by_variable(self, system: TransitionSystem) -> dict[Expr, tuple[Bdd, Bits]]:
+        tied, limits = Groups(), defaultdict[Expr | None, list[Expr]](list)
+        for limit in system.input_ranges:
+            tied.unite(self.terms_in(limit))
+        for limit in system.input_ranges:
+            limits[next((tied.of(term)[0] for term in self.terms_in(limit)), None)].append(limit)
+        found: dict[Expr, tuple[Bdd, Bits]] = {}
+        for group in (tied.of(each.term) for each in (*system.inputs, *system.choices)):
+            if group[0] not in found:
+                allowed = self.all_of([*map(self.encode, limits[group[0]]), *map(self.in_bounds, group)])
+                found |= dict.fromkeys(group, (allowed, self.bits(group)))
+        return found
+
+    def ranges_of(self, terms: Iterable[Expr]) -> tuple[Bdd, Bits]:
+        """Those of the inputs and choices among the terms, and of the inputs that a range ties to them."""
+        found = sorted(
+            {self._ranges[term] for term in terms if term in self._ranges}, key=lambda each: -max(each[1], default=0)
         )
+        return self.all_of(allowed for allowed, _ in found), frozenset[int]().union(*(bits for _, bits in found))
 
     def can_hold(self, system: TransitionSystem) -> bool:
         """Whether another system has the same variables, or fewer choices, and state within the same bounds."""
@@ -82,7 +101,9 @@ class Space:
         return same_state and same_inputs and all(known.get(each.term) == each for each in system.choices)
 
     def _allocate(self, count: int) -> int:
-        return self.manager.add_vars(count)[0]
+        self._allocated += count
+        self.clock.manager.reserve(self._allocated)
+        return self._allocated - count
 
     def with_monitors(self, monitors: Sequence[Monitor]) -> "Space":
         """A space that has their variables too. What a monitor chooses for a variable is that variable's next value."""
@@ -117,6 +138,15 @@ class Space:
 
     def terms_in(self, expression: Expr) -> frozenset[Expr]:
         return fold(expression, _terms, self._read)
+
+    def support(self, function: Bdd) -> Bits:
+        """The bits that it depends on."""
+        seen, pending = {function}, [function]
+        while pending:
+            fresh = set(pending.pop().cofactors() or ()) - seen
+            seen |= fresh
+            pending += fresh
+        return frozenset(bit for each in seen if (bit := each.node_var()) is not None)
 
     def cube(self, bits: Bits) -> Bdd:
         if bits not in self._cubes:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from statecert.engines.bdd.bits import Bdd
 from statecert.engines.bdd.closure import backward
-from statecert.engines.bdd.cycles import at_rest, resting
+from statecert.engines.bdd.cycles import at_rest
 from statecert.engines.bdd.graph import Graph
-from statecert.engines.bdd.layers import TooLongError, layers_to
+from statecert.engines.bdd.layers import BreadthFirst, Effort, TooLongError, Way, way_to
 from statecert.engines.bdd.moves import Move, Relation
 from statecert.engines.bdd.space import NEXT, NOW
 from statecert.lower.transition_system import Decision, Path
@@ -26,8 +27,10 @@ class _Taken(NamedTuple):
 class Walk:
     """It stands at any of a set of configurations until its first step is known, and at one state after that."""
 
-    def __init__(self, graph: Graph, configurations: Bdd) -> None:
-        self._start, self._space = graph, graph.space
+    def __init__(self, graph: Graph, configurations: Bdd, known: BreadthFirst | None = None) -> None:
+        """`known` is a search that other walks have begun."""
+        self._start, self._space, self._known = graph, graph.space, known
+        self.is_shortest = True  # each stretch so far is known to be
         self.here = configurations & graph.space.valid_inputs
         self._steps: list[_Taken] = []
         self._loop_start: int | None = None
@@ -58,15 +61,28 @@ class Walk:
                     return _Taken(command, space.pick(options), options)
         raise AssertionError("a state has no step from its predecessor")
 
-    def go_to(
-        self, graph: Graph, targets: Bdd, within: Bdd, must_be_shortest: bool = False, stop_at: Bdd | None = None
-    ) -> bool:
-        """By a short way, leaving only states in `within`. It gives up on meeting `stop_at` first."""
-        space, longest = self._space, LONGEST_PATH - len(self._steps)
-        targets &= space.valid_inputs
-        layers = layers_to(graph, self.here, targets, within, longest, must_be_shortest, stop_at)
-        if not layers:
+    def go_to(self, graph: Graph, targets: Bdd, within: Bdd, effort: Effort = Effort.ANY) -> bool:
+        """By a short way, leaving only states in `within`."""
+        targets &= self._space.valid_inputs
+        way = way_to(self._search(graph, within), targets, LONGEST_PATH - len(self._steps), effort)
+        return self._follow(graph, way, targets, within)
+
+    def go_straight_to(self, graph: Graph, targets: Bdd, stop_at: Bdd) -> bool:
+        """By a shortest way, whatever it costs. It gives up on meeting `stop_at` first."""
+        everywhere, targets = self._space.true, targets & self._space.valid_inputs
+        way = self._search(graph, everywhere).way_to(targets, LONGEST_PATH - len(self._steps), inf, stop_at)
+        return self._follow(graph, way, targets, everywhere)
+
+    def _search(self, graph: Graph, within: Bdd) -> BreadthFirst:
+        known = self._known
+        is_known = known and known.graph is graph and (known.start, known.within) == (self.here, within)
+        return known if known and is_known else BreadthFirst(graph, self.here, within)
+
+    def _follow(self, graph: Graph, way: Way | None, targets: Bdd, within: Bdd) -> bool:
+        if way is None:
             return False
+        space, layers = self._space, way.layers
+        self.is_shortest &= way.is_shortest
         self.here = layers[-1].configurations & targets
         if len(layers) > 1:
             target: Sequence[bool | None] = space.pick(self.here)
@@ -81,7 +97,7 @@ class Walk:
 
     def end_in(self, graph: Graph, fair: Bdd) -> None:
         """Goes to the set, and on into a fair cycle there."""
-        self.go_to(graph, graph.preimage(fair, keeps_inputs=True) & fair, self._space.true)
+        self.go_to(graph, graph.preimage(fair, fair), self._space.true)
         self.loop(graph, fair)
 
     def take(self, graph: Graph, options: Iterable[tuple[int, Bdd]], into: Bdd) -> None:
@@ -116,7 +132,7 @@ class Walk:
         if not self.go_to(graph, at_rest(graph, keeps_inputs=True) & within, within):
             return False
         self._loop_start = len(self._steps)
-        self.take(graph, [(0, resting(graph).function)], within)
+        self.take(graph, [(0, graph.resting.function)], within)
         return True
 
     def loop(self, graph: Graph, fair: Bdd) -> None:
@@ -130,7 +146,7 @@ class Walk:
                 if not any(self._meets(graph, step, condition) for step in self._steps[first:]):
                     self._serve(graph, condition, fair)
             if len(self._steps) == first:
-                self.go_to(graph, graph.preimage(fair, keeps_inputs=True) & fair, fair)
+                self.go_to(graph, graph.preimage(fair, fair), fair)
                 self.take_any(graph, fair)
             origin = self._state(self._steps[first].picked)
             if (backward(graph, origin, fair) & self.here).satisfiable() and self.go_to(graph, origin, fair):
@@ -158,7 +174,7 @@ class Walk:
     def _serve(self, graph: Graph, condition: Expr, fair: Bdd) -> None:
         always, moves = graph.steps_meeting(condition)
         sources = [
-            always & graph.preimage(fair, keeps_inputs=True),
+            graph.preimage(fair, always & fair),
             *(move.preimage(fair, keeps_inputs=True) for move in moves),
         ]
         self.go_to(graph, self._space.any_of(sources) & fair, fair)

@@ -1,0 +1,49 @@
+"""Settings under which small models take the symbolic techniques that are meant for large ones."""
+
+from contextlib import ExitStack, contextmanager
+from math import inf
+from unittest.mock import patch
+
+from statecert.engines.bdd import closure, layers
+from statecert.engines.bdd.strategies import Strategy
+
+_has_no_shorter = layers._has_no_shorter
+
+
+def _checked_bound(search, targets, way):
+    """A way that is not known to be a shortest one is replaced by one, so that lengths can still be compared."""
+    shortest = search.way_to(targets, inf, inf)
+    if claim := _has_no_shorter(search, targets, way):
+        assert len(way.layers) == len(shortest.layers), "a way is wrongly said to be a shortest one"
+    return claim
+
+
+_DETOURS = {
+    "bdd.layers._FOR_ONE_LAYER": -1,
+    "bdd.layers._BEFORE_ONE_SWEEP": -1,
+    "bdd.layers._has_no_shorter": _checked_bound,
+    "bdd.traps._WORK_BEFORE_SHARING": -inf,
+}
+SETTINGS = {
+    "by_part": {"bdd.strategies._STRATEGIES": (Strategy.BY_PART,), "bdd.closure._SEARCHES": (closure._Saturation,)},
+    "approximate": {
+        **_DETOURS,
+        "bdd.strategies._STRATEGIES": (Strategy.APPROXIMATE,),
+        "bdd.strategies._FEWEST_MACHINES_TO_APPROXIMATE": 0,
+        "bdd.approximation._NODES_PER_BIT": 1,
+    },
+    "turns": {
+        **_DETOURS,
+        "bdd.strategies._FIRST_TURN": 200,
+        "bdd.strategies._HEAD_START": 0,
+        "bdd.strategies._FEWEST_MACHINES_TO_APPROXIMATE": 0,
+    },
+}
+
+
+@contextmanager
+def forced(name):
+    with ExitStack() as patches:
+        for setting, value in SETTINGS[name].items():
+            patches.enter_context(patch(f"statecert.engines.{setting}", value))
+        yield
