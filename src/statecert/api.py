@@ -10,7 +10,7 @@ from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputE
 from statecert.base.source import Source
 from statecert.elaborate.project import LoadOptions, load_project
 from statecert.engines.registry import ENGINES
-from statecert.export.formats import FORMATS, Request, export
+from statecert.export.formats import FORMATS, PICTURES, Request, export
 from statecert.model.system import Project, System
 from statecert.requirements.matrix import trace_requirements
 from statecert.results.outcome import Results
@@ -89,7 +89,9 @@ class Model:
         if format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}")
         with room_to_recurse():
-            return export(format, Request(only_system(self._project, "exported"), self._project)).text
+            return export(
+                format, Request(only_system(self._project, "exported", format not in PICTURES), self._project)
+            ).text
 
     def monitor(
         self, log: str | PathLike[str] | Iterable[str | Mapping[str, object]], *, tolerance_ms: float = 0
@@ -101,12 +103,14 @@ class Model:
             return monitor_log(only_system(self._project, "monitored"), log, tolerance_ms)
 
 
-def only_system(project: Project, purpose: str) -> System:
+def only_system(project: Project, purpose: str, needs_behaviour: bool = True) -> System:
     if project.has_errors:
         raise InputError(*(each for each in project.diagnostics if each.code.is_input_error))
     if len(project.systems) > 1:
         hint = f"pick one with --top: {', '.join(project.system_names)}"
         raise error(Code.E_AMBIGUOUS_NAME, f"only one system at a time can be {purpose}", help=hint)
+    if needs_behaviour:
+        project.systems[0].refuse_if_unread(purpose)
     return project.systems[0]
 
 

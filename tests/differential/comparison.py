@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from unittest.mock import patch
 
 from differential.expected_findings import NEVER_FIRES, WITH_A_LINE
-from differential.generator import is_untimed
+from differential.generator import is_ordered, is_untimed
 from differential.reference import Reference
 from differential.shortcuts import SETTINGS, forced
 from differential.state_graph import MOST_STEPS
@@ -49,7 +49,9 @@ class Report:
 
 
 def system_of(text):
-    project = load_project([Source("model.sysml", text)], LoadOptions(untimed=is_untimed(text)))
+    project = load_project(
+        [Source("model.sysml", text)], LoadOptions(untimed=is_untimed(text), ordered=is_ordered(text))
+    )
     if project.has_errors or len(project.systems) != 1:
         raise BadModelError("; ".join(each.message for each in project.diagnostics))
     return project.systems[0]

@@ -16,6 +16,7 @@ _FAULTS = {
     Fact.NO_BRANCH: "W_INCOMPLETE_CHOICE",
     Fact.DIVISION_BY_ZERO: "E_DIVISION_BY_ZERO",
     Fact.LOOP_LIMIT: "W_LOOP_LIMIT",
+    Fact.QUEUE_OVERFLOW: "W_QUEUE_OVERFLOW",
 }
 
 
@@ -52,6 +53,12 @@ class ExpectedFindings:
         self.fills_a_queue = any(
             fact is Fact.QUEUE_FULL and system.machine[name].declared_capacity is None for fact, name in faults
         )
+        self._blocks = any(
+            fact is Fact.QUEUE_FULL
+            and system.machine[name].declared_capacity
+            and (Fact.QUEUE_OVERFLOW, name) not in faults
+            for fact, name in faults
+        )
         self._reached = set().union(*(each.active for each in graph.configurations))
         met = (system.state[name] for fact, name in self._facts | faults if fact in (Fact.PASSED, Fact.NO_BRANCH))
         choices = {each for each in met if each.shape is Shape.CHOICE}
@@ -80,6 +87,7 @@ class ExpectedFindings:
         system, graph = self._system, self._graph
         codes = set(self._fault_codes)
         codes |= {"W_QUEUE_BOUND"} if self.fills_a_queue else set()
+        codes |= {"W_QUEUE_BLOCKS"} if self._blocks else set()
         codes |= {"W_NONDETERMINISM"} if any(step.ties for step in self._steps) else set()
         if not graph.initial:
             codes.add("E_NO_FAIR_RUN")

@@ -8,9 +8,10 @@ _PARTS = "parts send ports payload specialization default_queue rendezvous"
 _DATA = """boolean enumeration integer negative remainder division input real_variable real_input real_payload
 wide_input valueless counter"""
 _CLAIMS = "fairness assumption within_events within_time complete waypoint constraint"
+_ORDERS = "race unordered ordered assigned_input"
 _FAULTS = "zero_divisor no_branch"
 
-FEATURES = tuple(" ".join((_STRUCTURE, _ACTIONS, _TRIGGERS, _PARTS, _DATA, _CLAIMS, _FAULTS)).split())
+FEATURES = tuple(" ".join((_STRUCTURE, _ACTIONS, _TRIGGERS, _PARTS, _DATA, _CLAIMS, _ORDERS, _FAULTS)).split())
 
 _NEEDS = {
     "parallel": ["nesting"],
@@ -39,9 +40,14 @@ _NEEDS = {
     "zero_divisor": ["division"],
     "valueless": ["integer"],
     "constraint": ["integer"],
+    "race": ["parallel", "entry_exit"],
+    "unordered": ["integer"],
+    "ordered": ["race"],
+    "assigned_input": ["input", "integer"],
 }
 # Faults leave little to prove, and data with no bound is slow to check without the reductions.
 _WEIGHTS = {"zero_divisor": 0.4, "no_branch": 0.4, "counter": 0.5, "parallel": 2, "parts": 2, "send": 2, "timer": 2}
+_WEIGHTS |= {"race": 4, "ordered": 2}
 
 
 def with_prerequisites(features):

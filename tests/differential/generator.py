@@ -11,7 +11,7 @@ from differential.random_events import Events
 from differential.random_formulas import Formulas
 from differential.random_machine import Names, RandomMachine, indented
 
-_UNTIMED = "// Verify with --untimed."
+_UNTIMED, _ORDERED = "// Verify with --untimed.", "// Verify with --ordered."
 
 
 def generate(seed, features=None):
@@ -50,9 +50,15 @@ def generate(seed, features=None):
         "}",
     ]
     header = [f"// Seed {seed}: {' '.join(sorted(features))}", *[_UNTIMED] * ("untimed" in features)]
+    header += [_ORDERED] * ("ordered" in features)
     return "\n".join([*header, "package Random1 {", *indented(package), "}", ""])
 
 
 def is_untimed(text):
     """Whether the model asks to be loaded with `untimed=True`."""
     return _UNTIMED in text
+
+
+def is_ordered(text):
+    """Likewise for `ordered=True`."""
+    return _ORDERED in text

@@ -104,12 +104,17 @@ class Data:
         if self._chance(0.7):
             self.declarations.append(self._pick("in attribute i1 : Boolean;", "attribute i1 : Boolean;"))
             self._tests += [lambda: self._pick("i1", "not i1")] * 2
+            if "assigned_input" in self._features:
+                self.declarations[-1] = f"in attribute i1 : Boolean{self._pick('', ' := true', ' := false')};"
+                self._updates += [lambda: f"assign i1 := {self.condition()};", lambda: "if i1 { assign x1 := 1; }"]
             return
         low = self._low
         self.declarations.append("in " + ranged("i1", "Integer", low, low + 2))
         self._tests += [lambda: self._compared("i1", low, low + 1, *self._integers)] * 2
         if self._integers:
             self._updates.append(lambda: "assign x1 := i1;")
+        if "assigned_input" in self._features:
+            self._updates.append(lambda: f"assign i1 := {self._pick('x1', self._high)};")
 
     def _real_variable(self):
         step = self._pick(0.1, 0.25, 0.5, 1.5)

@@ -37,9 +37,9 @@ class Events:
     def any_event(self):
         return self._random.choice(self._external + self._messages)
 
-    def accept(self, part):
+    def accept(self, part, is_the_first=False):
         """The trigger, conditions on its payload, and statements that use the payload."""
-        name = self.any_event()
+        name = "E1" if is_the_first else self.any_event()
         self._accepted[part].append(name)
         has_port = "ports" in self._features and name in self._messages and self._random.random() < 0.7
         via = f" via inlet{part[-1]}" if has_port else ""

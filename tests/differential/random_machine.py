@@ -108,7 +108,7 @@ class RandomMachine:
             return f"accept every {random.choice((1, 2))} [s]", (), ()
         if self._uses("unscheduled", 0.3):
             return "accept at noon1", (), ()
-        return self._events.accept(self._part)
+        return self._events.accept(self._part, is_the_first=self._uses("race", 0.6))
 
     def _target(self, source, target, is_in_ring):
         if not source.parent.is_parallel:
@@ -146,10 +146,12 @@ class RandomMachine:
         return statement
 
     def _action(self, probability, uses=()):
-        if self._random.random() >= probability:
+        if self._random.random() >= probability and not self._uses("race", 0.4):
             return ""
-        statements = list(filter(None, (self._statement(uses) for _ in range(self._random.choice((1, 1, 2))))))
-        return f"action {{ {' then '.join(statements)} }}" if statements else ""
+        lengths = (1, 2, 2, 3) if "unordered" in self._features else (1, 1, 2)
+        statements = list(filter(None, (self._statement(uses) for _ in range(self._random.choice(lengths)))))
+        succession = " " if self._uses("unordered", 0.7) else " then "
+        return f"action {{ {succession.join(statements)} }}" if statements else ""
 
     def lines(self, state=None):
         state, lines = state or self._root, []

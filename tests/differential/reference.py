@@ -17,7 +17,7 @@ class Expected:
     holds: bool | None  # on the fair runs; none where the contract gives the formula no truth value
     verdicts: frozenset  # those that the contract allows an engine that reaches a conclusion
     vacuous: bool | None = None  # none unless the formula is simple enough to tell
-    trace_lengths: range | None = None  # of an invariant's counterexample
+    trace_lengths: list | None = None  # of an invariant's counterexample, in the order of the text if there is one
 
 
 class Reference:
@@ -68,6 +68,12 @@ class Reference:
         if not self._holds(formula, logic):
             lengths = None if has_dead_ends or self._assumed else self._trace_lengths(formula)
             is_certain = not checks.fills_a_queue or lengths
+            if logic is Logic.CTL and has_dead_ends and self._holds(formula, logic, is_fair=False):
+                is_reachability = (
+                    formula.op is Op.SOME_RUN and formula.args[0].op is Op.FINALLY
+                )  # never for lack of runs
+                allowed = {"unknown"} if is_reachability and not checks.fills_a_queue else {"unknown", "violated"}
+                return Expected(False, frozenset(allowed | ({"bounded"} if checks.fills_a_queue else set())))
             return Expected(False, frozenset({"violated"} if is_certain else {"violated", "bounded"}), None, lengths)
         meets_assumptions = checks.meets_assumptions_in_time if is_timed else checks.meets_assumptions
         is_for_lack_of_runs = has_dead_ends and not self._holds(formula, logic, is_fair=False)
@@ -95,9 +101,17 @@ class Reference:
         condition, graph = _always(formula), self.graph
         if condition is None or condition.is_temporal or (formula.op is Op.ALL_RUNS and speaks_of_step(condition)):
             return None
-        breaking = (e for e in graph.edges if not graph.holds(condition, e.source, e.valuation, e.step.facts))
-        depth = min(graph.depths[edge.source] for edge in breaking)
-        return range(depth, depth + 1 + speaks_of_step(condition))  # the step itself may have to be shown
+        breaking = [e for e in graph.edges if not graph.holds(condition, e.source, e.valuation, e.step.facts)]
+        depth, plain = min(graph.depths[edge.source] for edge in breaking), graph.depths_in_text_order
+        if not speaks_of_step(condition):
+            return [min((plain[e.source] for e in breaking if e.source in plain), default=depth)]
+        # The step itself may have to be shown, and then its order counts too.
+        depths = [plain[e.source] for e in breaking if e.source in plain and not e.step.overtakings]
+        nearest = {
+            min(depths, default=depth),
+            min((plain[e.source] for e in breaking if e.source in plain), default=depth),
+        }
+        return sorted({each + more for each in nearest for more in (0, 1)})
 
     def values(self):
         """Each state path, or None for the whole system, with a numeric variable and a value that it has there."""

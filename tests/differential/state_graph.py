@@ -1,10 +1,12 @@
 """Every reachable configuration and step of a system, found by running the simulator."""
 
+from collections import defaultdict
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from differential.domains import SMALL_INTEGERS, Domains
+from differential.orders import EveryOrder
 from statecert.model.chart import Trigger
 from statecert.model.expr import Fact, Op, variables_of, walk
 from statecert.model.witness import Cause
@@ -32,6 +34,9 @@ class _Chooser(Scripted):
     def value(self, sort, low, high, owner=""):
         return self._take(SMALL_INTEGERS) if sort.is_numeric else super().value(sort, low, high)
 
+    def turn(self, options):
+        return self._take(options)
+
 
 def _outcomes(attempt):
     scripts = [[]]
@@ -46,7 +51,7 @@ def _outcomes(attempt):
 
 class StateGraph:
     def __init__(self, system, most_steps=MOST_STEPS):
-        self.system, self.simulator, self.domains = system, Simulator(system), Domains(system)
+        self.system, self.simulator, self.domains = system, Simulator(system, EveryOrder(system)), Domains(system)
         self.configurations, self.depths, self.edges = [], [], []
         self.starts, self.dropped = [], []  # steps
         self._numbers, self._truths, self._terms = {}, {}, {}
@@ -65,6 +70,20 @@ class StateGraph:
             if len(self.edges) > most_steps:
                 raise TooLargeError
 
+    @cached_property
+    def depths_in_text_order(self):
+        """Of the configurations that runs in the order of the text reach."""
+        following = defaultdict(list)
+        for edge in self.edges:
+            following[edge.source] += [] if edge.step.overtakings else [edge.target]
+        depths = {self._number(each.after, 0): 0 for each in self.starts if not each.overtakings}
+        reached = list(depths)
+        for number in reached:
+            fresh = [each for each in dict.fromkeys(following[number]) if each not in depths]
+            depths |= dict.fromkeys(fresh, depths[number] + 1)
+            reached += fresh
+        return depths
+
     def _number(self, configuration, depth):
         number = self._numbers.setdefault(configuration.key(self._told_apart), len(self._numbers))
         if number == len(self.configurations):
@@ -73,7 +92,7 @@ class StateGraph:
         return number
 
     def _expand(self, number, valuation):
-        at, inputs, possible = self.configurations[number], self.domains.inputs[valuation], []
+        at, inputs, outcomes = self.configurations[number], self.domains.inputs[valuation], {}
         for stimulus in self.simulator.stimuli(at, inputs):
             payloads = self.domains.payloads[stimulus.signal.event] if stimulus.cause is Cause.ENVIRONMENT else [{}]
             longest = min(at.timers.values(), default=self._longest_wait) if stimulus.cause is Cause.WAIT else 0
@@ -81,7 +100,12 @@ class StateGraph:
                 for ticks in range(longest + 1):
                     attempt = partial(self.simulator.attempt, stimulus, at, inputs, payload=payload, ticks=ticks)
                     for step in _outcomes(attempt):
-                        (self.dropped if step.fault else possible).append(step)
+                        if step.fault:
+                            self.dropped.append(step)
+                        else:  # most orders end alike, and the first is that of the text
+                            facts = frozenset(step.facts - {(Fact.REORDERED, "")})
+                            outcomes.setdefault((stimulus, ticks, step.after.key(), facts, bool(step.ties)), step)
+        possible = list(outcomes.values())
         can_move = {step.stimulus.machines[0] for step in possible if step.stimulus.cause.is_internal}
         enabled = [each for each in self._unscheduled if self.simulator.may_be_enabled(each, at, inputs)]
         for step in possible:

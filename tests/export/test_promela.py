@@ -31,6 +31,10 @@ def by_formula(checker: Spin, formulas: list[str] | dict[str, bool]) -> dict[str
     return {each: checker.holds(f"p{number}") for number, each in enumerate(formulas)}
 
 
+def test_every_order_is_carried(spin: Start) -> None:
+    assert by_formula(spin(machine(models.RACE, models.RACE_VERDICTS)), models.RACE_VERDICTS) == models.RACE_VERDICTS
+
+
 def test_steps_time_and_fairness(spin: Start) -> None:
     expected = {
         "G (Shut && Open && clear -> X Wide)": True,

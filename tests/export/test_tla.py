@@ -38,6 +38,11 @@ def test_arithmetic_and_related_inputs(tlc: Start) -> None:
     assert checker.count() == 3 * 3 * 3  # (a, b, rest), half and gap
 
 
+def test_every_order_is_carried(tlc: Start) -> None:
+    checker = tlc(machine(models.RACE, models.RACE_VERDICTS))
+    assert [checker.holds("p0"), checker.holds("p1")] == list(models.RACE_VERDICTS.values())
+
+
 def test_awkward_names(tlc: Start) -> None:
     checker = tlc(machine(models.AWKWARD))
     assert checker.all_hold([checker.names[id] for id, holds in models.AWKWARD_VERDICTS.items() if holds])

@@ -12,8 +12,8 @@ def machine(body, *directives, parallel=False):
     return f"state def M {'parallel ' * parallel}{{\n{comments}{body}\n}}\n"
 
 
-def verified(text, untimed=False, **options):
-    results = statecert.load_text(text, untimed=untimed).verify(**options)
+def verified(text, untimed=False, ordered=False, **options):
+    results = statecert.load_text(text, untimed=untimed, ordered=ordered).verify(**options)
     assert results.exit_code != 2, results.diagnostics
     assert "W_INTERNAL" not in findings(results), results.diagnostics
     return results

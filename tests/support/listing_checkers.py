@@ -68,6 +68,14 @@ GATE = """
         transition swings first Wide accept after 3 [s] then Shut;
         transition first Shut accept Tap then Shut;"""
 
+RACE = """
+        attribute x : Integer := 0;
+        entry; then Both;
+        state Both parallel {
+            state One { entry assign x := x * 4 + 1; } state Two { entry assign x := x * 4 + 2; }
+            state Three { entry assign x := x * 4 + 3; }
+        }"""
+RACE_VERDICTS = {"G x != 45": False, "G (x == 27 || x == 30 || x == 39 || x == 45 || x == 54 || x == 57)": True}
 # Each of these would be wrong with the next value in place of the last, a byte, or the checker's own remainder.
 ARITHMETIC = """
         attribute a : Integer := -7; attribute b : Integer := 300; attribute rest : Integer := 0;

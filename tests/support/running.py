@@ -9,7 +9,7 @@ from types import ModuleType
 
 import statecert
 from differential.domains import Domains
-from differential.generator import generate, is_untimed
+from differential.generator import generate, is_ordered, is_untimed
 from statecert.api import only_system
 from statecert.cli.main import main
 from statecert.model.witness import Cause
@@ -55,7 +55,7 @@ def system_of(model):
 
 def random_model(seed):
     text = generate(seed)
-    return statecert.load_text(text, untimed=is_untimed(text))
+    return statecert.load_text(text, untimed=is_untimed(text), ordered=is_ordered(text))
 
 
 def machine(body, definitions=""):

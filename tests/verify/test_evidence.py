@@ -104,14 +104,16 @@ REGIONS = """attribute free : Boolean := true; attribute last : Integer := 0;
     state R2 { entry; then A2; state A2; accept Go if free do { free = false; last = 2; } then B2; state B2; }"""
 
 
-def changes(text):
-    (system,) = verified(text, alternatives=True).systems
+def changes(text, ordered=False):
+    (system,) = verified(text, ordered=ordered, alternatives=True).systems
     return {each.rule: dict(each.verdicts) for each in system.alternatives}
 
 
 def test_other_readings_of_regions():
-    assert changes(machine(REGIONS, "ltl G last != 1", "ltl G !(B1 && B2)", "ltl G (A1 -> free)", parallel=True)) == {
-        "order of regions": {"LTL-01": "violated"},
+    text = machine(REGIONS, "ltl G last != 1", "ltl G !(B1 && B2)", "ltl G (A1 -> free)", parallel=True)
+    assert changes(text) == {"order of regions": {"LTL-01": "proved"}, "guards read first": {"LTL-02": "proved"}}
+    assert changes(text, ordered=True) == {
+        "assumed order": {"LTL-01": "violated"},
         "guards read first": {"LTL-01": "violated", "LTL-02": "proved"},
     }
 
@@ -154,7 +156,7 @@ def test_the_reachable_states_serve_as_a_certificate(monkeypatch):
         accept Go if x > 0.5 and n < 90 do assign n := n + 3 then A; transition first A accept Go then B;"""
     (system,) = statecert.load_text(machine(body, "ltl G n != 50"))._project.systems
     verifier = Verifier(system, VerifyOptions(certifies=True), lambda *_: None)
-    known = verifier.circumstances()
+    known = verifier.side_conditions()
     script = verifier.evidence(0, known, verifier.property(0, known)[0]).certificate
     assert "as a position in" in script
     assert set(answers(script)) == {"unsat"}

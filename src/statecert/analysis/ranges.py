@@ -3,15 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from math import inf
 
 from statecert.analysis.intervals import Box, Interval, between, either
 from statecert.analysis.thresholds import widening_thresholds
-from statecert.analysis.transfer import Outcome, Transfer, merged
+from statecert.analysis.transfer import Outcome, Transfer, in_any_order
 from statecert.base.records import record
 from statecert.model.chart import Machine, Shape, State, Transition, Trigger
+from statecert.model.conflicts import Conflicts
 from statecert.model.expr import TRUE, Expr, Number, Op, node
+from statecert.model.footprints import commute
 from statecert.model.system import Role, System
 
 Values = dict[Expr, Interval]
@@ -39,7 +41,7 @@ def _joined(into: Values, more: Mapping[Expr, Interval]) -> Values:
 
 class _Analysis:
     def __init__(self, system: System) -> None:
-        self._system = system
+        self._system, self._conflicts = system, Conflicts(system)
         self._variables = [attribute.term for attribute in system.with_role(Role.VARIABLE)]
         self._machine_of = {state: machine for machine in system.machines for state in machine.states}
         self._cells: dict[Key, Values] = {}
@@ -60,6 +62,8 @@ class _Analysis:
         numbers = [*self._variables, *(field for event in system.events for field in event.fields)]
         if not any(term.sort.is_numeric for term in numbers):
             return Ranges({}, {}, self._given)
+        if not system.machines:
+            return Ranges({}, {term: self._first[term] for term in self._variables} if self._first else {}, self._given)
         self._ascend()
         for _ in range(_NARROWING_PASSES):
             if not self._descend():
@@ -150,35 +154,34 @@ class _Analysis:
                     self._machine_of[writer.source] is not machine or machine.orthogonal(region, writer.source)
                 ):
                     for term, known in written.items():
-                        foreign[term] = known.join(foreign.get(term, known))
+                        if term not in self._given:  # an input that is assigned is picked anew after the step
+                            foreign[term] = known.join(foreign.get(term, known))
             self._foreign[region] = foreign
         return _joined(self._cells[state], self._foreign[region])
 
     @cached_property
     def _ongoing(self) -> Values:
-        havocs = (havoc for state in self._machine_of for havoc in state.ongoing)
-        return {havoc.target: between(havoc.target.sort, havoc.low, havoc.high) for havoc in havocs}
+        havocs = (havoc for state in self._machine_of for havoc in state.ongoing if havoc.target not in self._given)
+        return reduce(_joined, ({each.target: between(each.target.sort, each.low, each.high)} for each in havocs), {})
 
-    def _start(self) -> Iterator[tuple[Key, Values]]:
-        first = Box(dict(self._given))
-        attributes = self._system.with_role(Role.VARIABLE)
+    @cached_property
+    def _first(self) -> Box | None:
+        """Before any machine starts."""
+        first, attributes = Box(dict(self._given)), self._system.initialised
         for each in attributes:
             if each.initial:
                 first = first.assigned(each.term, first.value(each.initial))
-        box = first.assuming(node(Op.AND, TRUE, *(limit for each in attributes for limit in each.ranges)))
-        leaves: list[State] = []
-        for machine in self._system.machines:
-            transfer = Transfer(machine)
-            outcomes = transfer.enter([machine.top], box) if box else []
-            if not outcomes:
-                return
-            yield None, transfer.sent
-            if len(self._system.machines) == 1:
-                yield from self._entered(outcomes)
-                return
-            entered, box = merged(outcomes)
-            leaves += entered
-        yield from self._entered([(leaves, box)] if box else [])
+        return first.assuming(node(Op.AND, TRUE, *(limit for each in attributes for limit in each.ranges)))
+
+    def _start(self) -> Iterator[tuple[Key, Values]]:
+        if self._first is None:
+            return
+        transfers = {each: Transfer(each, self._conflicts) for each in self._system.starters}
+        starts = [partial(transfer.enter, [machine.top]) for machine, transfer in transfers.items()]
+        is_alone, races = len(starts) == 1, self._conflicts.at_the_start
+        outcomes = starts[0](self._first) if is_alone else in_any_order(starts, races, self._first)
+        yield from ((None, each.sent) for each in transfers.values())
+        yield from self._entered(outcomes)
 
     def _entered(self, outcomes: list[Outcome]) -> Iterator[tuple[Key, Values]]:
         for leaves, box in outcomes:
@@ -194,12 +197,11 @@ class _Analysis:
             box = before.assuming(node(Op.AND, transition.condition, transition.guard))
             if box is None:
                 continue
-            for earlier in self._same_step_writers(machine, transition):
-                for term, known in self._cells[earlier].items():
-                    box = box.assigned(term, box[term].join(known))
-            transfer = Transfer(machine)
+            for term, known in self._same_step_writes(machine, transition):
+                box = box.assigned(term, box[term].join(known))
+            transfer = Transfer(machine, self._conflicts)
             outcomes = transfer.fire(transition, box)
-            written = [term for term in transfer.written if term in self._cells[state]]
+            written = [term for term in transfer.written if term in self._cells[state] or term in self._given]
             after = reduce(either, (box for _, box in outcomes), None)
             if after and written:
                 yield transition, {term: after[term] for term in written}
@@ -208,16 +210,18 @@ class _Analysis:
             if transition.target or written:
                 yield from self._entered(outcomes)
 
-    def _same_step_writers(self, machine: Machine, transition: Transition) -> Iterator[Transition]:
-        """Those that can fire earlier in the same step, after the guard was read."""
-        position = self._position
-        for other in self._rivals.get(self._stimulus_class(transition), ()):
-            if position[other.source] >= position[transition.source]:
-                break
-            if other in self._cells:
-                same_machine = self._machine_of[other.source] is machine
-                if machine.orthogonal(other.source, transition.source) if same_machine else self._meet_on(other):
-                    yield other
+    def _same_step_writes(self, machine: Machine, transition: Transition) -> Iterator[tuple[Expr, Interval]]:
+        """Of those that can fire earlier in the same step, after the guard was read."""
+        for other in filter(self._cells.__contains__, self._rivals.get(self._stimulus_class(transition), ())):
+            neighbour = self._machine_of[other.source]
+            if machine.orthogonal(other.source, transition.source) if neighbour is machine else self._meet_on(other):
+                writes = self._cells[other].items()
+                if self._position[other.source] < self._position[transition.source]:
+                    yield from writes
+                elif not (machine.is_ordered if neighbour is machine else self._system.keeps_order(machine, neighbour)):
+                    own = self._conflicts.footprints(machine).firing(transition)
+                    theirs = self._conflicts.footprints(neighbour).firing(other)
+                    yield from ((t, known) for t, known in writes if t in own and not commute(own[t], theirs.get(t)))
 
     def _meet_on(self, transition: Transition) -> bool:
         system = self._system

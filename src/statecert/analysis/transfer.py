@@ -1,7 +1,7 @@
 """What firing one transition does to the intervals."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import assert_never
 
 from statecert.analysis.intervals import Box, Interval, between, either
@@ -9,6 +9,7 @@ from statecert.model.chart import (
     AnyOrder,
     Assign,
     Havoc,
+    History,
     If,
     LoopLimit,
     Machine,
@@ -19,14 +20,15 @@ from statecert.model.chart import (
     Transition,
     Trigger,
 )
+from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import Expr
 
 Outcome = tuple[list[State], Box]  # the leaves entered, and the values at that point
 
 
 class Transfer:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, machine: Machine, conflicts: Conflicts) -> None:
+        self._machine, self._conflicts = machine, conflicts
         self.written: dict[Expr, None] = {}
         self.sent: dict[Expr, Interval] = {}
 
@@ -50,13 +52,18 @@ class Transfer:
         if state not in self._machine.with_exit_actions:
             return box
         if state.shape is Shape.PARALLEL:
-            for region in reversed(state.children):
-                box = self._exit(rest if rest and region is rest[0] else [region], box)
+            exits = [partial(self._exited, rest if each in rest[:1] else [each]) for each in reversed(state.children)]
+            outcomes = in_any_order(exits, self._conflicts.among_exits(self._machine, state), box) if box else []
+            box = outcomes[0][1] if outcomes else None
         elif rest:
             box = self._exit(rest, box)
         elif state.children:
             box = reduce(either, {self._exit([child], box): None for child in state.children})
         return self.run(state.exit, box)
+
+    def _exited(self, way: Sequence[State], box: Box) -> list[Outcome]:
+        after = self._exit(way, box)
+        return [([], after)] if after else []
 
     def enter(self, way: Sequence[State], box: Box, resumes: bool = False) -> list[Outcome]:
         state, rest = way[0], way[1:]
@@ -64,14 +71,9 @@ class Transfer:
         if now is None:
             return []
         if state.shape is Shape.PARALLEL:
-            leaves: list[State] = []
-            for region in state.children:
-                outcomes = self.enter(rest if rest and region is rest[0] else [region], now, resumes)
-                if not outcomes:
-                    return []
-                entered, now = merged(outcomes)
-                leaves += entered
-            return [(leaves, now)]
+            ways = (rest if each in rest[:1] else [each] for each in state.children)
+            races = self._conflicts.among_entries(self._machine, way, History.DEEP if resumes else None)
+            return in_any_order([partial(self.enter, each, resumes=resumes) for each in ways], races, now)
         if rest:
             return self.enter(rest, now, resumes)
         if not state.children and state.shape is not Shape.CHOICE:
@@ -110,6 +112,22 @@ class Transfer:
                 case _:
                     assert_never(statement)
         return box
+
+
+def in_any_order(parts: Sequence[Callable[[Box], list[Outcome]]], races: Sequence[Race], box: Box) -> list[Outcome]:
+    """One outcome, or none. A member of a race may find what any run of the others has left."""
+    groups: dict[int, tuple[int, ...]] = {position: (position,) for position in range(len(parts))}
+    groups |= {each: race.members if each == race.members[0] else () for race in races for each in race.members}
+    leaves: list[State] = []
+    for members in filter(None, groups.values()):
+        for _ in members[1:]:
+            box = merged([([], box), *(outcome for each in members for outcome in parts[each](box))])[1]
+        outcomes = [outcome for each in members for outcome in parts[each](box)]
+        if not outcomes:
+            return []
+        entered, box = merged(outcomes)
+        leaves += entered
+    return [(leaves, box)]
 
 
 def merged(outcomes: Sequence[Outcome]) -> Outcome:

@@ -39,6 +39,8 @@ class Code(Enum):
     W_DEAD_TRANSITION = "W0203"
     W_STUCK_MACHINE = "W0204"
     W_TIMER_SPENT = "W0205"
+    W_QUEUE_OVERFLOW = "W0206"
+    W_QUEUE_BLOCKS = "W0207"
     W_NONDETERMINISM = "W0301"
     W_REGION_RACE = "W0302"
     W_EFSM_UNSATISFIABLE_GUARD = "W0402"
@@ -46,6 +48,7 @@ class Code(Enum):
     W_QUEUE_BOUND = "W0502"
     W_LOOP_LIMIT = "W0503"
     W_UNREAD = "W0504"
+    W_ORDER_LIMIT = "W0505"
     W_NOT_EXPORTED = "W0601"
     W_REQUIREMENT_TEXT = "W0701"
     W_UNKNOWN_REQUIREMENT = "W0702"
@@ -65,7 +68,7 @@ class Code(Enum):
 
     @property
     def is_inconclusive(self) -> bool:
-        return self in (Code.W_UNDECIDED, Code.W_INTERNAL, Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT, Code.W_UNREAD)
+        return self.value.startswith(("W05", "W09"))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from statecert.api import only_system
 from statecert.base.diagnostics import Code, error
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.export.formats import FORMATS, Request, export
+from statecert.export.formats import FORMATS, PICTURES, Request, export
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -51,10 +51,8 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     arguments = session.arguments
     path = _file_of(arguments)
-    made = export(
-        arguments.export,
-        Request(only_system(session.project, "exported"), session.project, path.stem if path else None),
-    )
+    system = only_system(session.project, "exported", arguments.export not in PICTURES)
+    made = export(arguments.export, Request(system, session.project, path.stem if path else None))
     session.note(made.warnings)
     if path is None:
         write(arguments.output or "-", made.text)

@@ -22,6 +22,7 @@ _MUTANT_TITLES = {
     Outcome.SURVIVED: "Survived, so no property pins this behaviour down:",
 }
 _WIDEST_ID, _WIDEST_SOURCE = 28, 100
+_MOST_PREMISES = 5
 
 
 def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> Iterator[str]:
@@ -47,7 +48,7 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
         yield "  no properties; only the built-in checks were run"
     prefix = f"{system.name}."
     ranges = [f"{name.removeprefix(prefix)} in {range_text(*bounds)}" for name, bounds in system.ranges.items()]
-    for title, entries in (("Ranges, by interval analysis", ranges), ("Assumed", system.assumptions)):
+    for title, entries in (("Ranges, by interval analysis", ranges), ("Assumed", list(_assumed(system)))):
         yield from ("", f"  {title}:", *(style(f"    {each}") for each in entries)) if entries else ()
     for found in system.properties:
         if found.trace:
@@ -66,6 +67,16 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
     yield from _alternative_lines(system, style)
     yield from _mutation_lines(system, style)
     yield ""
+
+
+def _assumed(system: SystemResult) -> Iterator[str]:
+    yield from system.premises[:_MOST_PREMISES]
+    if more := system.premises[_MOST_PREMISES:]:
+        yield f"and {len(more)} more of that kind, which --json and --report list"
+    yield from system.assumptions
+    if system.environment:
+        ranges = "; ".join(each.replace(f"{system.name}.", "") for each in system.environment)
+        yield f"the ranges {shorten(ranges, _WIDEST_SOURCE, placeholder=' ...')}"
 
 
 def _alternative_lines(system: SystemResult, style: Style) -> Iterator[str]:

@@ -42,6 +42,7 @@ class Log:
         self._playback, self._names, self._system = playback, playback.names, playback.names.system
         self._told: list[TraceStep] = []
         narrator, time = _Narrator(self._system), Fraction(0)
+        self._parameters = narrator.parameters(playback.taken[0].step) if playback.taken else {}
         for taken in playback.taken:
             time += taken.step.ticks * self._system.tick
             told = narrator.step(taken.step, time)
@@ -55,7 +56,7 @@ class Log:
         for each in playback.failures:
             failed[each.after].append(f"{each.span.place}: {each.message}" if each.span else each.message)
         for number in range(len(self._told)):
-            yield from step_lines(self._told, number, style)
+            yield from step_lines(self._told, number, style, False, self._parameters)
             yield from (style("      FAILED ", "red") + style(each) for each in failed[number + 1])
         yield style(f"      {'is stuck' if playback.is_stuck else 'ends'} in {self._state(playback.at) or 'no state'}")
         if playback.expectations and not playback.failures:

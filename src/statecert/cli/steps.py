@@ -22,7 +22,7 @@ def trace_lines(trace: Trace, style: Style) -> Iterator[str]:
         if number == hidden.start and hidden:
             yield style(f"      ... steps {hidden[0]} to {hidden[-1]} are left out; --json has them all ...", "dim")
         if number not in hidden:
-            yield from step_lines(steps, number, style, shows_inputs=number == hidden.stop)
+            yield from step_lines(steps, number, style, number == hidden.stop, trace.parameters)
     if loop is not None:
         yield style(f"      -- back to step {loop + 1}, for ever --", "yellow")
         return
@@ -32,7 +32,9 @@ def trace_lines(trace: Trace, style: Style) -> Iterator[str]:
         yield style(f"      ends in {_standing(steps[-1])}")
 
 
-def step_lines(steps: Sequence[TraceStep], number: int, style: Style, shows_inputs: bool = False) -> Iterator[str]:
+def step_lines(
+    steps: Sequence[TraceStep], number: int, style: Style, shows_inputs: bool, parameters: Mapping[str, str]
+) -> Iterator[str]:
     step, before = steps[number], steps[number - 1] if number else None
     who = f"{' and '.join(step.machines)}: " if step.machines and len(step.states) > 1 else ""
     clock = (
@@ -43,13 +45,17 @@ def step_lines(steps: Sequence[TraceStep], number: int, style: Style, shows_inpu
     earlier = before.inputs if before and number > 1 and not shows_inputs else {}
     if (before or step.transitions) and (inputs := _changed(step.inputs, earlier)):
         yield style(f"        with {inputs}")
+    yield from (style(f"        not in the order of the text: {each}", "yellow") for each in step.order)
     for firing in step.transitions:
         yield style(f"        {_arrow(firing)}") + style(f"  ({_origin(firing)})", "dim")
     details = [f"send {each}" for each in step.sent]
     if before:
         details += [f"{name} = {new}  (was {old})" for name, (old, new) in step.changes.items()]
-    elif step.changes:
-        details.append(", ".join(f"{name} = {new}" for name, (_, new) in step.changes.items()))
+    else:
+        details += [f"parameter {name} = {value}" for name, value in parameters.items()]
+        details.append(
+            ", ".join(f"{name} = {new}" for name, (_, new) in step.changes.items() if name not in parameters)
+        )
     queues = before.queues if before else {}
     for name in {**queues, **step.queues}:
         if queues.get(name) != step.queues.get(name):

@@ -7,11 +7,12 @@ from statecert.analysis.bounds import with_bounds
 from statecert.analysis.finite import Finite, finite
 from statecert.analysis.ranges import analyse_ranges
 from statecert.analysis.slicing import sliced
-from statecert.base.diagnostics import Code, error
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.export.bounding import with_confirmed_guesses
 from statecert.lower.commands import lower
 from statecert.lower.transition_system import Path, TransitionSystem
-from statecert.model.expr import Expr, Op, walk
+from statecert.model.conflicts import MOST_RIVALS
+from statecert.model.expr import Expr, Fact, Op, walk
 from statecert.model.influence import Influence
 from statecert.model.system import Assumption, Logic, Property, System
 
@@ -28,6 +29,25 @@ class Exported:
     omitted: Mapping[Property, str]  # with the reason
     reduction: Finite | None
     unbounded: Expr | None  # without a reduction, a variable that stands in its way
+
+    @property
+    def caveats(self) -> list[Diagnostic]:
+        """Where another checker's verdict on the export says less than it seems to."""
+        source, commands = self.source, (self.lowered.start, *self.lowered.commands)
+        found = [
+            (f"That {each.id} holds is no proof: {each.unprovable}.", each.span)
+            for each in self.formulas
+            if each.unprovable
+        ]
+        if any(fact.value[0] is Fact.ORDER_LIMIT for each in commands for fact in each.facts):
+            limit = (
+                f"Where more than {MOST_RIVALS} things conflict in one step, only the order of the text is exported."
+            )
+            found.append((f"{limit} `statecert --verify` shows whether that happens.", source.span))
+        for each in source.attributes:
+            if each.is_unchosen:
+                found.append((f"{each.term.name} is not chosen yet, and is exported as an input.", each.span))
+        return [Diagnostic(Code.W_NOT_EXPORTED, *each) for each in found]
 
     def lift(self, path: Path) -> Path:
         """A path of `system` as a path of `lowered`."""

@@ -34,11 +34,16 @@ _MODULES = {
     "graph": "charts.graph",
 }
 FORMATS = tuple(_MODULES)
+PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
 
 
 def export(format: str, request: Request) -> Export:
     function: Callable[[Request], Export] = import_module(f"statecert.export.{_MODULES[format]}").export
-    return function(request)
+    made = function(request)
+    messages = (
+        (f"{each.what} was not read, and is left out of the export.", each.span) for each in request.system.unread
+    )
+    return made._replace(warnings=(*(Diagnostic(Code.W_NOT_EXPORTED, *each) for each in messages), *made.warnings))
 
 
 def omission_warnings(system: System, omitted: Mapping[str, str], target: str) -> tuple[Diagnostic, ...]:

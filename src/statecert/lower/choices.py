@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from statecert.base.diagnostics import Code, error
 from statecert.lower.transition_system import Variable
 from statecert.model.build import all_of, any_of, substitute
-from statecert.model.expr import BOOL, Expr, Fact, Value, const, variables_of, walk
+from statecert.model.expr import BOOL, Expr, Value, const, variables_of, walk
 
 _MOST_VALUES = 64
 _MOST_NODES = 200_000
@@ -21,15 +21,16 @@ def _values(choice: Variable) -> list[Value] | None:
 
 
 def for_some_choice(
-    conditions: Iterable[Expr], choices: Mapping[Expr, Variable], faults: Mapping[Expr, Expr], where: str
+    conditions: Iterable[Expr], choices: Mapping[Expr, Variable], overfull: Iterable[Expr], where: str
 ) -> Expr:
-    """The conditions are those for having none of the faults."""
+    """The conditions are those for having no fault; `overfull` are those for a send that does not fit."""
+    deciding_sends = set(variables_of(*overfull))
     pending = {condition: variables_of(condition) for condition in conditions}
     for term in dict.fromkeys(term for terms in pending.values() for term in terms if term in choices):
         involved = all_of(condition for condition, terms in pending.items() if term in terms)
         values = _values(choices[term])
         if values is None:
-            if any(fault.value[0] is Fact.QUEUE_FULL and term in variables_of(when) for fault, when in faults.items()):
+            if term in deciding_sends:
                 raise error(
                     Code.E_UNSUPPORTED, f"in {where}, whether a send happens depends on {choices[term].meaning}"
                 )

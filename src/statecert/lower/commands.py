@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from statecert.base.diagnostics import Code, error
 from statecert.lower.choices import for_some_choice
@@ -9,6 +10,7 @@ from statecert.lower.execution import Execution, Setting
 from statecert.lower.in_turn import fire_in_turn
 from statecert.lower.machines import LoweredMachine
 from statecert.lower.queues import Queue
+from statecert.lower.races import Run, in_any_order
 from statecert.lower.selection import select
 from statecert.lower.store import Store
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
@@ -28,9 +30,10 @@ from statecert.model.build import (
     substitute,
 )
 from statecert.model.chart import Signal, Transition, Trigger
+from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const, delivery
 from statecert.model.system import Reading, Role, System
-from statecert.model.witness import Cause, Stimulus
+from statecert.model.witness import Act, Cause, Stimulus, Turn
 
 Payload = Mapping[Expr, Expr]
 
@@ -61,7 +64,7 @@ class _Lowering:
             if state.exit or state in watched or state in machine.remembered
             for above in machine.lineage[state]
         }
-        self._setting = Setting(system, queues, frozenset(watched), frozenset(needs_exit))
+        self._setting = Setting(system, Conflicts(system), queues, frozenset(watched), frozenset(needs_exit))
         self._affinities: dict[tuple[str, ...], None] = {}
         self._state = [variable for machine in self._machines.values() for variable in machine.variables]
         self._state += [
@@ -69,9 +72,9 @@ class _Lowering:
         ]
         self._state_terms = {variable.term for variable in self._state}
         self._with_changes = [machine for machine in self._machines.values() if machine.layout.tried]
-        self._ongoing = [
-            (lowered, state) for machine, lowered in self._machines.items() for state in machine.states if state.ongoing
-        ]
+        self._queues = [queue for machine in self._machines.values() for queue in (machine.queue, machine.deferred)]
+        self._scratch = {term: value for queue in self._queues for term, value in queue.scratch.items()}
+        self._blame = {each.path: (not each.declared_capacity, n) for n, each in enumerate(system.machines)}
         self._possible: dict[Command, Expr] = {}
 
     def transition_system(self) -> TransitionSystem:
@@ -83,7 +86,6 @@ class _Lowering:
         start = self._start()
         definitions = {term: meaning for machine in self._machines.values() for term, meaning in machine.definitions()}
         inputs = system.with_role(Role.INPUT)
-        queues = (queue for machine in self._machines.values() for queue in (machine.queue, machine.deferred))
         return TransitionSystem(
             state=tuple(self._state),
             inputs=tuple(Variable(each.term, each.term.name, carries=each.term) for each in inputs),
@@ -95,7 +97,7 @@ class _Lowering:
             progress=tuple(condition for condition in self._progress() if condition is not TRUE),
             fairness=tuple(substitute(fair.formula, definitions) for fair in system.fairness),
             affinities=tuple(self._affinities),
-            runs=tuple(tuple(each.term.name for each in queue.variables) for queue in queues if queue.variables),
+            runs=tuple(tuple(each.term.name for each in queue.variables) for queue in self._queues if queue.variables),
         )
 
     def _commands_of(self, machine: LoweredMachine) -> Iterator[Command]:
@@ -116,7 +118,7 @@ class _Lowering:
             yield self._external([machine], signal)
 
     def _begin(self, stimulus: Stimulus, payload: Payload | None = None) -> Store:
-        store = Store(self._choices, payload or {})
+        store = Store(self._choices, payload or {}, self._scratch)
         for machine in self._with_changes:
             machine.remember_changes(store, is_stepping=machine.layout.machine in stimulus.machines)
         if stimulus.signal:
@@ -137,9 +139,8 @@ class _Lowering:
         payload: Payload | None = None,
         ticks: Expr = ZERO,
     ) -> Command:
-        for machine, state in self._ongoing:
-            run = partial(Execution(self._setting, machine.layout, store).run, state.ongoing, state.path)
-            store.branch([(substitute(machine.layout.active(state), store.values), run)])
+        if self._system.outputs:
+            self._set_outputs(store)
         self._affinities |= dict.fromkeys(tuple(term.name for term in terms) for terms in store.affinities)
         clear = [not_(blocker) for blocker in store.blockers]
         command = Command(
@@ -148,7 +149,7 @@ class _Lowering:
             and_(offered, *clear),
             {term: value for term, value in store.values.items() if term in self._state_terms and value is not term},
             {fact: any_of(conditions) for fact, conditions in store.facts.items()},
-            {fault: any_of(conditions) for fault, conditions in store.faults.items()},
+            self._faults(store),
             ticks,
             payload or {},
             tuple(store.arbitrary),
@@ -156,21 +157,50 @@ class _Lowering:
             tuple(store.turns),
         )
         if is_pressing:
-            where = stimulus.machines[0].path
-            self._possible[command] = and_(offered, for_some_choice(clear, self._choices, command.faults, where))
+            where, overfull = stimulus.machines[0].path, chain.from_iterable(store.overfull.values())
+            self._possible[command] = and_(offered, for_some_choice(clear, self._choices, overfull, where))
         return command
 
+    def _faults(self, store: Store) -> dict[Expr, Expr]:
+        """Where a declared size stops the step anyway, the default size of another queue is not to blame."""
+        faults, is_stopped = {fault: any_of(conditions) for fault, conditions in store.faults.items()}, store.dropped
+        for path in sorted(store.overfull, key=self._blame.__getitem__):
+            is_full = any_of(store.overfull[path])
+            faults[atom(Fact.QUEUE_FULL, path)], is_stopped = and_(is_full, not_(is_stopped)), or_(is_stopped, is_full)
+        return faults
+
+    def _run_all(self, store: Store, races: Sequence[Race], parts: Sequence[tuple[Turn, Expr, Run]]) -> None:
+        with in_any_order(store, self._setting.queues, races, parts) as runs:
+            for (_, condition, _), run in zip(parts, runs, strict=True):
+                if condition is TRUE:
+                    run()
+                else:
+                    store.branch([(condition, run)])
+
+    def _set_outputs(self, store: Store) -> None:
+        parts = []
+        for chart, state, number in self._system.outputs:
+            layout = self._machines[chart].layout
+            run = partial(Execution(self._setting, layout, store).run, [state.ongoing[number]], state.path)
+            parts.append((Turn(Act.OUTPUT, state.path, number), substitute(layout.active(state), store.values), run))
+        self._run_all(store, self._setting.conflicts.among_outputs, parts)
+
     def _start(self) -> Command:
+        system = self._system
         idle = {term: value for machine in self._machines.values() for term, value in machine.idle.items()}
-        store = Store(self._choices, idle)
-        variables = self._system.with_role(Role.VARIABLE)
-        for each in variables:
+        store = Store(self._choices, idle, self._scratch)
+        for each in system.initialised:
             store[each.term] = (
                 store.read(each.initial, each.span) if each.initial else store.any_value(each.term, None, None)
             )
-        allowed = all_of(store.read(limit, each.span) for each in variables for limit in each.ranges)
-        for chart, machine in self._machines.items():
-            Execution(self._setting, machine.layout, store).enter([chart.top])
+        sets_an_input = any(each.role is Role.INPUT for each in system.initialised)
+        ranged = system.attributes if sets_an_input else system.initialised
+        allowed = all_of(store.read(limit, each.span) for each in ranged for limit in each.ranges)
+        parts = []
+        for chart in system.starters:
+            run = partial(Execution(self._setting, self._machines[chart].layout, store).enter, [chart.top])
+            parts.append((Turn(Act.START, chart.path), TRUE, run))
+        self._run_all(store, self._setting.conflicts.at_the_start, parts)
         return self._finish(store, Stimulus(Cause.START), allowed)
 
     def _select(
@@ -215,9 +245,12 @@ class _Lowering:
             self._deliver(store, machines[0], signal, payload)
         else:
             selected = [self._select(store, machine, machine.accepting(signal), payload) for machine in machines]
-            for machine, (fires, moves) in zip(machines, selected, strict=True):
-                self._fire(store, machine, fires, moves)
+            parts = []
+            for chart, machine, (fires, moves) in zip(stimulus.machines, machines, selected, strict=True):
+                parts.append((Turn(Act.MEET, chart.path), TRUE, partial(self._fire, store, machine, fires, moves)))
                 offered.append(or_(moves, *(machine.guard_fails(each, payload) for each in fires)))
+            races = self._setting.conflicts.in_meeting(stimulus.machines, [list(fires) for fires, _ in selected])
+            self._run_all(store, races, parts)
         return self._finish(store, stimulus, all_of(offered), payload=payload)
 
     def _dequeue(self, machine: LoweredMachine, signal: Signal) -> Command:

@@ -8,6 +8,7 @@ from typing import assert_never
 from statecert.base.records import record
 from statecert.lower.layout import Layout, Region
 from statecert.lower.queues import Queue
+from statecert.lower.races import Run, in_any_order
 from statecert.lower.selection import pick_one
 from statecert.lower.store import Alternative, Store
 from statecert.model.build import any_of, eq, not_
@@ -26,7 +27,8 @@ from statecert.model.chart import (
     Transition,
     Trigger,
 )
-from statecert.model.expr import Expr, Fact, const, variables_of
+from statecert.model.conflicts import Conflicts, Race
+from statecert.model.expr import FALSE, TRUE, Expr, Fact, const, variables_of
 from statecert.model.system import System
 from statecert.model.witness import Act, Turn
 
@@ -36,6 +38,7 @@ class Setting:
     """What all the commands of a system share."""
 
     system: System
+    conflicts: Conflicts
     queues: Mapping[str, Queue]
     watched_exits: frozenset[State]
     needs_exit: frozenset[State]  # those with an exit action, history or a watched exit at or below them
@@ -47,7 +50,16 @@ class Execution:
         self._machine = layout.machine
 
     def fire_all(self, fires: Mapping[Transition, Expr], is_asked: Callable[[Transition], Expr]) -> None:
-        """Fires each transition under its condition, in the order of the regions."""
+        """Fires each transition under its condition."""
+        picks = sorted((each for each in fires if fires[each] is not FALSE), key=self._layout.position_of)
+        parts = [(Turn(Act.FIRE, each.path), fires[each], partial(self._fire_picked, each)) for each in picks]
+        races = self._setting.conflicts.among_picks(self._machine, picks)
+        with in_any_order(self._store, self._setting.queues, races, parts) as runs:
+            self._fire_by_region(fires, dict(zip(picks, runs, strict=True)), is_asked)
+
+    def _fire_by_region(
+        self, fires: Mapping[Transition, Expr], runs: Mapping[Transition, Run], is_asked: Callable[[Transition], Expr]
+    ) -> None:
         own: dict[Region, list[Transition]] = defaultdict(list)
         within: dict[State, list[Expr]] = defaultdict(list)
         for transition, condition in fires.items():
@@ -61,7 +73,7 @@ class Execution:
             for each in own[region] if region.parent else ():  # a guard that is false may be so only by the order
                 for term in variables_of(each.condition, each.guard):
                     self._store.accesses.reads[term.name].append(is_asked(each))
-            alternatives: list[Alternative] = [(fires[each], partial(self._fire_picked, each)) for each in own[region]]
+            alternatives: list[Alternative] = [(fires[each], runs[each]) for each in own[region] if each in runs]
             for leaf in region.leaves:
                 if leaf in within:
                     parts = [partial(react, self._layout.region[child]) for child in leaf.children]
@@ -103,8 +115,8 @@ class Execution:
         if state not in self._setting.needs_exit:
             return
         if state.shape is Shape.PARALLEL:
-            ways = (rest if rest and region is rest[0] else [region] for region in reversed(state.children))
-            self._store.side_by_side(partial(self._exit, each) for each in ways)
+            exits = {each: partial(self._exit, rest if each in rest[:1] else [each]) for each in state.children[::-1]}
+            self._in_each_region(Act.EXIT, exits, self._setting.conflicts.among_exits(self._machine, state))
         elif rest:
             self._exit_child(state, rest)
         else:
@@ -118,6 +130,11 @@ class Execution:
         self.run(state.exit, state.path)
         if state in self._setting.watched_exits:
             self._store.note(Fact.EXITED, state.path)
+
+    def _in_each_region(self, act: Act, runs: Mapping[State, Run], races: Sequence[Race]) -> None:
+        parts = [(Turn(act, region.path), TRUE, run) for region, run in runs.items()]
+        with in_any_order(self._store, self._setting.queues, races, parts) as in_their_places:
+            self._store.side_by_side(in_their_places)
 
     def _exit_child(self, parent: State, way: Sequence[State]) -> None:
         memory, child = self._layout.history.get(parent), way[0]
@@ -142,12 +159,9 @@ class Execution:
                 store[layout.timer[transition]] = const(self._setting.system.ticks(transition.delay))
         self.run(state.entry, state.path)
         if state.shape is Shape.PARALLEL:
-            store.side_by_side(
-                partial(self.enter, rest, history)
-                if rest and region is rest[0]
-                else partial(self.enter, [region], None if rest else history)
-                for region in state.children
-            )
+            entries = {each: partial(self.enter, [each], None if rest else history) for each in state.children}
+            entries |= {each: partial(self.enter, rest, history) for each in rest[:1]}
+            self._in_each_region(Act.ENTER, entries, self._setting.conflicts.among_entries(self._machine, way, history))
         elif rest:
             self.enter(rest, history)
         elif history and last:
@@ -191,7 +205,7 @@ class Execution:
                 case Send():
                     payload = {field: store.read(value, statement.span) for field, value in statement.payload}
                     for machine, port in statement.receivers:
-                        self._setting.queues[machine].append(store, Signal(statement.event, port), payload)
+                        self._setting.queues[machine].send(store, Signal(statement.event, port), payload)
                 case LoopLimit():
                     store.fail(Fact.LOOP_LIMIT, statement.span.key)
                 case _:

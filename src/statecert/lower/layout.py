@@ -35,6 +35,7 @@ class Layout:
         self.tried: dict[Transition, Expr] = {}
         self.history: dict[State, Expr] = {}
         self._system = system
+        self._position = {state: number for number, state in enumerate(machine.states)}
         self._leaf_range: dict[State, tuple[int, int]] = {}
         self._owned: dict[State, list[Expr]] = {state: [] for state in machine.states}
         self._add_region(machine.top, None)
@@ -89,6 +90,10 @@ class Layout:
         elif state.shape is not Shape.CHOICE:
             region.leaves.append(state)
         self._leaf_range[state] = first, len(region.leaves) - 1
+
+    def position_of(self, transition: Transition) -> int:
+        """Of its source in the text."""
+        return self._position[transition.source]
 
     def leaf_value(self, leaf: State, term: Expr) -> Expr:
         return const(self._leaf_range[leaf][0], term.sort)

@@ -6,7 +6,7 @@ from statecert.lower.store import Store
 from statecert.lower.transition_system import Variable
 from statecert.model.build import and_, eq, ite, le, not_
 from statecert.model.chart import Machine, Signal
-from statecert.model.expr import FALSE, TRUE, Expr, Fact, const, default_value, enumeration, var
+from statecert.model.expr import BOOL, FALSE, TRUE, Expr, Fact, const, default_value, enumeration, var
 from statecert.model.system import System
 
 EMPTY = "(empty)"
@@ -34,7 +34,12 @@ class Queue:
                 slot.append(Variable(term, f"{field.name} at {place}", carries=field))
             self.variables += slot
             self._slots.append([variable.term for variable in slot])
-        self.idle = {variable.term: _blank(variable.term) for variable in self.variables}
+        # A twin of each signal is filled in the order of the text: whether sends fit does not depend on their order.
+        self._with_twins = [[*slot, var(f"{slot[0].name}#twin", sort)] for slot in self._slots]
+        counted = range(len(self._slots) if machine.declared_capacity else 0)
+        self._sent = [var(f"{self.name}#sent{number + 1}", BOOL) for number in counted]  # at least so many in this step
+        self.scratch = {slot[-1]: slot[0] for slot in self._with_twins} | dict.fromkeys(self._sent, FALSE)
+        self.idle = {term: _blank(term) for slot in self._with_twins for term in slot}
 
     @property
     def is_empty(self) -> Expr:
@@ -57,18 +62,32 @@ class Queue:
         return found
 
     def remove(self, store: Store, position: Expr) -> None:
-        followers = [*self._slots[1:], [_blank(term) for term in self._slots[0]]]
-        for number, (slot, follower) in enumerate(zip(self._slots, followers, strict=True), 1):
+        slots = self._with_twins
+        followers = [*slots[1:], [_blank(term) for term in slots[0]]]
+        for number, (slot, follower) in enumerate(zip(slots, followers, strict=True), 1):
             for term, successor in zip(slot, follower, strict=True):
-                store[term] = ite(le(position, const(number)), store.values.get(successor, successor), store[term])
+                store[term] = ite(le(position, const(number)), store.peek(successor), store[term])
 
     def append(self, store: Store, signal: Signal, payload: Mapping[Expr, Expr]) -> None:
         entry = [self._code(signal), *(payload.get(field, _blank(field)) for field in self._fields)]
-        previous_is_taken = TRUE
-        for slot in self._slots:
-            is_free = eq(store[slot[0]], _blank(slot[0]))
-            for term, value in zip(slot, entry, strict=True):
-                store[term] = ite(and_(previous_is_taken, is_free), value, store[term])
-            previous_is_taken = not_(is_free)
-        store.fail(Fact.QUEUE_FULL, self._machine.path, previous_is_taken)
+        _put(store, self._slots, entry)
+        store.overfill(self._machine.path, _put(store, [slot[-1:] for slot in self._with_twins], entry[:1]))
         store.accesses.writes[self.name].append(store.path)
+
+    def send(self, store: Store, signal: Signal, payload: Mapping[Expr, Expr]) -> None:
+        self.append(store, signal, payload)
+        if self._sent:
+            store.fail(Fact.QUEUE_OVERFLOW, self._machine.path, store[self._sent[-1]])
+            for term, value in zip(self._sent, [TRUE, *map(store.peek, self._sent)], strict=False):
+                store[term] = value
+
+
+def _put(store: Store, slots: Sequence[Sequence[Expr]], entry: Sequence[Expr]) -> Expr:
+    """Into the first free slot. Returns when there is none."""
+    previous_is_taken = TRUE
+    for slot in slots:
+        is_free = eq(store[slot[0]], _blank(slot[0]))
+        for term, value in zip(slot, entry, strict=True):
+            store[term] = ite(and_(previous_is_taken, is_free), value, store[term])
+        previous_is_taken = not_(is_free)
+    return previous_is_taken

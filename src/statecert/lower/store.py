@@ -16,7 +16,6 @@ from statecert.model.expr import (
     Number,
     Sort,
     atom,
-    const,
     enumeration,
     var,
     variables_of,
@@ -35,11 +34,16 @@ class Accesses:
 
 
 class Store:
-    def __init__(self, choices: dict[Expr, Variable], values: Mapping[Expr, Expr]) -> None:
+    def __init__(
+        self, choices: dict[Expr, Variable], values: Mapping[Expr, Expr], scratch: Mapping[Expr, Expr]
+    ) -> None:
+        """`scratch` has the terms that are no part of the state, each with the value that a step finds in it."""
+        self._scratch = scratch
         self.values = dict(values)  # a variable that is missing still has its value from before the step
         self.path = TRUE
         self.facts: dict[Expr, list[Expr]] = defaultdict(list)
         self.faults: dict[Expr, list[Expr]] = defaultdict(list)
+        self.overfull: dict[str, list[Expr]] = defaultdict(list)  # by the path of the machine
         self.blockers: list[Expr] = []
         self.arbitrary: list[tuple[Expr, Expr]] = []
         self.owners: list[str] = []
@@ -49,12 +53,17 @@ class Store:
         self.affinities: list[tuple[Expr, ...]] = []
         self._choices = choices
         self._numbers = Counter[str]()
-        self._dropped = FALSE
+        self.dropped = FALSE  # by a fault so far
         self._overwritten: dict[Expr, Expr] = {}
 
     def __getitem__(self, term: Expr) -> Expr:
-        self.touched[term] = None
-        return self.values.get(term, term)
+        if term not in self._scratch:
+            self.touched[term] = None
+        return self.peek(term)
+
+    def peek(self, term: Expr) -> Expr:
+        """Without counting as a use."""
+        return self.values.get(term) or self._scratch.get(term, term)
 
     def __setitem__(self, term: Expr, value: Expr) -> None:
         self._overwritten.setdefault(term, self[term])
@@ -88,9 +97,26 @@ class Store:
         """Only the first fault of a step is named, as the values after it mean nothing."""
         here = and_(self.path, condition)
         if here is not FALSE:
-            self.faults[atom(fact, name)].append(and_(here, not_(self._dropped)))
+            self.faults[atom(fact, name)].append(and_(here, not_(self.dropped)))
             self.blockers.append(here)
-            self._dropped = or_(self._dropped, here)
+            self.dropped = or_(self.dropped, here)
+
+    def overfill(self, machine: str, condition: Expr) -> None:
+        """Unlike a fault, this leaves the values after it their meaning."""
+        here = and_(self.path, condition)
+        if here is not FALSE:
+            self.overfull[machine].append(here)
+            self.blockers.append(here)
+
+    def rewrite(self, rewrite: Callable[[Expr], Expr]) -> None:
+        """All that the step has found so far."""
+        self.values.update({term: rewrite(value) for term, value in self.values.items()})
+        notes = (self.facts, self.faults, self.overfull, self.accesses.reads, self.accesses.writes)
+        for conditions in (self.blockers, *(each for kind in notes for each in kind.values())):
+            conditions[:] = map(rewrite, conditions)
+        self.arbitrary = [(rewrite(when), term) for when, term in self.arbitrary]
+        self.turns = [(rewrite(when), turn) for when, turn in self.turns]
+        self.dropped = rewrite(self.dropped)
 
     def choice(
         self, name: str, sort: Sort, meaning: str, low: Number | None = None, high: Number | None = None
@@ -107,11 +133,18 @@ class Store:
             self.affinities.append((near, term))
         return term
 
-    def one_of(self, count: int, name: str, meaning: str) -> list[Expr]:
-        """Conditions on a choice that this step has not used yet, of which exactly one holds."""
-        self._numbers[name] += 1
+    def fresh_name(self, stem: str) -> str:
+        """One that this step has not used yet."""
+        self._numbers[stem] += 1
+        return f"{stem}{self._numbers[stem]}"
+
+    def one_of(self, count: int, name: str, meaning: str, near: Iterable[Expr] = ()) -> list[Expr]:
+        """Conditions on a new choice, of which exactly one holds. It belongs with the variables `near`."""
+        if count == 1:
+            return [TRUE]
         sort = enumeration(f"one of {count}", tuple(f"option{number + 1}" for number in range(count)))
-        term = self.choice(f"{name}{self._numbers[name]}of{count}", sort, meaning) if count > 1 else const(0, sort)
+        term = self.choice(f"{self.fresh_name(name)}of{count}", sort, meaning)
+        self.affinities.append((*near, term))
         return [among(term, number, number) for number in range(count)]
 
     def any_value(self, target: Expr, low: Number | None, high: Number | None, owner: str = "") -> Expr:

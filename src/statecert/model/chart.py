@@ -305,6 +305,18 @@ class Machine:
         """The states that have one, or have one below them."""
         return frozenset(above for state in self.states if state.exit for above in self.lineage[state])
 
+    @cached_property
+    def has_regions(self) -> bool:
+        return any(state.shape is Shape.PARALLEL and len(state.children) > 1 for state in self.states)
+
+    @cached_property
+    def region_of(self) -> dict[State, State]:
+        """For each state, the innermost region that it is or lies in; or else the top."""
+        found = {self.top: self.top}
+        for state in self.states:
+            found.update((child, child if state.shape is Shape.PARALLEL else found[state]) for child in state.children)
+        return found
+
     def contains(self, outer: State, inner: State) -> bool:
         """Whether `inner` is `outer` or lies below it."""
         line, depth = self.lineage[inner], len(self.lineage[outer])
@@ -330,6 +342,13 @@ class Machine:
         """Only such a transition can clash with another."""
         below_scope = self.lineage[transition.source][len(self.lineage[self.scope(transition)]) : -1]
         return any(state.shape is Shape.PARALLEL for state in below_scope)
+
+    def can_fire_together(self, one: Transition, other: Transition) -> bool:
+        """Whether they lie in different regions, and do not clash."""
+        if not self.orthogonal(one.source, other.source):
+            return False
+        first, second = self.scope(one), self.scope(other)
+        return not (self.contains(first, second) or self.contains(second, first))
 
     def blocks(self) -> Iterator[Block]:
         for state in self.states:

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from statecert.base.records import entity
+from statecert.model.operators import Kind, of_kind
+from statecert.model.operators import Op as Op
 
 Number = int | Fraction
 Value = bool | int | Fraction  # an enumeration literal is its position
@@ -39,41 +41,8 @@ def enumeration(name: str, literals: tuple[str, ...]) -> Sort:
     return Sort(name, literals)
 
 
-class Op(Enum):
-    CONST = auto()
-    VAR = auto()  # `value` is the name
-    ATOM = auto()  # `value` is a Fact and the name of what it is about
-    NOT = auto()
-    AND = auto()  # AND, OR, IMPLIES and ITE read an operand only when it can matter
-    OR = auto()
-    IMPLIES = auto()
-    ITE = auto()
-    EQ = auto()
-    LT = auto()
-    LE = auto()
-    AMONG = auto()  # `value` is the first and last position of a run of enumeration literals
-    ADD = auto()
-    SUB = auto()
-    MUL = auto()
-    DIV = auto()
-    MOD = auto()
-    NEXT = auto()
-    FINALLY = auto()
-    GLOBALLY = auto()
-    UNTIL = auto()
-    WEAK_UNTIL = auto()
-    RELEASE = auto()
-    WITHIN_TIME = auto()  # `value` is the bound in seconds
-    WITHIN_EVENTS = auto()  # `value` is the bound
-    ALL_RUNS = auto()  # the path quantifiers of CTL; the operand is a NEXT, FINALLY, GLOBALLY or UNTIL
-    SOME_RUN = auto()
-
-    __hash__ = object.__hash__  # Enum's own is written in Python, and this is hashed for every node
-
-
-ARITHMETIC = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.MOD})
-COMPARISONS = frozenset({Op.EQ, Op.LT, Op.LE})
-TEMPORAL = frozenset(op for op in Op if op.value >= Op.NEXT.value)
+ARITHMETIC, COMPARISONS = of_kind(Kind.ARITHMETIC), of_kind(Kind.COMPARISON)
+TEMPORAL = of_kind(Kind.TEMPORAL, Kind.QUANTIFIER)
 
 
 class Fact(Enum):
@@ -94,13 +63,15 @@ class Fact(Enum):
     TIE = auto()  # the transition is one of several that could fire in its place
     RACE = auto()  # on the variable
     REORDERED = auto()  # things that conflict go in another order than that of the text
+    ORDER_LIMIT = auto()  # so many conflict that their other orders are left out
     BRANCH_OPEN = auto()  # the guard of a branch holds when it is read
     TIMER_SPENT = auto()
     # Reasons why a step cannot be taken.
     NO_BRANCH = auto()
     DIVISION_BY_ZERO = auto()
     LOOP_LIMIT = auto()
-    QUEUE_FULL = auto()
+    QUEUE_OVERFLOW = auto()  # it sends more than a queue of a declared size could ever hold
+    QUEUE_FULL = auto()  # only of a step that has no other fault
 
     __hash__ = object.__hash__
 

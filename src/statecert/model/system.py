@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from math import gcd, lcm
+from typing import TypeVar
 
-from statecert.base.diagnostics import Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.base.records import entity, record
 from statecert.base.source import Source, Span
-from statecert.model.chart import Event, Machine, Send, Signal, State, Statement, Transition, statements_in
-from statecert.model.expr import Expr, Op, walk
+from statecert.model.chart import (
+    Assign,
+    Event,
+    Havoc,
+    Machine,
+    Send,
+    Signal,
+    State,
+    Statement,
+    Transition,
+    statements_in,
+)
+from statecert.model.expr import Expr, Op, variables_of, walk
+
+T = TypeVar("T")
 
 
 class Role(Enum):
@@ -139,6 +155,64 @@ class System:
     def transition(self) -> dict[str, Transition]:
         return {transition.path: transition for machine in self.machines for transition in machine.transitions}
 
+    @cached_property
+    def _runs_of(self) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {each.path: set() for each in self.machines}
+        for number, run in enumerate(self.start_order):
+            for path in run:
+                found[path].add(number)
+        return found
+
+    def keeps_order(self, one: Machine, other: Machine) -> bool:
+        """Whether the order of the two is assumed, at the start and wherever else one step has both."""
+        return not self._runs_of[one.path].isdisjoint(self._runs_of[other.path])
+
+    @cached_property
+    def starters(self) -> list[Machine]:
+        """The machines in the order of the text, as far as `start_order` allows."""
+        before: dict[Machine, list[Machine]] = defaultdict(list)
+        for first, second in (each for run in self.start_order for each in pairwise(run)):
+            before[self.machine[second]].append(self.machine[first])
+        return _each_after(self.machines, before.__getitem__)
+
+    @cached_property
+    def initialised(self) -> list[Attribute]:
+        """What the start gives a value, each after the inputs that its value reads."""
+        inputs = {each.term: each for each in self.with_role(Role.INPUT) if each.initial}
+
+        def read_by(attribute: Attribute) -> list[Attribute]:
+            read = variables_of(attribute.initial) if inputs and attribute.initial else ()
+            return [inputs[term] for term in read if term in inputs]
+
+        return _each_after(
+            [each for each in self.attributes if each.role is Role.VARIABLE or each.term in inputs], read_by
+        )
+
+    @cached_property
+    def parameters(self) -> list[Attribute]:
+        """The variables that have any value in their ranges, and keep it for a whole run."""
+        assigned = {each.target for each in self.statements() if isinstance(each, Assign | Havoc)}
+        return [each for each in self.with_role(Role.VARIABLE) if each.initial is None and each.term not in assigned]
+
+    @cached_property
+    def outputs(self) -> list[tuple[Machine, State, int]]:
+        """Each output of an opaque `do` action, by its position in its state."""
+        states = ((machine, state) for machine in self.machines for state in machine.states)
+        return [(machine, state, number) for machine, state in states for number in range(len(state.ongoing))]
+
+    def refuse_if_unread(self, purpose: str) -> None:
+        """Raises InputError, at each clause that keeps its behaviour from being known."""
+        messages = (
+            (f"{self.name} cannot be {purpose}, as {e.what} was not read", e.span) for e in self.unread_behaviour
+        )
+        if errors := [Diagnostic(Code.E_UNSUPPORTED, *each) for each in messages]:
+            raise InputError(*errors)
+
+    @property
+    def unread_behaviour(self) -> list[Unread]:
+        """With any of these, what the system can do is not known."""
+        return [each for each in self.unread if each.affects_behaviour]
+
     def statements(self) -> Iterator[Statement]:
         for machine in self.machines:
             for block in machine.blocks():
@@ -183,6 +257,20 @@ class System:
 
     def __repr__(self) -> str:
         return f"System({self.name})"
+
+
+def _each_after(things: Iterable[T], needs: Callable[[T], Iterable[T]]) -> list[T]:
+    """In the given order, but that what a thing needs is brought forward."""
+    seen: set[T] = set()
+
+    def visit(some: Iterable[T]) -> Iterator[T]:
+        for each in some:
+            if each not in seen:
+                seen.add(each)
+                yield from visit(needs(each))
+                yield each
+
+    return list(visit(things))
 
 
 @record

@@ -7,16 +7,18 @@ from statecert.model.expr import Number
 from statecert.model.witness import Cause
 from statecert.monitoring.entries import Entry
 from statecert.monitoring.moves import Held, Move, Mover, Moves, Place
-from statecert.monitoring.safety import Safety, Standing
+from statecert.monitoring.safety import MonitorState, Safety
 
 MOST_POSITIONS = 5_000  # that are visited for one entry
 _FEW_POSITIONS = 200  # once that was not enough: no failure can be certain then, so a few explanations will do
 
-# A place, the milliseconds left on its timers, the standing of the properties, and how far the log's clock is ahead.
-Position = tuple[Place, tuple[Number, ...], Standing, Number]
+# A place, the milliseconds left on its timers, the state of the properties, and how far the log's clock is ahead.
+Position = tuple[Place, tuple[Number, ...], MonitorState, Number]
 # The time of the entry comes, its inputs are set, and its event is delivered. Unlogged steps can come at each stage.
 EARLIER, READY, DELIVERED = range(3)
-_Visit = tuple[Place, tuple[Number, ...], Standing, Number, int, int]  # also the stage, and how many of `fired` have
+_Visit = tuple[
+    Place, tuple[Number, ...], MonitorState, Number, int, int
+]  # also the stage, and how many of `fired` have
 
 
 class Explained(NamedTuple):
@@ -48,20 +50,20 @@ class Explainer:
     def next(self, positions: Sequence[Position], before: Held, held: Held, entry: Entry, elapsed: Number) -> Explained:
         self._entry, self._gap, elapsed = entry, None, elapsed if self._time_matters else 0
         self._heeds_time = any(lag for _, _, _, lag in positions)
-        visits = [(place, timers, standing, lag + elapsed, EARLIER, 0) for place, timers, standing, lag in positions]
+        visits = [(place, timers, owed, lag + elapsed, EARLIER, 0) for place, timers, owed, lag in positions]
         return self._search(visits, before, held)
 
     def _search(self, visits: list[_Visit], before: Held, held: Held) -> Explained:
         entry, seen, wanted, furthest = self._entry, set(visits), len(self._entry.fired or ()), EARLIER
         fitting, others = dict[Position, None](), dict[Place, None]()
         for visit in visits:  # which grows
-            place, timers, standing, lag, stage, count = visit
+            place, timers, owed, lag, stage, count = visit
             furthest = max(furthest, stage)
             if stage == DELIVERED and count == wanted:
                 values = place.at.values
                 if entry.states <= place.at.active and all(values[term] == each for term, each in entry.variables):
-                    standing = self._safety.on_arrival(standing, self._mover.letter(place, held))
-                    fitting[place, timers, standing, lag] = None
+                    owed = self._safety.on_arrival(owed, self._mover.letter(place, held))
+                    fitting[place, timers, owed, lag] = None
                 else:
                     others[place] = None
             if len(visits) > (_FEW_POSITIONS if fitting and self._has_overflowed else MOST_POSITIONS):
@@ -76,7 +78,7 @@ class Explainer:
         return Explained(kept, self._gap, furthest, () if fitting else tuple(others), self._heeds_time)
 
     def _following(self, visit: _Visit, before: Held, held: Held) -> list[_Visit]:
-        place, timers, standing, lag, stage, count = visit
+        place, timers, owed, lag, stage, count = visit
         entry, found = self._entry, list[_Visit]()
         self._heeds_time |= lag > 0 and bool(timers)
         due = tuple([not left for left in timers]) if self._has_time else None
@@ -87,12 +89,12 @@ class Explainer:
             for move in moves.waits:
                 for amount in self._waits(timers, lag):
                     self._take(found, visit, move, stage, amount)
-                self._heeds_time |= lag > 0 and self._safety.heeds_time(standing, move.letter)
+                self._heeds_time |= lag > 0 and self._safety.heeds_time(owed, move.letter)
             if lag > 0 and entry.fired is None and any(each.fired for each in moves.steps):
                 self._gap = "a step could have been taken between two entries, at a time that the log does not give"
         arrives = entry.stimuli[0].cause if entry.stimuli else None
         if stage == EARLIER and (lag <= 0 or (lag <= self._tolerance and 0 in timers)):
-            found.append((place, timers, standing, lag, READY if arrives else DELIVERED, count))
+            found.append((place, timers, owed, lag, READY if arrives else DELIVERED, count))
         elif stage == READY and arrives is Cause.ENVIRONMENT:
             self._deliver(found, visit, self._mover.logged(place, held, entry))
         elif stage == READY and arrives:
@@ -100,7 +102,7 @@ class Explainer:
             fitting = [each for each in named if all(field in each.payload for field in entry.payload)]
             self._deliver(found, visit, Moves(fitting, [], None))
         elif stage == READY:
-            found.append((place, timers, standing, lag, DELIVERED, count))
+            found.append((place, timers, owed, lag, DELIVERED, count))
         self._gap = self._gap or moves.gap
         return found
 
@@ -116,12 +118,12 @@ class Explainer:
         return [*amounts, nearest] if lag < nearest <= lag + self._tolerance else amounts
 
     def _take(self, found: list[_Visit], visit: _Visit, move: Move, stage: int, amount: Number = 0) -> None:
-        _, timers, standing, lag, _, count = visit
+        _, timers, owed, lag, _, count = visit
         if move.fired and (count := self._counted(move, count)) < 0:
             return
-        standing = self._safety.after(standing, move.letter, move.stimulus.signal is not None, amount)
+        owed = self._safety.after(owed, move.letter, move.stimulus.signal is not None, amount)
         timers = self._timers(move, timers, amount) if move.timers else ()
-        found.append((move.place, timers, standing, lag - amount, stage, count))
+        found.append((move.place, timers, owed, lag - amount, stage, count))
 
     def _timers(self, move: Move, earlier: tuple[Number, ...], amount: Number = 0) -> tuple[Number, ...]:
         if not self._has_time:
@@ -133,4 +135,5 @@ class Explainer:
         fired = self._entry.fired
         if fired is None:
             return 0
-        return count + len(move.fired) if fired[count : count + len(move.fired)] == move.fired else -1
+        logged = fired[count : count + len(move.fired)]
+        return count + len(logged) if logged == move.fired or self._mover.is_same_step(move.fired, logged) else -1

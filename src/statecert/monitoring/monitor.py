@@ -89,8 +89,8 @@ class Monitor:
                 part.forget()
             self._held = self._mover.held(self._held.values)
             self._positions = tuple(
-                (self._mover.place(place.at), timers, self._safety.standing(standing.debts), lag)
-                for place, timers, standing, lag in self._positions
+                (self._mover.place(place.at), timers, self._safety.state(owed.residuals), lag)
+                for place, timers, owed, lag in self._positions
             )
 
     def at_the_end(self) -> MonitorResult:

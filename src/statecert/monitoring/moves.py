@@ -3,7 +3,7 @@
 The time left on timers is kept out of a place, so that few places serve a long log.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 from statecert.model.build import substitute
 from statecert.model.chart import Transition, Trigger
+from statecert.model.conflicts import Conflicts
 from statecert.model.expr import Expr, Fact, Number, Op, Value, const, variables_of, walk
 from statecert.model.system import Role, System
 from statecert.model.witness import Cause, Stimulus
@@ -59,7 +60,8 @@ class Moves(NamedTuple):
 
 class Mover:
     def __init__(self, system: System, domains: Domains, conditions: list[Expr]) -> None:
-        self._system, self._simulator, self._domains, self._conditions = system, Simulator(system), domains, conditions
+        self._system, self._domains, self._conditions, self._conflicts = system, domains, conditions, Conflicts(system)
+        self._simulator = Simulator(system, self._conflicts)
         inputs = system.with_role(Role.INPUT)
         self._inputs = [each.term for each in inputs]
         self._ranges = {limit: variables_of(limit) for each in inputs for limit in each.ranges}
@@ -159,6 +161,15 @@ class Mover:
         payload = tuple(step.payload.items()) if step.stimulus.cause is Cause.QUEUE else ()
         letter = tuple(self._truth(each, step) for each in self._conditions) if before else ()
         return Move(step.stimulus, payload, place, tuple(map(timer, place.timers)), fired, letter)
+
+    def is_same_step(self, fired: Sequence[Transition], logged: Sequence[Transition]) -> bool:
+        """Whether they differ only in an order that is open and cannot matter. The simulator tries only one."""
+        rest = list(fired)
+        for each in logged:
+            if each not in rest or not all(self._conflicts.can_swap(other, each) for other in rest[: rest.index(each)]):
+                return False
+            rest.remove(each)
+        return not rest
 
     def _truth(self, condition: Expr, step: Step) -> bool | None:
         def look_up(term: Expr) -> Value:

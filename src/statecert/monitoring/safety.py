@@ -8,20 +8,20 @@ from statecert.model.system import Logic, Property, System
 from statecert.simulate.values import whole_if_possible
 from statecert.verify.shapes import invariant_of
 
-Duty = tuple[Expr, bool, Number | None]  # a formula, whether it must hold or fail, and what is left of its bound
-Debt = frozenset[frozenset[Duty]]  # all the duties of any one member
+Obligation = tuple[Expr, bool, Number | None]  # a formula, whether it must hold or fail, and what is left of its bound
+Residual = frozenset[frozenset[Obligation]]  # all the obligations of any one member
 Letter = tuple[bool | None, ...]  # the truth of each condition at one step; none where it is not known
 
-_PAID: Debt = frozenset({frozenset()})
-_BROKEN: Debt = frozenset()
+_MET: Residual = frozenset({frozenset()})
+_BROKEN: Residual = frozenset()
 _BOUNDED = (Op.WITHIN_TIME, Op.WITHIN_EVENTS)
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
-    """Of each property. Equal standings are one object."""
+class MonitorState:
+    """Of each property. Equal states are one object."""
 
-    debts: tuple[Debt, ...]
+    residuals: tuple[Residual, ...]
     broken: frozenset[int]
 
 
@@ -40,54 +40,56 @@ class Safety:
         operands = (arg for part in walk(formulas) if part.is_temporal for arg in part.args)
         self.conditions = list(dict.fromkeys(each for each in (*formulas, *operands) if not each.is_temporal))
         self.names_a_time = any(each.names_a_time for each in self.monitored)
-        self._standings: dict[tuple[Debt, ...], Standing] = {}
-        self._next: dict[tuple[object, ...], Standing] = {}
-        self._timeless: dict[tuple[Debt, Letter, bool], Debt] = {}
-        self.first = self.standing(tuple(_owing(each, True) for each in formulas))
+        self._states: dict[tuple[Residual, ...], MonitorState] = {}
+        self._next: dict[tuple[object, ...], MonitorState] = {}
+        self._timeless: dict[tuple[Residual, Letter, bool], Residual] = {}
+        self.first = self.state(tuple(_obliged(each, True) for each in formulas))
 
     @property
     def size(self) -> int:
         return len(self._next)
 
     def forget(self) -> None:
-        self._standings, self._next, self._timeless = {}, {}, {}
+        self._states, self._next, self._timeless = {}, {}, {}
 
-    def standing(self, debts: tuple[Debt, ...]) -> Standing:
-        if debts not in self._standings:
-            broken = frozenset(number for number, debt in enumerate(debts) if not debt)
-            self._standings[debts] = Standing(debts, broken)
-        return self._standings[debts]
+    def state(self, residuals: tuple[Residual, ...]) -> MonitorState:
+        if residuals not in self._states:
+            broken = frozenset(number for number, residual in enumerate(residuals) if not residual)
+            self._states[residuals] = MonitorState(residuals, broken)
+        return self._states[residuals]
 
-    def after(self, before: Standing, letter: Letter, is_event: bool, milliseconds: Number = 0) -> Standing:
+    def after(self, before: MonitorState, letter: Letter, is_event: bool, milliseconds: Number = 0) -> MonitorState:
         key = before, letter, is_event
         found = self._next.get(key) or self._next.get((*key, milliseconds))
         if found is None:
-            rests = [self._rest_of(debt, letter, is_event, milliseconds) for debt in before.debts]
-            found = self.standing(tuple([rest for rest, _ in rests]))
+            rests = [self._rest_of(residual, letter, is_event, milliseconds) for residual in before.residuals]
+            found = self.state(tuple([rest for rest, _ in rests]))
             self._next[(*key, milliseconds) if any(is_timed for _, is_timed in rests) else key] = found
         return found
 
-    def _rest_of(self, debt: Debt, letter: Letter, is_event: bool, milliseconds: Number) -> tuple[Debt, bool]:
+    def _rest_of(
+        self, residual: Residual, letter: Letter, is_event: bool, milliseconds: Number
+    ) -> tuple[Residual, bool]:
         """And whether it depends on the time. Most properties have no deadline running, and need no second look."""
-        key = debt, letter, is_event
+        key = residual, letter, is_event
         if key in self._timeless:
             return self._timeless[key], False
         step = _Progression(dict(zip(self.conditions, letter, strict=True)), is_event, milliseconds)
-        rest = step.rest_of(debt)
+        rest = step.rest_of(residual)
         if not step.has_used_time:
             self._timeless[key] = rest
         return rest, step.has_used_time
 
-    def heeds_time(self, before: Standing, letter: Letter) -> bool:
+    def heeds_time(self, before: MonitorState, letter: Letter) -> bool:
         """Whether it matters how long a wait is, once `after` has been asked about it."""
         return (before, letter, False) not in self._next
 
-    def on_arrival(self, before: Standing, letter: Letter) -> Standing:
+    def on_arrival(self, before: MonitorState, letter: Letter) -> MonitorState:
         """Marks those as broken that no next step can save."""
         broken = self.after(before, letter, False).broken
         if len(broken) == len(before.broken):
             return before
-        return self.standing(tuple(_BROKEN if number in broken else each for number, each in enumerate(before.debts)))
+        return self.state(tuple(_BROKEN if number in broken else each for number, each in enumerate(before.residuals)))
 
 
 def _obstacle(claim: Property, is_invariant: bool, is_untimed: bool, has_time: bool) -> str | None:
@@ -110,44 +112,43 @@ def _is_safety(formula: Expr, holds: bool) -> bool:
         return False
     if op is Op.EQ:
         return all(_is_safety(arg, value) for arg in args for value in (True, False))
-    flips = (op is Op.NOT or (op is Op.IMPLIES and position == 0) for position in range(len(args)))
-    return all(_is_safety(arg, holds != flip) for arg, flip in zip(args, flips, strict=True))
+    return all(_is_safety(arg, holds != op.negates(position)) for position, arg in enumerate(args))
 
 
-def _owing(formula: Expr, holds: bool, left: Number | None = None) -> Debt:
+def _obliged(formula: Expr, holds: bool, left: Number | None = None) -> Residual:
     return frozenset({frozenset({(formula, holds, left)})})
 
 
-def _any(debts: Iterable[Debt]) -> Debt:
+def _any(residuals: Iterable[Residual]) -> Residual:
     found = _BROKEN
-    for debt in debts:
-        if debt == _PAID:
-            return _PAID
-        found = _weakest(found | debt) if found else debt
+    for residual in residuals:
+        if residual == _MET:
+            return _MET
+        found = _weakest(found | residual) if found else residual
     return found
 
 
-def _all(debts: Iterable[Debt]) -> Debt:
-    found = _PAID
-    for debt in debts:
-        if not debt:
+def _all(residuals: Iterable[Residual]) -> Residual:
+    found = _MET
+    for residual in residuals:
+        if not residual:
             return _BROKEN
-        if debt != _PAID:
-            found = debt if found == _PAID else _weakest({_strictest(a | b) for a in found for b in debt})
+        if residual != _MET:
+            found = residual if found == _MET else _weakest({_strictest(a | b) for a in found for b in residual})
     return found
 
 
-def _weakest(options: Set[frozenset[Duty]]) -> Debt:
+def _weakest(options: Set[frozenset[Obligation]]) -> Residual:
     return frozenset(options if len(options) == 1 else (a for a in options if not any(b < a for b in options)))
 
 
-def _strictest(duties: frozenset[Duty]) -> frozenset[Duty]:
+def _strictest(obligations: frozenset[Obligation]) -> frozenset[Obligation]:
     """Of several bounds on one formula, only the one that asks the most is kept."""
     kept: dict[tuple[Expr, bool], Number] = {}
-    for formula, holds, left in duties:
+    for formula, holds, left in obligations:
         if left is not None:
             kept[formula, holds] = (min if holds else max)(left, kept.get((formula, holds), left))
-    return frozenset(each for each in duties if each[2] is None or each[2] == kept[each[0], each[1]])
+    return frozenset(each for each in obligations if each[2] is None or each[2] == kept[each[0], each[1]])
 
 
 class _Progression:
@@ -155,19 +156,19 @@ class _Progression:
         self._truths, self._is_event, self._milliseconds = truths, is_event, milliseconds
         self.has_used_time = False
 
-    def rest_of(self, debt: Debt) -> Debt:
-        return _any(_all(self._rest(*duty) for duty in option) for option in debt)
+    def rest_of(self, residual: Residual) -> Residual:
+        return _any(_all(self._rest(*obligation) for obligation in option) for option in residual)
 
-    def _rest(self, formula: Expr, holds: bool, left: Number | None = None) -> Debt:
+    def _rest(self, formula: Expr, holds: bool, left: Number | None = None) -> Residual:
         op, args = formula.op, formula.args
-        both: Callable[[Iterable[Debt]], Debt] = _all if holds else _any
-        either: Callable[[Iterable[Debt]], Debt] = _any if holds else _all
+        both: Callable[[Iterable[Residual]], Residual] = _all if holds else _any
+        either: Callable[[Iterable[Residual]], Residual] = _any if holds else _all
 
-        def now(part: Expr, as_is: bool = True) -> Debt:
+        def now(part: Expr, as_is: bool = True) -> Residual:
             return self._rest(part, holds == as_is)
 
         if not formula.is_temporal:
-            return _PAID if self._truths[formula] in (None, holds) else _BROKEN
+            return _MET if self._truths[formula] in (None, holds) else _BROKEN
         if op is Op.NOT:
             return now(args[0], as_is=False)
         if op in (Op.AND, Op.OR):
@@ -177,15 +178,15 @@ class _Progression:
         if op is Op.EQ:
             return either(both(now(arg, as_is) for arg in args) for as_is in (True, False))
         if op is Op.NEXT:
-            return _owing(args[0], holds)
+            return _obliged(args[0], holds)
         if op in _BOUNDED:
             goal, is_timed = now(args[0]), op is Op.WITHIN_TIME
-            if goal == (_PAID if holds else _BROKEN):
+            if goal == (_MET if holds else _BROKEN):
                 return goal
             self.has_used_time |= is_timed
             bound = whole_if_possible(formula.value * (1000 if is_timed else 1)) if left is None else left
             left = bound - (self._milliseconds if is_timed else self._is_event)
-            return either([goal, _owing(formula, holds, left) if left >= 0 else _BROKEN if holds else _PAID])
+            return either([goal, _obliged(formula, holds, left) if left >= 0 else _BROKEN if holds else _MET])
         if op in (Op.GLOBALLY, Op.RELEASE):
-            return both([now(args[-1]), either([*map(now, args[:-1]), _owing(formula, holds)])])
-        return either([now(args[-1]), both([*map(now, args[:-1]), _owing(formula, holds)])])
+            return both([now(args[-1]), either([*map(now, args[:-1]), _obliged(formula, holds)])])
+        return either([now(args[-1]), both([*map(now, args[:-1]), _obliged(formula, holds)])])

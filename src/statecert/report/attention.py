@@ -67,12 +67,12 @@ def _open_properties(subject: Subject) -> Iterator[Item]:
             yield word, subject.property_link(found), [f"{why}.", linked]
 
 
-def _hollow_properties(subject: Subject) -> Iterator[Item]:
-    hollow = [each for each in subject.results.properties if each.hollow]
-    if len(hollow) > _MOST_OF_A_KIND:
-        yield "note", _several(hollow), [_some(subject, hollow), " say less than they seem to."]
+def _partly_vacuous(subject: Subject) -> Iterator[Item]:
+    partly = [each for each in subject.results.properties if each.hollow]
+    if len(partly) > _MOST_OF_A_KIND:
+        yield "note", _several(partly), [_some(subject, partly), " say less than they seem to."]
         return
-    for found in hollow:
+    for found in partly:
         why = clipped(found.hollow or "", _LONGEST)
         yield "note", subject.property_link(found), f"Says less than it seems to: {why}."
 
@@ -100,7 +100,7 @@ def _weaknesses(subject: Subject) -> Iterator[Item]:
         yield "note", what, ["The model says 'not satisfy' of ", _some(subject, denied), "."]
     if unknown := sum(row.is_unknown for row in results.requirements):
         yield "note", Link(counted(unknown, "unknown ID"), "gaps"), "Links name them, and nothing states them."
-    yield from _hollow_properties(subject)
+    yield from _partly_vacuous(subject)
     for system in results.systems:
         for other in system.alternatives or ():
             if other.verdicts:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statecert.base.diagnostics import Code
 from statecert.base.source import Span
 from statecert.model.text import counted
+from statecert.report.concerns import sentence
 from statecert.report.document import (
     Badge,
     Block,
@@ -30,6 +31,7 @@ from statecert.report.tables import STATUS_MEANINGS
 from statecert.requirements.matrix import RequirementResult, Status
 from statecert.verify.results import PropertyResult, Verdict, verdict_word
 
+_MOST_ASSUMED = 12
 _METHODS = {
     "bdd": "symbolic model checking of every reachable configuration (BDD)",
     "bmc": "bounded model checking (SMT)",
@@ -70,6 +72,12 @@ def evidence_of(found: PropertyResult) -> Iterator[str]:
         yield "It has an SMT-LIB certificate, which another solver can check."
     elif found.no_certificate:
         yield f"No certificate: {found.no_certificate}."
+
+
+def _assumed(found: PropertyResult) -> Text:
+    shown, rest = found.assumes[:_MOST_ASSUMED], found.assumes[_MOST_ASSUMED:]
+    more: Text = [f"And {len(rest):,} more, in ", Link("Scope", "scope"), "."] if rest else ""
+    return lines(*map(sentence, shown), more) if shown else ["Only the rules in ", Link("Scope", "scope"), "."]
 
 
 class Evidence:
@@ -149,6 +157,7 @@ class Evidence:
                     ("Requirements", self._subject.requirement_links(found.requirements) or "none"),
                     ("Method", method_of(found)),
                     ("Evidence", " ".join(evidence_of(found))),
+                    ("Assumes", _assumed(found)),
                     ("Notes", lines(*found.notes)),
                     ("Source", self._subject.place(found.span)),
                 ]

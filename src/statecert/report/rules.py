@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from statecert.model.chart import Shape, Trigger, read_by
+from statecert.model.chart import AnyOrder, Shape, Trigger, read_by
 from statecert.model.expr import REAL, TRUE, Op, walk
 from statecert.model.system import System
-from statecert.verify.alternatives import has_guarded_timers, has_nested_rivals, has_regions
+from statecert.verify.alternatives import has_guarded_timers, has_nested_rivals
 
 
 def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[str, str]]:
@@ -15,7 +15,7 @@ def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[
     parts = list(walk([*read, *system.formulas, *(part for each in system.statements() for part in read_by(each))]))
     triggers = {each.trigger for each in transitions}
     guarded = [each for each in transitions if each.guard is not TRUE]
-    is_parallel = any(map(has_regions, machines))
+    is_parallel = any(each.has_regions for each in machines)
     is_numeric = any(each.sort.is_numeric for each in parts) or any(a.term.sort is REAL for a in system.attributes)
     rules = (
         (is_numeric, "Exact numbers", "Integers are unbounded and Reals exact: there is no overflow and no rounding."),
@@ -33,7 +33,21 @@ def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[
             "A state's transitions count only if none is enabled inside it.",
         ),
         (is_parallel, "Every region reacts", "Every active region of a parallel state gets the stimulus."),
-        (is_parallel, "Order of regions", "Regions fire in the order of their declaration."),
+        (
+            any(each.has_regions and not each.is_ordered for each in machines),
+            "Order of regions",
+            "Regions fire, exit and enter in any order, each whole, unless an order is assumed above.",
+        ),
+        (
+            any(not system.keeps_order(machines[0], each) for each in machines[1:]),
+            "Order of machines",
+            "Machines start, and take part in a rendezvous, in any order, each whole, unless one is assumed above.",
+        ),
+        (
+            any(isinstance(each, AnyOrder) for each in system.statements()),
+            "Order of steps",
+            "Steps of an action that no succession orders run in any order, each whole.",
+        ),
         (Trigger.EVENT in triggers, "Discarded events", "An event that enables nothing is discarded."),
         (
             any(t.awaits_completion and (t.source.children or t.source.shape is Shape.PARALLEL) for t in transitions),
@@ -56,7 +70,7 @@ def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[
             "Unscheduled transitions",
             "A transition with no fixed delay may fire at any step at which it is enabled and its machine is not busy.",
         ),
-        (True, "Interleaving", "One step is taken at a time, and every order of the possible steps is explored."),
+        (machines, "Interleaving", "One step is taken at a time, and every order of the possible steps is explored."),
         (
             system.durations and not system.untimed,
             "Steps take no time",

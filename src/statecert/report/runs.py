@@ -137,7 +137,11 @@ class Pictures:
             happens = lines(
                 *map(strong, notes), *_happenings(self._subject, step, before if number > 1 else None, number)
             )
-            cells = (str(number), happens, lines(*_aftermath(step, before), ending and strong(ending)))
+            cells = (
+                str(number),
+                happens,
+                lines(*_aftermath(step, before, trace.parameters), ending and strong(ending)),
+            )
             active = [charts.keys[each] for machine in drawn for each in charts.leaves(machine, step)]
             fired = [charts.keys[system.transition[each.path]] for each in step.transitions]
             moments.append(Moment(number, cells, active, fired))
@@ -167,6 +171,7 @@ def _happenings(subject: Subject, step: TraceStep, before: TraceStep | None, num
     yield [strong(who + step.summary), f" (t = {duration_text(step.time)})" if step.time and has_waited else ""]
     if (number or step.transitions) and (inputs := _changed(step.inputs, before.inputs if before else {})):
         yield f"with {inputs}"
+    yield from (strong(f"Not in the order of the text: {each}.") for each in step.order)
     for firing in step.transitions:
         move = f"{firing.source} → {firing.target}" if firing.target else f"stays in {firing.source}"
         where = ", ".join(filter(None, (firing.name, subject.line_of(firing.file, firing.line))))
@@ -175,11 +180,13 @@ def _happenings(subject: Subject, step: TraceStep, before: TraceStep | None, num
     yield step.outcome or ""
 
 
-def _aftermath(step: TraceStep, before: TraceStep | None) -> Iterator[Text]:
+def _aftermath(step: TraceStep, before: TraceStep | None, parameters: Mapping[str, str]) -> Iterator[Text]:
     for machine, states in step.states.items():
         if len(step.states) == 1:
             yield ", ".join(states)
         elif before is None or before.states[machine] != states:
             yield f"{machine}: {', '.join(states)}"
-    yield ", ".join(f"{name}\u00a0=\u00a0{new}" for name, (_, new) in step.changes.items())
+    yield ", ".join(
+        f"{'parameter ' * (name in parameters)}{name}\u00a0=\u00a0{new}" for name, (_, new) in step.changes.items()
+    )
     yield from (faint(f"queue of {name}: {', '.join(queue)}") for name, queue in step.queues.items())

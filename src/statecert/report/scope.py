@@ -44,6 +44,7 @@ def scope(subject: Subject) -> Iterator[Block]:
         opaque = list(dict.fromkeys(_opaque_uses(subject, system)))
         yield Heading(3, f"System {system.name}")
         yield from _environment(system)
+        yield from _unread(subject, system)
         yield from _opaque_actions(opaque)
         yield Heading(4, "Assumptions and bounds")
         yield Bullets([*_assumptions(system, result)] or ["None beyond the rules below."])
@@ -67,7 +68,8 @@ def _environment(system: System) -> Iterator[Block]:
     rows: list[tuple[Text, ...]] = []
     for each in system.attributes:
         if each.role is Role.INPUT or (each.role is Role.VARIABLE and each.initial is None):
-            kind = "input" if each.role is Role.INPUT else "first value"
+            kind = "parameter" if each in system.parameters else "first value"
+            kind = "not chosen yet" if each.is_unchosen else "input" if each.role is Role.INPUT else kind
             sort = f"{each.term.sort.name} [{each.unit}]" if each.unit else each.term.sort.name
             rows.append((narrator.short(each.term.name), f"{kind}: {sort}", assumed(each.ranges) or "any value"))
     receivers: dict[str, dict[str, None]] = {}
@@ -88,6 +90,15 @@ def _environment(system: System) -> Iterator[Block]:
     ]
     yield Heading(4, "What the environment controls")
     yield Table(("Name", "Kind", "Assumed"), rows) if rows else Paragraph("Nothing: the system is closed.")
+
+
+def _unread(subject: Subject, system: System) -> Iterator[Block]:
+    if system.unread:
+        yield Heading(4, "Not read")
+        yield Paragraph("These clauses were given no meaning. What they could affect is unknown or undecided.")
+        reach = {True: "the behaviour, so every property and check", False: "the properties that say so"}
+        rows = [(each.what, reach[each.affects_behaviour], subject.place(each.span)) for each in system.unread]
+        yield Table(("Clause", "Could affect", "Source"), rows)
 
 
 def _opaque_uses(subject: Subject, system: System) -> Iterator[tuple[str, str, str]]:
@@ -112,7 +123,7 @@ def _opaque_actions(uses: list[tuple[str, str, str]]) -> Iterator[Block]:
 
 
 def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
-    yield from map(sentence, result.assumptions)
+    yield from map(sentence, (*result.premises, *result.assumptions))
     if queued := [each for each in system.machines if system.queued[each] and not each.declared_capacity]:
         names = ", ".join(each.name for each in queued)
         queues = f"The queue of {names} has" if len(queued) == 1 else f"The queues of {names} each have"

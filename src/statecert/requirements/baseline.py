@@ -20,6 +20,7 @@ _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
     "properties": {"id": str, "verdict": str, "formula": (str, type(None))},
     "requirements": {"id": str, "status": str, "text": (str, type(None)), "fingerprints": (dict, type(None))},
     "diagnostics": {"name": str, "message": str, "system": (str, type(None))},
+    "instances": {"message": str, "system": str},
 }
 
 
@@ -54,11 +55,13 @@ def read_baseline(name: str, schema: int) -> Json:
         check(document, key)
     for system in document["systems"]:
         check(system, "properties")
+    for diagnostic in document["diagnostics"]:
+        check({"instances": []} | diagnostic, "instances")
     return document
 
 
 def changes_between(old: Json, new: Json) -> tuple[Change, ...]:
-    assumed = [*_assumptions(old, new, "assumptions"), *_assumptions(old, new, "environment")]
+    assumed = [each for key in ("premises", "assumptions", "environment") for each in _assumptions(old, new, key)]
     found = [*_requirements(old, new), *_properties(old, new), *assumed, *_findings(old, new)]
     return tuple(sorted(found, key=lambda each: KINDS.index(each.kind)))
 
@@ -166,7 +169,14 @@ def _assumptions(old: Json, new: Json, key: str) -> Iterator[Change]:
 
 
 def _findings(old: Json, new: Json) -> Iterator[Change]:
-    before, now = ([(d["name"], d.get("system"), d["message"]) for d in run["diagnostics"]] for run in (old, new))
+    before, now = (
+        [
+            (d["name"], each.get("system"), each["message"])
+            for d in run["diagnostics"]
+            for each in d.get("instances") or [d]
+        ]
+        for run in (old, new)
+    )
     decided = {each["name"] for each in new["systems"] if each["checks_decided"]}
     decided -= {system for name, system, _ in now if name in Code.__members__ and Code[name].is_inconclusive}
     for name, system, message in _beyond(now, before):

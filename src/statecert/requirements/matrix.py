@@ -109,6 +109,7 @@ def _row(
         f"{each.name} is {'not reached within the default bounds' if found.is_cut_short else 'dead'}"
         for each, found in linked
         if each and (each.path in found.unreachable_states or each.path in found.dead_transitions)
+        if each.path not in found.live_elsewhere
     ]
     doubts += [
         "it is not decided whether its elements are reached"

@@ -10,7 +10,7 @@ from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.base.source import Source, Span
 from statecert.requirements.files import read_text
 from statecert.requirements.matrix import RequirementResult, Status
-from statecert.verify.results import SystemResult, Verdict, verdict_word
+from statecert.verify.results import Finding, SystemResult, Verdict, verdict_word
 
 _KINDS = ("finding", "requirement", "property")
 _KEYS = (*_KINDS, "about", "system", "reason", "by")
@@ -80,7 +80,7 @@ def _waiver(entry: dict[str, Any], span: Span) -> Waiver:
 
 def applied(
     waivers: Iterable[Waiver],
-    findings: Sequence[tuple[str | None, Diagnostic]],
+    findings: Sequence[tuple[str | None, Finding]],
     systems: Sequence[SystemResult],
     requirements: Sequence[RequirementResult],
 ) -> tuple[Waiver, ...]:
@@ -105,12 +105,17 @@ def unused_warnings(waivers: Iterable[Waiver]) -> list[Diagnostic]:
     ]
 
 
-def _on_findings(waiver: Waiver, findings: Sequence[tuple[str | None, Diagnostic]]) -> Waiver:
+def _on_findings(waiver: Waiver, findings: Sequence[tuple[str | None, Finding]]) -> Waiver:
     code, word = Code[waiver.target], re.compile(rf"(?<!\w)(?<!\w-){re.escape(waiver.about or '')}(?!\w|-\w)")
+
+    def fits(system: str | None, message: str) -> bool:
+        return waiver.system in (None, system) and (not waiver.about or bool(word.search(message)))
+
     matched = tuple(
-        found
+        found.diagnostic
         for system, found in findings
-        if found.code is code and waiver.system in (None, system) and (not waiver.about or word.search(found.message))
+        if found.diagnostic.code is code
+        and any(fits(*each) for each in ((system, found.diagnostic.message), *found.instances))
     )
     if not matched:
         return waiver

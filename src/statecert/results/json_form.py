@@ -33,6 +33,7 @@ def results_json(results: "Results") -> Json:
         "diagnostics": [
             diagnostic_json(each.diagnostic)
             | {"system": name, "trace": trace_json(each.trace), "waived": bool(results.waiver_of(each.diagnostic))}
+            | {"instances": [{"system": system, "message": message} for system, message in each.instances]}
             for name, each in results.findings()
         ],
         "waivers": [each.as_json() for each in results.waivers],
@@ -78,6 +79,7 @@ def _system(system: SystemResult) -> Json:
         "ranges": _ranges(system.ranges),
         "state_ranges": {state: _ranges(ranges) for state, ranges in system.state_ranges.items() if ranges},
         "assumptions": list(system.assumptions),
+        "premises": list(system.premises),
         "environment": list(system.environment),
         "properties": [_property(each) for each in system.properties],
         **extras,
@@ -113,6 +115,7 @@ def _property(found: PropertyResult) -> Json:
         "trace": trace_json(found.trace),
         "hollow": found.hollow,
         "needs": found.needs,
+        "assumes": list(found.assumes),
         "witness": trace_json(found.witness),
         "has_certificate": found.certificate is not None,
     }
@@ -150,4 +153,5 @@ def trace_json(trace: Trace | None) -> Json | None:
         "steps": steps,
         "loop_start": trace.loop_start,
         "last_inputs": trace.last_inputs,
+        "parameters": trace.parameters,
     }

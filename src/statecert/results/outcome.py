@@ -42,8 +42,7 @@ class Results:
         """With the waivers of a file, which change no verdict. Raises InputError if it cannot be read."""
         from statecert.requirements.waivers import applied, read_waivers, unused_warnings
 
-        findings = [(system, each.diagnostic) for system, each in self.findings()]
-        waivers = applied(read_waivers(fspath(path)), findings, self.systems, self.requirements)
+        waivers = applied(read_waivers(fspath(path)), list(self.findings()), self.systems, self.requirements)
         warnings = unused_warnings(waivers) if self.systems else []
         return replace(self, waivers=waivers, input_diagnostics=(*self.input_diagnostics, *warnings))
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from statecert.model.chart import Transition
+from statecert.model.conflicts import MOST_RIVALS
 from statecert.model.expr import BOOL, Number, Sort, Value
-from statecert.model.witness import Move, Turn
+from statecert.model.witness import Act, Move, Turn
 
 T = TypeVar("T")
 
@@ -82,7 +83,8 @@ class Scripted:
         return self._take(sample_values(sort, low, high))
 
     def turn(self, options: Sequence[Turn]) -> Turn:
-        return self._take(options)
+        is_past_the_limit = len(options) > MOST_RIVALS and options[0].act is not Act.STEPS
+        return options[0] if is_past_the_limit else self._take(options)
 
 
 def every_outcome(attempt: Callable[[Chooser], T]) -> Iterator[T]:

@@ -11,7 +11,7 @@ from statecert.base.source import Span
 from statecert.model.chart import Event, Machine, State, Transition, Trigger
 from statecert.model.expr import Expr, Value
 from statecert.model.system import Role
-from statecert.model.witness import Cause, Stimulus
+from statecert.model.witness import Cause, Stimulus, Turn
 from statecert.simulate.naming import Directory, Names
 from statecert.simulate.script import Line
 from statecert.simulate.values import are_met, number_in, some_values, value_in
@@ -28,6 +28,7 @@ class Verb(Enum):
     FIRE = "fire"
     CHOOSE = "choose"
     ARBITRARY = "arbitrary"
+    ORDER = "order"
     EXPECT = "expect"
     EXPECT_FIRED = "expect-fired"
     EXPECT_SENT = "expect-sent"
@@ -43,12 +44,13 @@ _FORMS = {
     Verb.FIRE: "fire TRANSITION",
     Verb.CHOOSE: "choose TRANSITION ...",
     Verb.ARBITRARY: "arbitrary VALUE ...",
+    Verb.ORDER: "order TRANSITION, REGION or MACHINE ...",
     Verb.EXPECT: "expect STATE !STATE variable=value ...",
     Verb.EXPECT_FIRED: "expect-fired TRANSITION !TRANSITION ...",
     Verb.EXPECT_SENT: "expect-sent EVENT !EVENT ..., or one event with field=value",
 }
 EXPECTATIONS = (Verb.EXPECT, Verb.EXPECT_FIRED, Verb.EXPECT_SENT)
-BEFORE_THE_START = (Verb.SET, Verb.MANUAL, Verb.AUTO, Verb.CHOOSE, Verb.ARBITRARY)
+BEFORE_THE_START = (Verb.SET, Verb.MANUAL, Verb.AUTO, Verb.CHOOSE, Verb.ARBITRARY, Verb.ORDER)
 
 
 @record
@@ -62,6 +64,7 @@ class Command:
     seconds: Fraction = Fraction(0)
     picks: tuple[Transition, ...] = ()
     texts: tuple[str, ...] = ()  # arbitrary values, whose types are known only when they are needed
+    turns: tuple[frozenset[Turn], ...] = ()
     expected: tuple[tuple[State | Transition | Event, bool], ...] = ()
 
 
@@ -93,7 +96,7 @@ class CommandReader:
             return verb or Verb.SEND
         if verb is Verb.WAIT and "delta_ms" in line.values:
             return Verb.SEND if self._names.fields(events[0]).is_spelt("delta_ms") else verb
-        is_bare = verb is Verb.WAIT and not line.words
+        is_bare = verb in (Verb.WAIT, Verb.ORDER) and not line.words
         return Verb.SEND if is_bare or self._names.arrivals.is_spelt(line.name) else verb
 
     def _event_of(self, stimulus: Stimulus) -> Event:
@@ -132,6 +135,8 @@ class CommandReader:
                 return replace(made, picks=tuple(map(names.transitions.find, words)))
             case Verb.ARBITRARY, count, False if count > 0:
                 return replace(made, texts=words)
+            case Verb.ORDER, count, False if count > 0:
+                return replace(made, turns=tuple(map(names.turns, words)))
         raise error(Code.E_SYNTAX, f"expected: {_FORMS.get(verb, verb.value)}")
 
     def _not_external(self, line: Line) -> Command:

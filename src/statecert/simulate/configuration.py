@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from statecert.model.chart import Machine, Signal, State, Transition
 from statecert.model.expr import Expr, Fact, Value
-from statecert.model.witness import Stimulus
+from statecert.model.witness import Stimulus, Turn
 
 
 class Message(NamedTuple):
@@ -67,5 +67,6 @@ class Step:
     sent: list[tuple[Message, tuple[Machine, ...]]] = field(default_factory=list)
     facts: set[tuple[Fact, str]] = field(default_factory=set)
     ties: list[list[Transition]] = field(default_factory=list)
+    overtakings: list[tuple[Turn, Turn]] = field(default_factory=list)  # what went, and what the text has first
     was_deferred: bool = False
     fault: tuple[Fact, str] | None = None  # why the step cannot be taken; `after` is then half done

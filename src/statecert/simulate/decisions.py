@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from statecert.base.records import record
+from statecert.base.records import entity
 from statecert.model.chart import Transition
 from statecert.model.expr import Number, Sort, Value
 from statecert.model.witness import Turn
@@ -13,25 +13,33 @@ from statecert.simulate.values import value_in
 Clash = Callable[[Transition, Transition], bool]
 
 
-@record
+@entity
 class Taken:
     step: Step
     picks: tuple[Transition, ...]  # the winner of each tie, in order
     values: tuple[tuple[Value, Sort], ...]  # the arbitrary ones, in order
+    turns: tuple[Turn, ...]  # the things that conflict, in the order in which they went
 
     def chooser(self) -> "Told":
-        return Told(self.picks, [value for value, _ in self.values])
+        return Told(self.picks, [value for value, _ in self.values], [frozenset({each}) for each in self.turns])
 
 
 class Told:
-    """Uses up the picks and values that it was given, and leaves the rest to another chooser."""
+    """Uses up the picks, values and turns that it was given, and leaves the rest to another chooser."""
 
     def __init__(
-        self, picks: Iterable[Transition] = (), values: Iterable[Value | str] = (), otherwise: Chooser | None = None
+        self,
+        picks: Iterable[Transition] = (),
+        values: Iterable[Value | str] = (),
+        turns: Iterable[frozenset[Turn]] = (),
+        otherwise: Chooser | None = None,
     ) -> None:
-        self.picks, self.values, self._otherwise = list(picks), list(values), otherwise or Scripted()
+        """Each of the turns is all that one word of a script can mean."""
+        self.picks, self.values, self.turns = list(picks), list(values), list(turns)
+        self._otherwise = otherwise or Scripted()
         self._picked: list[Transition] = []
         self._given: list[tuple[Value, Sort]] = []
+        self._gone: list[Turn] = []
 
     def transition(self, options: Sequence[Transition], clash: Clash) -> Transition:
         pick = next((each for each in self.picks if each in options), None)
@@ -49,7 +57,11 @@ class Told:
         return value
 
     def turn(self, options: Sequence[Turn]) -> Turn:
-        return self._otherwise.turn(options)
+        told = next((each for each in self.turns if not each.isdisjoint(options)), None)
+        if told:
+            self.turns.remove(told)
+        self._gone.append(next(filter(told.__contains__, options)) if told else self._otherwise.turn(options))
+        return self._gone[-1]
 
     def taken(self, step: Step) -> Taken:
-        return Taken(step, tuple(self._picked), tuple(self._given))
+        return Taken(step, tuple(self._picked), tuple(self._given), tuple(self._gone))

@@ -1,7 +1,7 @@
 """What firing a transition does: rule 5 of a step."""
 
-from collections.abc import Mapping, Sequence
-from typing import assert_never
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar, assert_never
 
 from statecert.base.source import Span
 from statecert.model.chart import (
@@ -20,13 +20,17 @@ from statecert.model.chart import (
     Transition,
     Trigger,
 )
+from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import Expr, Fact, Op, Value
 from statecert.model.system import Reading, System
 from statecert.model.witness import Act, Turn
 from statecert.simulate.choices import Chooser
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.evaluate import evaluate
+from statecert.simulate.ordering import in_some_order, next_turn
 from statecert.simulate.selection import Selection, scope_of
+
+Element = TypeVar("Element", State, Transition)
 
 
 class DroppedError(Exception):
@@ -48,10 +52,19 @@ def read(system: System, expression: Expr, span: Span, at: Configuration, *other
 class Firing:
     """Changes `step.after` on behalf of one machine."""
 
-    def __init__(self, system: System, machine: Machine, step: Step, chooser: Chooser) -> None:
+    def __init__(self, system: System, conflicts: Conflicts, machine: Machine, step: Step, chooser: Chooser) -> None:
         self._system, self._machine, self._step, self._chooser = system, machine, step, chooser
-        self._now = step.after
+        self._conflicts, self._now = conflicts, step.after
         self.selection = Selection(machine, step, chooser, system.reading is Reading.OUTER_FIRST)
+
+    def fire_all(self, picks: Sequence[Transition]) -> None:
+        for transition in self._in_some_order(picks, self._conflicts.among_picks(self._machine, picks), Act.FIRE):
+            self.fire(transition)
+
+    def _in_some_order(self, elements: Sequence[Element], races: Sequence[Race], act: Act) -> Iterable[Element]:
+        if not races:
+            return elements
+        return in_some_order(elements, races, lambda each: Turn(act, each.path), self._step, self._chooser)
 
     def fire(self, transition: Transition) -> None:
         self._step.fired.append(transition)
@@ -69,7 +82,8 @@ class Firing:
         now = self._now
         if state not in now.active:
             return
-        for child in reversed(state.children):
+        races = self._conflicts.among_exits(self._machine, state) if state.shape is Shape.PARALLEL else ()
+        for child in self._in_some_order(state.children[::-1], races, Act.EXIT):
             if child in now.active and state in self._machine.remembered and not child.is_implicit:
                 now.history[state] = child
             self._exit(child)
@@ -94,7 +108,8 @@ class Firing:
                 self._now.timers[transition] = self._system.ticks(transition.delay)
         self.run(state.entry, state.path)
         if state.shape is Shape.PARALLEL:
-            for region in state.children:
+            races = self._conflicts.among_entries(self._machine, way, history)
+            for region in self._in_some_order(state.children, races, Act.ENTER):
                 if rest and region is rest[0]:
                     self.enter(rest, history)
                 else:
@@ -128,8 +143,8 @@ class Firing:
                     holds = self._read(statement.condition, statement.span)
                     self.run(statement.when_true if holds else statement.when_false, owner)
                 case AnyOrder():
-                    turn = self._chooser.turn([Turn(Act.STEPS, owner, n) for n in range(len(statement.orders))])
-                    self.run(statement.orders[turn.number], owner)
+                    options = [Turn(Act.STEPS, owner, number) for number in range(len(statement.orders))]
+                    self.run(statement.orders[next_turn(options, self._step, self._chooser).number], owner)
                 case Send():
                     self._send(statement)
                 case LoopLimit():
@@ -143,10 +158,10 @@ class Firing:
         self._step.sent.append((Message(Signal(send.event), payload), receivers))
         for receiver, (_, port) in zip(receivers, send.receivers, strict=True):
             append(self._now.queues, receiver, Message(Signal(send.event, port), payload))
+            if receiver.declared_capacity and sum(to.count(receiver) for _, to in self._step.sent) > receiver.capacity:
+                raise DroppedError(Fact.QUEUE_OVERFLOW, receiver.path)
 
 
 def append(queues: dict[Machine, tuple[Message, ...]], machine: Machine, message: Message) -> None:
-    queue = queues.get(machine, ())
-    if len(queue) == machine.capacity:
-        raise DroppedError(Fact.QUEUE_FULL, machine.path)
-    queues[machine] = (*queue, message)
+    """Whether it fits is seen at the end of the step."""
+    queues[machine] = (*queues.get(machine, ()), message)

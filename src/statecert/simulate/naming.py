@@ -4,19 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.model.chart import Event, Machine, Signal, State, Transition
 from statecert.model.expr import Expr
 from statecert.model.system import Role, System
-from statecert.model.witness import Cause, Stimulus
+from statecert.model.witness import Act, Cause, Stimulus, Turn
 
 T = TypeVar("T")
 
 _SEGMENT = re.compile(r"(?:::)?(?:'((?:\\.|[^'\\])*)'|((?:(?!::)[^.'])+))", re.DOTALL)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _MOST_SUGGESTED = 4
+_NUMBERED = (Act.STEPS, Act.OUTPUT)
 
 
 def unescaped(text: str) -> str:
@@ -38,7 +39,7 @@ class Directory(Generic[T]):
     """Each element has several spellings. Its name is the first that is its alone, or else has a number."""
 
     def __init__(self, kind: str, spellings: Mapping[T, Sequence[str]]) -> None:
-        self._kind = kind
+        self._kind, self.spellings = kind, spellings
         self._meant: dict[str, list[T]] = defaultdict(list)
         for element, own in spellings.items():
             for spelling in dict.fromkeys(own):
@@ -116,6 +117,27 @@ class Names:
             return [transition.name, own, *_endings(_segments(transition.path))]
 
         return Directory("a transition", {each: spellings(each, own) for each, own in self.machine_of.items()})
+
+    @cached_property
+    def _takers(self) -> Directory[str]:
+        """What takes turns in a step, by its path. A machine goes by the name that it has elsewhere."""
+        spellings: dict[str, list[str]] = defaultdict(list)
+        directories: tuple[Directory[Any], ...] = (self.machines, self.states, self.transitions)
+        for directory in directories:
+            for element, name in directory.name.items():
+                spellings[element.path] += [name, *directory.spellings[element]]
+        return Directory("a transition, a state or a machine", spellings)
+
+    def turn_name(self, turn: Turn) -> str:
+        name = self._takers.name[turn.path]
+        return f"{name}/{turn.number + 1}" if turn.act in _NUMBERED else name
+
+    def turns(self, text: str) -> frozenset[Turn]:
+        """All that a word of `order` can mean."""
+        name, _, number = text.rpartition("/")
+        if name and re.fullmatch(r"[1-9][0-9]{0,8}", number) and not self._takers.matching(text):
+            return frozenset(Turn(act, self._takers.find(name), int(number) - 1) for act in _NUMBERED)
+        return frozenset(Turn(act, self._takers.find(text)) for act in Act if act not in _NUMBERED)
 
     def _attributes(self, kind: str, role: Role) -> Directory[Expr]:
         terms = (each.term for each in self.system.with_role(role))

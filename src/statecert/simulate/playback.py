@@ -13,7 +13,7 @@ from statecert.base.source import Source, Span
 from statecert.model.chart import Transition
 from statecert.model.expr import Expr, Fact, Op, Value
 from statecert.model.system import Role, System
-from statecert.model.witness import Cause, Stimulus
+from statecert.model.witness import Cause, Stimulus, Turn
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
 from statecert.simulate.commands import BEFORE_THE_START, EXPECTATIONS, Command, CommandReader, Verb
 from statecert.simulate.configuration import Configuration, Step
@@ -49,10 +49,10 @@ def played(names: Names, source: Source) -> "Playback":
 
 def first_values(system: System, given: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """Of the variables to which the model gives none, in their order."""
-    variables = system.with_role(Role.VARIABLE)
-    known = {each.term: each.initial.value for each in variables if each.initial and each.initial.op is Op.CONST}
+    variables, preset = system.with_role(Role.VARIABLE), system.initialised
+    known = {each.term: each.initial.value for each in preset if each.initial and each.initial.op is Op.CONST}
     terms = [each.term for each in variables if each.initial is None]
-    found = some_values(terms, [limit for each in variables for limit in each.ranges], {**known, **given})
+    found = some_values(terms, [limit for each in variables for limit in each.ranges], {**given, **known})
     return {term: found[term] for term in terms}
 
 
@@ -64,6 +64,7 @@ class Playback:
         self._inputs, self._most_steps, self._is_manual = inputs, most_steps, False
         self._picks: list[Transition] = []
         self._values: list[Value | str] = []
+        self._turns: list[frozenset[Turn]] = []
         self._line_start = 0
         self.taken: list[Taken] = []
         self.failures: list[Failure] = []
@@ -107,9 +108,10 @@ class Playback:
             self.expectations += 1
             found = unmet(command, self.names, self.at, self.recent)
             self.failures += [Failure(each, command.span, len(self.taken)) for each in found]
-        elif verb in (Verb.CHOOSE, Verb.ARBITRARY):
+        elif verb in (Verb.CHOOSE, Verb.ARBITRARY, Verb.ORDER):
             self._picks += command.picks
             self._values += command.texts
+            self._turns += command.turns
         elif verb is Verb.START:
             self._start(command.values)
         elif verb is Verb.MANUAL:
@@ -129,15 +131,16 @@ class Playback:
             raise _StuckError(f"{self.names.transitions.name[unused]} was chosen, but could not fire")
         if self._values:
             raise _StuckError(f"no step needed the arbitrary value {self._values[0]}")
-        self._picks = []
+        self._picks, self._turns = [], []
 
     def _start(self, given: Mapping[Expr, Value], is_implied: bool = False) -> None:
         """What is chosen before an implied start is meant for the line that implies it."""
         if not self._simulator.in_range(self._inputs):
             hint = "begin with: set name=value"
             raise error(Code.E_TYPE, "the inputs need first values within their ranges", self._system.span, hint)
-        picks, values = (self._picks, self._values) if is_implied else ([], [])
-        self._picks, self._values = ([], []) if is_implied else (self._picks, self._values)
+        later = (self._picks, self._values, self._turns) if is_implied else ([], [], [])
+        if is_implied:
+            self._picks, self._values, self._turns = [], [], []
         self._values[:0] = first_values(self._system, {**self._inputs, **given}).values()
         try:
             self._record(*self._attempt(partial(self._simulator.start, self._inputs)))
@@ -145,11 +148,11 @@ class Playback:
             raise error(Code.E_TYPE, str(refusal), help="give first values with: start name=value") from None
         self._settle()
         self._check_nothing_is_left()
-        self._picks, self._values = picks, values
+        self._picks, self._values, self._turns = later
 
     def _attempt(self, take: Callable[[Chooser], Step]) -> tuple[Step, Told]:
         def attempt(otherwise: Chooser) -> tuple[Step, Told]:
-            chooser = Told(self._picks, self._values, otherwise)
+            chooser = Told(self._picks, self._values, self._turns, otherwise)
             return take(chooser), chooser
 
         outcomes = islice(every_outcome(attempt), _MOST_TRIES)
@@ -166,7 +169,7 @@ class Playback:
 
     def _record(self, step: Step, chooser: Told) -> None:
         self.taken.append(chooser.taken(step))
-        self._picks, self._values = chooser.picks, chooser.values
+        self._picks, self._values, self._turns = chooser.picks, chooser.values, chooser.turns
         if step.fault:
             raise _StuckError("the step cannot be taken")
 

@@ -33,6 +33,10 @@ class Run:
     def last(self) -> Configuration:
         return (self.steps[-1] if self.steps else self.start).after
 
+    @property
+    def keeps_text_order(self) -> bool:
+        return not any(each.overtakings for each in (self.start, *self.steps))
+
     def prefix(self, length: int) -> "Run":
         inputs = self.steps[length].inputs if length < len(self.steps) else self.last_inputs
         return Run(self.simulator, self.start, self.steps[:length], inputs)
@@ -56,14 +60,20 @@ class Run:
             steps, start = steps[:-1], start - 1
         return Run(self.simulator, self.start, steps, self.last_inputs, start)
 
+    def value_at(self, term: Expr, position: int) -> Value:
+        """Of a variable or an input."""
+        step = self.steps[position] if position < len(self.steps) else None
+        at, inputs = (step.before, step.inputs) if step else (self.last, self.last_inputs)
+        return at.values[term] if term in at.values else inputs[term]
+
     def holds_at(self, condition: Expr, position: int, looks_back: bool = False) -> int:
         """With `looks_back`, atoms speak of the step that led to the position, as in CTL."""
         step = self.steps[position] if position < len(self.steps) else None
-        at, inputs = (step.before, step.inputs) if step else (self.last, self.last_inputs)
+        at = step.before if step else self.last
 
         def look_up(term: Expr) -> Value:
             if term.op is Op.VAR:
-                return at.values[term] if term in at.values else inputs[term]
+                return self.value_at(term, position)
             if term.value[0] is Fact.ACTIVE:
                 return self.simulator.system.state[term.name] in at.active
             if looks_back:

@@ -1,26 +1,35 @@
 """One step of a system: which stimuli are allowed, and what each leads to."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
-from statecert.model.chart import Machine, Signal, Transition, Trigger
+from statecert.model.chart import Machine, Signal, State, Transition, Trigger
+from statecert.model.conflicts import Conflicts
 from statecert.model.expr import Expr, Fact, Value, delivery
 from statecert.model.system import Reading, Role, System
-from statecert.model.witness import Cause, Stimulus
+from statecert.model.witness import Act, Cause, Stimulus, Turn
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.firing import DroppedError, Firing, append, read
+from statecert.simulate.ordering import in_some_order
 from statecert.simulate.selection import is_complete
 
 Values = Mapping[Expr, Value]
 
 
+def _turn(act: Act, machine: Machine) -> Turn:
+    return Turn(act, machine.path)
+
+
 class Simulator:
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, conflicts: Conflicts | None = None) -> None:
+        self._conflicts = conflicts or Conflicts(system)
         self.system, self._timers_wait = system, system.reading is Reading.TIMERS_WAIT
-        self._temporaries = [attribute.term for attribute in system.with_role(Role.TEMPORARY)]
+        self._forgotten = [each.term for each in system.attributes if each.role is not Role.VARIABLE]
         self._urgent = {each: [t for t in each.transitions if t.is_urgent] for each in system.machines}
         alone = (Trigger.TIMER, Trigger.UNSCHEDULED)
         self._firing_alone = {each: [t for t in each.transitions if t.trigger in alone] for each in system.machines}
@@ -30,24 +39,34 @@ class Simulator:
             for transition in machine.transitions
             if transition.trigger is Trigger.CHANGE
         ]
-        self._ongoing = [(machine, state) for machine in system.machines for state in machine.states if state.ongoing]
+
+    def _firing(self, machine: Machine, step: Step, chooser: Chooser) -> Firing:
+        return Firing(self.system, self._conflicts, machine, step, chooser)
 
     def start(self, inputs: Values, chooser: Chooser) -> Step:
-        step = Step(Stimulus(Cause.START), Configuration(), inputs, Configuration())
+        system, step = self.system, Step(Stimulus(Cause.START), Configuration(), inputs, Configuration())
         with self._completing(step, chooser):
-            variables = self.system.with_role(Role.VARIABLE)
-            for attribute in variables:
-                step.after.values[attribute.term] = (
-                    read(self.system, attribute.initial, attribute.span, step.after, inputs)
-                    if attribute.initial
-                    else chooser.value(attribute.term.sort, None, None)
-                )
-            for attribute in variables:
-                if not all(read(self.system, each, attribute.span, step.after, inputs) for each in attribute.ranges):
-                    raise NotARunError(f"{attribute.term.name} cannot start at that value")
-            for machine in self.system.machines:
-                Firing(self.system, machine, step, chooser).enter([machine.top])
+            self._give_first_values(step, chooser)
+            races = self._conflicts.at_the_start
+            for machine in in_some_order(system.starters, races, partial(_turn, Act.START), step, chooser):
+                self._firing(machine, step, chooser).enter([machine.top])
         return step
+
+    def _give_first_values(self, step: Step, chooser: Chooser) -> None:
+        system, now, given = self.system, step.after, dict[Expr, Value]()
+        for each in system.initialised:
+            now.values[each.term] = (
+                read(system, each.initial, each.span, now, step.inputs)
+                if each.initial
+                else chooser.value(each.term.sort, None, None)
+            )
+            if each.role is Role.INPUT:
+                given[each.term] = now.values[each.term]
+        for each in system.attributes if given else system.initialised:
+            if not all(read(system, limit, each.span, now, step.inputs) for limit in each.ranges):
+                raise NotARunError(f"{each.term.name} cannot start at that value")
+        if given:
+            step.inputs = ChainMap(given, cast(dict[Expr, Value], step.inputs))
 
     def in_range(self, inputs: Values) -> bool:
         return all(
@@ -145,12 +164,25 @@ class Simulator:
         except DroppedError as dropped:
             step.fault = (dropped.args[0], dropped.args[1])
             return
-        for machine, state in self._ongoing:
-            if state in step.after.active:
-                Firing(self.system, machine, step, chooser).run(state.ongoing, state.path)
-        for temporary in self._temporaries:
-            step.after.values.pop(temporary, None)
+        queues = (*step.after.queues.items(), *step.after.deferred.items())
+        if overfull := [machine for machine, queue in queues if len(queue) > machine.capacity]:
+            # Where a declared size stops the step anyway, the default size of another queue is not to blame.
+            first = min(overfull, key=lambda each: (not each.declared_capacity, self.system.machines.index(each)))
+            step.fault = (Fact.QUEUE_FULL, first.path)
+            return
+        if self.system.outputs:
+            self._set_outputs(step, chooser)
+        for term in self._forgotten:
+            step.after.values.pop(term, None)
         step.facts.update((Fact.FIRED, transition.path) for transition in step.fired)
+
+    def _set_outputs(self, step: Step, chooser: Chooser) -> None:
+        def turn_of(output: tuple[Machine, State, int]) -> Turn:
+            return Turn(Act.OUTPUT, output[1].path, output[2])
+
+        live = [each if each[1] in step.after.active else None for each in self.system.outputs]
+        for machine, state, number in in_some_order(live, self._conflicts.among_outputs, turn_of, step, chooser):
+            self._firing(machine, step, chooser).run([state.ongoing[number]], state.path)
 
     def _remember_changes(self, step: Step) -> None:
         for machine, transition in self._changes:
@@ -194,7 +226,7 @@ class Simulator:
 
         if self.system.reading is Reading.GUARDS_IN_TURN and len(machines) == 1 and cause is not Cause.RECALL:
             at, fired = replace(at, values=step.after.values), list[Transition]()
-            selection = Firing(self.system, machines[0], step, chooser).selection
+            selection = self._firing(machines[0], step, chooser).selection
             for transition in selection.in_turn(machines[0].top, is_enabled, fired):
                 self._fire(step, machines[0], [transition], chooser)
                 fired.append(transition)
@@ -205,10 +237,11 @@ class Simulator:
             waiting = ([t for t in each.transitions if self.system.accepts(t, signal)] for each in machines)
             if not all(any(self.may_be_enabled(t, at, step.inputs, step.payload) for t in each) for each in waiting):
                 raise NotARunError("not every machine is ready for the rendezvous")
-        firing = [Firing(self.system, machine, step, chooser).selection.firing(is_enabled) for machine in machines]
-        for machine, transitions in zip(machines, firing, strict=True):
-            if transitions:
-                self._fire(step, machine, transitions, chooser)
+        picks = {machine: self._firing(machine, step, chooser).selection.firing(is_enabled) for machine in machines}
+        races = self._conflicts.in_meeting(machines, list(picks.values()))
+        for machine in in_some_order(machines, races, partial(_turn, Act.MEET), step, chooser):
+            if picks[machine]:
+                self._fire(step, machine, picks[machine], chooser)
             elif signal:
                 self._defer_or_discard(step, machine, signal)
 
@@ -229,8 +262,7 @@ class Simulator:
         step.facts.add((Fact.ANY_EVENT, ""))
 
     def _fire(self, step: Step, machine: Machine, transitions: list[Transition], chooser: Chooser) -> None:
-        for transition in transitions:
-            Firing(self.system, machine, step, chooser).fire(transition)
+        self._firing(machine, step, chooser).fire_all(transitions)
         step.facts.add((Fact.MOVED, machine.path))
         self._recall_from(step.after, machine, 0)
 

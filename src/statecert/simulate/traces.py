@@ -1,14 +1,15 @@
 """A run in the words of the model, as plain data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import assert_never
 
 from statecert.model.chart import State, Transition, Trigger
 from statecert.model.expr import Expr, Fact, Op, Value
 from statecert.model.system import Role, System
 from statecert.model.text import duration_text, value_text
-from statecert.model.witness import Cause
+from statecert.model.witness import Act, Cause, Turn
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.runs import Run
 
@@ -16,6 +17,7 @@ _FAULTS = {
     Fact.NO_BRANCH: "no branch can be taken",
     Fact.DIVISION_BY_ZERO: "it divides by zero",
     Fact.LOOP_LIMIT: "a loop runs past its limit",
+    Fact.QUEUE_OVERFLOW: "it sends more than a queue can ever hold",
     Fact.QUEUE_FULL: "a queue is full",
 }
 
@@ -46,6 +48,7 @@ class TraceStep:
     queues: Mapping[str, tuple[str, ...]]  # afterwards, those that are not empty
     time: Fraction | None  # seconds since the start, afterwards; none if the system has no durations
     outcome: str | None = None  # where nothing fires, or the step cannot be taken
+    order: tuple[str, ...] = ()  # where things that conflict go in another order than that of the text
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Trace:
     steps: tuple[TraceStep, ...]
     loop_start: int | None  # after the last step, the run goes on with the step at this position
     last_inputs: Mapping[str, str]
+    parameters: Mapping[str, str] = field(default_factory=dict)  # their values on this run; the start has them too
 
 
 def _unique_endings(paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -126,7 +130,12 @@ class Narrator:
             tuple(steps[1:]),
             run.loop_start,
             {} if run.loop_start is not None else self.values(run.last_inputs),
+            self.parameters(run.start),
         )
+
+    def parameters(self, start: Step) -> dict[str, str]:
+        terms = (each.term for each in self._system.parameters)
+        return self.values({term: start.after.values[term] for term in terms if term in start.after.values})
 
     def step(self, step: Step, time: Fraction) -> TraceStep:
         signal, after = step.stimulus.signal, step.before if step.fault else step.after
@@ -155,7 +164,36 @@ class Narrator:
             self._queues(after),
             time if self._system.durations else None,
             self._outcome(step),
+            tuple(self._overtaking(*each) for each in step.overtakings),
         )
+
+    def _overtaking(self, taken: Turn, passed: Turn) -> str:
+        system = self._system
+
+        def name(turn: Turn) -> str:
+            if turn.act in (Act.START, Act.MEET):
+                return system.machine[turn.path].name
+            found = system.transition.get(turn.path)
+            return found.name if found else self.state(system.state[turn.path])
+
+        match taken.act:
+            case Act.FIRE:
+                verb = "fires"
+            case Act.EXIT:
+                verb = "is exited"
+            case Act.ENTER:
+                verb = "is entered"
+            case Act.START:
+                verb = "starts"
+            case Act.MEET:
+                verb = "takes the event"
+            case Act.OUTPUT:
+                verb = "gives its output"
+            case Act.STEPS:
+                return f"the steps of an action of {name(taken)} take their order {taken.number + 1}"
+            case _:
+                assert_never(taken.act)
+        return f"{name(taken)} {verb} before {name(passed)}"
 
     @staticmethod
     def _is_worth_showing(transition: Transition) -> bool:

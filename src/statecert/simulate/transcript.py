@@ -116,6 +116,8 @@ class _Transcript:
         open_ones = [each.term for each in names.system.with_role(Role.VARIABLE) if is_start and not each.initial]
         if taken.picks:
             self._say(Verb.CHOOSE, *map(self._transition, taken.picks))
+        if step.overtakings:
+            self._say(Verb.ORDER, *(spelt(names.turn_name(each)) for each in taken.turns))
         if later := taken.values[len(open_ones) :]:
             self._say(Verb.ARBITRARY, *(spelt(text_of(*each)) for each in later))
         if is_start:

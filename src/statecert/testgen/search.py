@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from statecert.analysis.bounds import with_bounds
-from statecert.engines.base import Goal, Moment
+from statecert.engines.base import Answer, Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.lower.witnesses import witness_of
 from statecert.model.expr import Fact, Op, node
@@ -13,7 +12,8 @@ from statecert.simulate.transcript import script_of, steps_of
 from statecert.testgen.probes import probe, with_probes
 from statecert.testgen.sightings import is_met
 from statecert.testgen.targets import targets_of
-from statecert.verify.circumstances import Assessment, assumption_monitors
+from statecert.verify.side_conditions import ORDER_LIMIT, SideConditionChecks, assumption_monitors
+from statecert.verify.text_order import RewrittenBench, in_text_order
 from statecert.verify.verifier import Verifier
 from statecert.verify.workbench import Workbench
 
@@ -32,12 +32,10 @@ class Found:
     reason: str | None = None  # when there is none
 
 
-class _ProbedBench(Workbench):
+class _ProbedBench(RewrittenBench):
     def __init__(self, plain: Workbench) -> None:
-        super().__init__(plain.system, plain.options, plain.announce)
-        self.names, self.targets = Names(self.system), targets_of(self.system)
-        self.lowered = with_probes(self.lowered, self.system, self.targets)
-        self._bounded = with_bounds(self.lowered, self.ranges)
+        self.names, self.targets = Names(plain.system), targets_of(plain.system)
+        super().__init__(plain, partial(with_probes, system=plain.system, targets=self.targets))
 
     def feasibility(self) -> list[Feasibility]:
         goals = [_goal(number) for number in range(len(self.targets))]
@@ -52,26 +50,32 @@ class _ProbedBench(Workbench):
 
     def _own_limit(self) -> str | None:
         """A run that statecert's own bounds cut short might have gone on to meet a target."""
-        assessment = Assessment(self)
-        if assessment.fills_a_queue is not False:
+        side_checks = SideConditionChecks(self)
+        if side_checks.fills_a_queue is not False:
             return "no run within the default queue bound meets it"
-        loops = [goal for each, goal in assessment.goals.items() if _is_loop_limit(each.value)]
+        if side_checks.passes_order_limit is not False:
+            return f"no run within {ORDER_LIMIT} meets it"
+        loops = [goal for each, goal in side_checks.goals.items() if _is_loop_limit(each.value)]
         answers = self.engine().survey(loops, self.deadline("finding what tests can cover"))
         return None if all(each.exists is False for each in answers) else "no run within the loop limit meets it"
 
-    def found(self, number: int, keeps_assumptions: bool) -> Found:
-        target, engine = self.targets[number], self.engine()
-        deadline = self.deadline(f"a test of {target.transition.name}")
+    def _path(self, bench: Workbench, number: int, keeps_assumptions: bool) -> Answer:
+        engine, deadline = bench.engine(), bench.deadline(f"a test of {self.targets[number].transition.name}")
         answer = engine.reach(_goal(number), (), deadline)
         if keeps_assumptions and answer.path and answer.path.steps:
             # As a monitor, so that the assumptions also watch the step that meets the target.
             seen = monitor_of(node(Op.FINALLY, probe(number)), self.lowered, self.system.tick, "target")
-            answer = engine.reach(
-                Goal(seen.settled, Moment.CONFIGURATION), [seen, *assumption_monitors(self)], deadline
-            )
+            return engine.reach(Goal(seen.settled, Moment.CONFIGURATION), [seen, *assumption_monitors(self)], deadline)
+        return answer
+
+    def found(self, number: int, keeps_assumptions: bool) -> Found:
+        target, answer = self.targets[number], self._path(self, number, keeps_assumptions)
         if answer.path is None:
             return Found(None, f"a run meets it, but none could be written: {answer.reason or _NO_REASON}")
-        witness = witness_of(answer.path, self.system, self._bounded)
+        path = answer.path
+        if not self.replayed(path).keeps_text_order:  # which most code takes, so its tests should too
+            path = self._path(in_text_order(self), number, keeps_assumptions).path or path
+        witness = witness_of(path, self.system, self._bounded)
         run = steps_of(self.names, witness, partial(is_met, self.system, target))
         if keeps_assumptions:  # an input that was left as it was, as no guard minds, may break one
             moves = (witness.start, *witness.moves)

@@ -1,7 +1,7 @@
 """Whether a step of the simulator meets a target. Only this, and no engine's word, counts as coverage."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from statecert.model.chart import Machine, State, Transition, Trigger
 from statecert.model.system import System
@@ -55,28 +55,37 @@ def broken_assumptions(system: System, run: Sequence[Taken]) -> tuple[str, ...]:
 
 
 class _Watched(Firing):
-    def __init__(self, system: System, machine: Machine, step: Step, chooser: Chooser, seen: list[Reading]) -> None:
-        super().__init__(system, machine, step, chooser)
-        self._seen = seen
+    seen: list[Reading]
 
     def fire(self, transition: Transition) -> None:
         if transition.is_decision:
-            self._seen.append((transition, self._step.after.copy()))
+            self.seen.append((transition, self._step.after.copy()))
         super().fire(transition)
 
 
-def _decided_at(system: System, machine: Machine, source: State, taken: Taken) -> list[Configuration]:
-    """Where the system stood each time the branches of the source were read. The step is taken again to see."""
-    step, chooser, seen = taken.step, taken.chooser(), list[Reading]()
-    if not any(each in step.fired for each in machine.decisions[source]):
-        return []
+class _Watching(Simulator):
+    def __init__(self, system: System) -> None:
+        super().__init__(system)
+        self.seen: list[Reading] = []
+
+    def _firing(self, machine: Machine, step: Step, chooser: Chooser) -> Firing:
+        watched = _Watched(self.system, self._conflicts, machine, step, chooser)
+        watched.seen = self.seen
+        return watched
+
+
+@lru_cache(maxsize=64)
+def _readings(system: System, taken: Taken) -> list[Reading]:
+    """Where the system stood each time a branch was taken. The step is taken again to see."""
+    step, simulator = taken.step, _Watching(system)
     if step.stimulus.cause is Cause.START:
-        again = Simulator(replace(system, machines=())).start(step.inputs, chooser)
-        for each in system.machines:
-            _Watched(system, each, again, chooser, seen).enter([each.top])
+        simulator.start(step.inputs, taken.chooser())
     else:
-        again = Step(step.stimulus, step.before, step.inputs, replace(step.before.copy(), queues={}), step.payload)
-        for transition in (each for each in step.fired if not each.is_decision):
-            owner = next(each for each in step.stimulus.machines if transition.source in each.lineage)
-            _Watched(system, owner, again, chooser, seen).fire(transition)
-    return [at for branch, at in seen if branch.source is source]
+        simulator.attempt(step.stimulus, step.before, step.inputs, taken.chooser(), step.payload, step.ticks)
+    return simulator.seen
+
+
+def _decided_at(system: System, machine: Machine, source: State, taken: Taken) -> list[Configuration]:
+    if not any(each in taken.step.fired for each in machine.decisions[source]):
+        return []
+    return [at for branch, at in _readings(system, taken) if branch.source is source]

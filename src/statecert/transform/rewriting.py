@@ -1,4 +1,4 @@
-"""A copy of a system with some of its statements, transitions or regions changed."""
+"""A copy of a system with some of its statements or transitions changed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,6 @@ from statecert.model.chart import (
     LoopLimit,
     Machine,
     Send,
-    Shape,
     State,
     Statement,
     Transition,
@@ -28,7 +27,7 @@ class Rewriting:
 
     transition: Callable[[Transition, Machine], Transition | None] = lambda transition, _: transition
     statement: Callable[[Statement], Statement | None] = lambda statement: statement
-    reverses_regions: bool = False
+    is_ordered: bool | None = None  # of every machine
 
     def of(self, system: System) -> System:
         machines = {machine: self._machine(machine) for machine in system.machines}
@@ -44,7 +43,6 @@ class Rewriting:
         states: dict[State, State] = {}
         for state in reversed(machine.states):
             children = tuple(states[child] for child in state.children)
-            children = children[::-1] if self.reverses_regions and state.shape is Shape.PARALLEL else children
             states[state] = replace(
                 state, children=children, entry=self._block(state.entry), exit=self._block(state.exit)
             )
@@ -58,7 +56,8 @@ class Rewriting:
             )
             for each in kept
         )
-        return replace(machine, top=states[machine.top], transitions=tuple(transitions))
+        is_ordered = machine.is_ordered if self.is_ordered is None else self.is_ordered
+        return replace(machine, top=states[machine.top], transitions=tuple(transitions), is_ordered=is_ordered)
 
     def _block(self, block: Block) -> Block:
         return tuple(map(self._inside, filter(None, map(self.statement, block))))

@@ -7,21 +7,22 @@ from itertools import islice
 from statecert.engines.base import Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.model.expr import FALSE, TRUE, Expr, Op, node
+from statecert.model.operators import Kind
 from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.runs import NO, YES, Run
 from statecert.simulate.traces import Trace
-from statecert.verify.circumstances import Circumstances
 from statecert.verify.hierarchy import holds_by_nesting
 from statecert.verify.refutation import Refuter
 from statecert.verify.results import PropertyResult
 from statecert.verify.shapes import invariant_of, response_of
+from statecert.verify.side_conditions import SideConditions
 from statecert.verify.workbench import Workbench
 
 _MOST_PARTS_TRIED = 16
 _SHARE_OF_THE_TIME = 0.1
-_KEEP_POLARITY = frozenset(op for op in Op if op.value >= Op.NEXT.value) | {Op.AND, Op.OR}
+_HAVE_POLARITY = (Kind.CONNECTIVE, Kind.TEMPORAL, Kind.QUANTIFIER)
 
 Part = tuple[Expr, bool, Callable[[Expr], Expr]]  # whether it is positive, and the whole with another in its place
 
@@ -45,14 +46,12 @@ def failed_conjunct(formula: Expr, run: Run, is_ctl: bool) -> Expr | None:
 
 def _operands(part: Part) -> Iterator[Part]:
     whole, is_positive, put = part
-    for position, arg in enumerate(
-        whole.args if whole.op in _KEEP_POLARITY or whole.op in (Op.NOT, Op.IMPLIES) else ()
-    ):
+    for position, arg in enumerate(whole.args if whole.op.kind in _HAVE_POLARITY else ()):
 
         def put_here(other: Expr, position: int = position) -> Expr:
             return put(node(whole.op, *whole.args[:position], other, *whole.args[position + 1 :], value=whole.value))
 
-        flips = whole.op is Op.NOT or (whole.op is Op.IMPLIES and position == 0)
+        flips = whole.op.negates(position)
         if len(whole.args) > 1 and whole.op is not (Op.AND if is_positive else Op.OR):
             yield arg, is_positive != flips, put_here
         else:  # it matters if the whole does
@@ -62,7 +61,7 @@ def _operands(part: Part) -> Iterator[Part]:
 class Explainer:
     """For a property that is proved and not vacuous. Nothing here can change its verdict."""
 
-    def __init__(self, bench: Workbench, known: Circumstances, claim: Property) -> None:
+    def __init__(self, bench: Workbench, known: SideConditions, claim: Property) -> None:
         self._bench, self._known, self._claim = bench, known, claim
         self._refuter = Refuter(bench, known, claim.formula, claim.logic, "auto")
         self._deadline = bench.deadline(f"the evidence for {claim.id}", _SHARE_OF_THE_TIME)
@@ -71,8 +70,8 @@ class Explainer:
         invariant, name_of = invariant_of(self._claim.formula), self._bench.narrator.name_of
         if invariant and holds_by_nesting(invariant, self._bench.system):
             result = replace(result, hollow="it follows from how the states are nested, whatever the transitions do")
-        elif idle := self._idle_part():
-            result = replace(result, hollow=f"{formula_text(idle, name_of)} does not affect the verdict")
+        elif vacuous := self._vacuous_part():
+            result = replace(result, hollow=f"{formula_text(vacuous, name_of)} does not affect the verdict")
         needed = () if needs_no_fairness else self._needed_assumptions()
         return replace(result, needs=needed, witness=self._witness())
 
@@ -80,7 +79,7 @@ class Explainer:
         with refuter.engine.without_paths():
             return refuter.refute(formula, self._deadline).answer.exists is False
 
-    def _idle_part(self) -> Expr | None:
+    def _vacuous_part(self) -> Expr | None:
         """The outermost with which the property would hold even at its worst."""
         parts = list(_operands((self._claim.formula, True, lambda whole: whole)))
         for part in islice(parts, _MOST_PARTS_TRIED):  # the list grows on the way

@@ -3,9 +3,10 @@
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
 from statecert.engines.base import Answer, Deadline, Goal
+from statecert.model.chart import State, Transition
 from statecert.simulate.runs import Run
-from statecert.verify.circumstances import Assessment
 from statecert.verify.results import Finding
+from statecert.verify.side_conditions import SideConditionChecks
 from statecert.verify.workbench import Workbench
 
 _MOST_NAMED = 4
@@ -20,10 +21,15 @@ class Findings:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self.found: list[Finding] = []
-        self.assessment = Assessment(bench)
+        self.side_checks = SideConditionChecks(bench)
 
-    def add(self, diagnostic: Diagnostic, run: Run | None = None) -> None:
-        self.found.append(Finding(diagnostic, self._bench.narrator.trace(run) if run else None))
+    def add(
+        self, diagnostic: Diagnostic, run: Run | None = None, about: State | Transition | str | None = None
+    ) -> None:
+        """It is about an element, or about the instance of a machine or an attribute that its message names."""
+        trace = self._bench.narrator.trace(run) if run else None
+        element, named = (about.path, None) if isinstance(about, State | Transition) else (None, about)
+        self.found.append(Finding(diagnostic, trace, element, named))
 
     def run_of(self, answer: Answer, ends_dropped: bool = False) -> Run | None:
         return self._bench.replayed(answer.path, ends_dropped=ends_dropped) if answer.path else None
@@ -36,10 +42,10 @@ class Findings:
         self.add(Diagnostic(Code.W_UNDECIDED, message, span or self._bench.system.span))
 
     def settled(self, answer: Answer, question: str, span: Span | None = None) -> bool:
-        """Whether something that only an endless search can show was found. A full queue may have made it up."""
+        """Whether something that only an endless search can show was found. A limit of ours may be the cause."""
         if answer.exists is None:
             self.undecided(question, answer.reason, span)
-        elif answer.exists and self.assessment.fills_a_queue:
-            self.undecided(question, "it does so within the default queue bound, which may be the cause", span)
+        elif answer.exists and (limit := self.side_checks.own_limit):
+            self.undecided(question, f"it does so within {limit}, which may be the cause", span)
             return False
         return bool(answer.exists)

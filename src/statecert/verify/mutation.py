@@ -6,10 +6,10 @@ from statecert.engines.base import Goal, Moment
 from statecert.model.expr import TRUE
 from statecert.model.system import Logic, Property
 from statecert.transform.mutants import Mutation
-from statecert.verify.circumstances import Assessment, Circumstances
 from statecert.verify.refutation import Refutation, Refuter
 from statecert.verify.results import Outcome
 from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
+from statecert.verify.side_conditions import SideConditionChecks, SideConditions
 from statecert.verify.workbench import Workbench
 
 _SHARE_OF_THE_TIME = 0.1
@@ -24,7 +24,7 @@ def judge_mutant(original: Workbench, mutation: Mutation, proved: tuple[int, ...
     )
     claims, deadline = [system.properties[each] for each in proved], bench.deadline("a mutant")
 
-    def refutation(claim: Property, known: Circumstances) -> Refutation:
+    def refutation(claim: Property, known: SideConditions) -> Refutation:
         refuter = Refuter(bench, known, claim.formula, claim.logic, options.engine)
         with refuter.engine.without_paths():
             return refuter.refute(claim.formula, deadline)
@@ -33,21 +33,27 @@ def judge_mutant(original: Workbench, mutation: Mutation, proved: tuple[int, ...
     answers = {}
     for claim in claims if not system.assumptions else ():
         if invariant_of(claim.formula) is not None:
-            answers[claim] = refutation(claim, Circumstances()).answer
+            answers[claim] = refutation(claim, SideConditions()).answer
             if answers[claim].exists:
                 return Outcome.KILLED, claim.id
     with bench.engine().without_paths():
-        known = Assessment(bench, deadline).circumstances()
+        known = SideConditionChecks(bench, deadline).side_conditions()
     for claim in (each for each in claims if each not in answers):
         found = refutation(claim, known)
         is_finite = is_shown_by_finite_runs(claim.formula, False) if claim.logic is Logic.CTL else found.is_by_prefix
-        if found.answer.exists and (is_finite or known.fills_a_queue is False):
+        if found.answer.exists and (is_finite or known.fills_a_queue is known.passes_order_limit is False):
             return Outcome.KILLED, claim.id
         answers[claim] = found.answer
     is_proved = _has_all_runs(known) and all(each.exists is False for each in answers.values())
     return Outcome.SURVIVED if is_proved else Outcome.UNDECIDED, None
 
 
-def _has_all_runs(known: Circumstances) -> bool:
-    flaws = (known.drops_steps, known.fills_a_queue, known.has_dead_ends, known.has_timeless_ends)
+def _has_all_runs(known: SideConditions) -> bool:
+    flaws = (
+        known.drops_steps,
+        known.fills_a_queue,
+        known.passes_order_limit,
+        known.has_dead_ends,
+        known.has_timeless_ends,
+    )
     return all(flaw is False for flaw in flaws) and bool(known.starts and known.meets_assumptions_in_time)

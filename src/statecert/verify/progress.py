@@ -11,19 +11,19 @@ from statecert.model.expr import FALSE, Expr, Fact, Op, atom, node
 from statecert.model.witness import Cause
 from statecert.simulate.runs import Run
 from statecert.verify.findings import Findings, listed
-from statecert.verify.stopping import Standing
+from statecert.verify.stopping import StopConditions
 from statecert.verify.workbench import Workbench
 
 
 class Progress:
     def __init__(self, bench: Workbench, findings: Findings) -> None:
         self._bench, self._findings, self._system = bench, findings, bench.system
-        self._standing = {machine: Standing(machine) for machine in bench.system.machines}
+        self._stops = {machine: StopConditions(machine) for machine in bench.system.machines}
         self._moves = any_of(atom(Fact.MOVED, machine.path) for machine in bench.system.machines)
-        self._one_has_finished = any_of(each.is_finished for each in self._standing.values())
+        self._one_has_finished = any_of(each.is_finished for each in self._stops.values())
 
     def check(self) -> None:
-        if self._findings.assessment.starts.exists is not False:
+        if self._findings.side_checks.starts.exists is not False:
             if not self._check_deadlock() and len(self._system.machines) > 1:
                 self._check_stuck_machines()
             self._check_livelocks()
@@ -31,7 +31,7 @@ class Progress:
 
     def _waiting_places(self, run: Run | None, machines: list[Machine]) -> tuple[str, Span]:
         leaves = [
-            (m, leaf) for m in machines for leaf in self._standing[m].waiting_leaves if run and leaf in run.last.active
+            (m, leaf) for m in machines for leaf in self._stops[m].waiting_leaves if run and leaf in run.last.active
         ]
         several = len(self._system.machines) > 1
         names = [f"{machine.name} in {leaf.name}" if several else leaf.name for machine, leaf in leaves]
@@ -41,9 +41,9 @@ class Progress:
         return self._bench.engine().trap(self._bench.lowered.define(condition), escape, deadline)
 
     def _check_deadlock(self) -> bool:
-        bench, standings = self._bench, self._standing.values()
-        all_idle = all_of(implies(each.is_waiting, each.is_where_it_began) for each in standings)
-        condition = and_(any_of(each.is_waiting for each in standings), not_(and_(self._one_has_finished, all_idle)))
+        bench, stops = self._bench, self._stops.values()
+        all_idle = all_of(implies(each.is_waiting, each.is_where_it_began) for each in stops)
+        condition = and_(any_of(each.is_waiting for each in stops), not_(and_(self._one_has_finished, all_idle)))
         if condition is FALSE:
             return False
         answer = self._trap(condition, self._moves, bench.deadline("the check for deadlock"))
@@ -59,32 +59,34 @@ class Progress:
 
     def _check_stuck_machines(self) -> None:
         deadline = self._bench.deadline("the check for stuck machines")
-        for machine in self._standing:
+        for machine in self._stops:
             answer = self._stuck(machine, deadline)
             if self._findings.settled(answer, f"{machine.name} can come to wait for good", machine.top.span):
                 run = self._findings.run_of(answer)
                 places, span = self._waiting_places(run, [machine])
                 message = f"{machine.name} can come to wait for good while others go on."
                 self._findings.add(
-                    Diagnostic(Code.W_STUCK_MACHINE, message, span, (f"waiting: {places}",) if places else ()), run
+                    Diagnostic(Code.W_STUCK_MACHINE, message, span, (f"waiting: {places}",) if places else ()),
+                    run,
+                    machine.name,
                 )
 
     def _stuck(self, machine: Machine, deadline: Deadline) -> Answer:
-        standing, moves = self._standing[machine], atom(Fact.MOVED, machine.path)
-        waits = self._trap(standing.is_waiting, moves, deadline)
-        if not waits.exists or self._findings.assessment.dead_end.exists:  # then fair runs cannot excuse it
+        stops, moves = self._stops[machine], atom(Fact.MOVED, machine.path)
+        waits = self._trap(stops.is_waiting, moves, deadline)
+        if not waits.exists or self._findings.side_checks.dead_end.exists:  # then fair runs cannot excuse it
             return waits
         if (is_excused := self._is_only_winding_down(machine, deadline)) is not None:
             return Answer(False, waits.engine) if is_excused else waits
-        if self._trap(standing.is_waiting, self._moves, deadline).exists is False:
+        if self._trap(stops.is_waiting, self._moves, deadline).exists is False:
             return waits  # the others never finish while it waits
-        waits = self._trap(and_(standing.is_waiting, not_(standing.is_where_it_began)), moves, deadline)
+        waits = self._trap(and_(stops.is_waiting, not_(stops.is_where_it_began)), moves, deadline)
         doubt = "it can wait for good where it began, but the others may only be finishing"
         return waits if waits.exists else Answer(None, waits.engine, reason=doubt)
 
     def _is_only_winding_down(self, machine: Machine, deadline: Deadline) -> bool | None:
         """A server that is back where it began, while the others take their last steps, is not stuck."""
-        if self._findings.assessment.dead_end.exists is None:
+        if self._findings.side_checks.dead_end.exists is None:
             return None
 
         def along(runs: Op, *operators: Op, inside: Expr) -> Expr:
@@ -92,8 +94,8 @@ class Progress:
 
         never_moves = along(Op.ALL_RUNS, Op.NEXT, Op.GLOBALLY, inside=not_(atom(Fact.MOVED, machine.path)))
         others_go_on = along(Op.SOME_RUN, Op.GLOBALLY, Op.NEXT, Op.FINALLY, inside=self._moves)
-        standing, engine = self._standing[machine], self._bench.engine()
-        is_stuck = and_(standing.is_waiting, never_moves, implies(standing.is_where_it_began, others_go_on))
+        stops, engine = self._stops[machine], self._bench.engine()
+        is_stuck = and_(stops.is_waiting, never_moves, implies(stops.is_where_it_began, others_go_on))
         with engine.without_paths():
             never_stuck = self._bench.lowered.define(along(Op.ALL_RUNS, Op.GLOBALLY, inside=not_(is_stuck)))
             is_refuted = engine.refute_ctl(never_stuck, deadline).exists
@@ -117,11 +119,13 @@ class Progress:
                 message = f"{machine.name} can livelock: it fires transitions for ever while the inputs stay the same."
                 notes = (f"the cycle is {listed([each.name for each in fired])}",) if fired else ()
                 self._findings.add(
-                    Diagnostic(Code.E_LIVELOCK, message, fired[0].span if fired else machine.top.span, notes), run
+                    Diagnostic(Code.E_LIVELOCK, message, fired[0].span if fired else machine.top.span, notes),
+                    run,
+                    machine.name,
                 )
 
     def _check_fair_runs(self) -> None:
-        known, system = self._findings.assessment, self._system
+        known, system = self._findings.side_checks, self._system
         if known.starts.exists is None:
             self._findings.undecided("the system can start", known.starts.reason)
         elif not known.starts.exists:
@@ -135,8 +139,8 @@ class Progress:
             self._findings.undecided(
                 "any run meets the assumptions", known.assumed_run_in_time.reason, system.assumptions[0].span
             )
-        elif not known.assumed_run_in_time.exists and known.fills_a_queue:
-            self._findings.undecided("any run meets the assumptions", "none does within the default queue bound")
+        elif not known.assumed_run_in_time.exists and known.own_limit:
+            self._findings.undecided("any run meets the assumptions", f"none does within {known.own_limit}")
         elif not known.assumed_run_in_time.exists:
             self._lacks_runs("No fair run meets the assumptions.", system.assumptions[0].span)
 

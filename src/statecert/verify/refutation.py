@@ -11,8 +11,8 @@ from statecert.model.expr import FALSE, TRUE, Expr, Op, atoms_of, node, speaks_o
 from statecert.model.system import Logic
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.runs import NO, YES, Run
-from statecert.verify.circumstances import Circumstances, assumption_monitors, names_a_time
 from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
+from statecert.verify.side_conditions import SideConditions, assumption_monitors, names_a_time
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _MOST_ATOMS_TRIED = 6
@@ -31,7 +31,7 @@ class Refuter:
     def __init__(
         self,
         bench: Workbench,
-        known: Circumstances,
+        known: SideConditions,
         subject: Expr,
         logic: Logic,
         engine: str,
@@ -103,7 +103,7 @@ class Refuter:
         if run.loop_start is not None and not self._ignores_fairness and (neglected := run.unfairness(self.is_timed)):
             raise NotARunError(f"its loop is not fair to {neglected}")
         if self._logic is Logic.CTL:
-            linear = _along_one_run(formula)
+            linear = along_one_run(formula)
             if linear and run.truth(linear, looks_back=True) != NO:
                 raise NotARunError("it does not break the property")
             return run
@@ -112,16 +112,16 @@ class Refuter:
         return run.cut_where(formula, NO)
 
 
-def _along_one_run(formula: Expr) -> Expr | None:
+def along_one_run(formula: Expr) -> Expr | None:
     """The LTL formula that one run breaks if it breaks this CTL formula, where there is such a one."""
     op, args = formula.op, formula.args
     if not formula.is_temporal:
         return formula
     if op is Op.ALL_RUNS and args[0].op in (Op.GLOBALLY, Op.NEXT):
-        inner = _along_one_run(args[0].args[0])
+        inner = along_one_run(args[0].args[0])
         return node(args[0].op, inner) if inner else None
     if op is Op.ALL_RUNS:
         return None if any(arg.is_temporal for arg in args[0].args) else args[0]
-    if op is Op.IMPLIES and not args[0].is_temporal and (inner := _along_one_run(args[1])):
+    if op is Op.IMPLIES and not args[0].is_temporal and (inner := along_one_run(args[1])):
         return node(op, args[0], inner)
     return None

@@ -40,6 +40,7 @@ class PropertyResult:
     certificate: str | None = None  # an SMT-LIB script
     no_certificate: str | None = None  # why there is none, if one was asked for
     may_be_vacuous: bool = False  # that could not be decided
+    assumes: tuple[str, ...] = ()  # all that the verdict takes for granted, in words
 
 
 class Outcome(StrEnum):
@@ -71,6 +72,9 @@ class Alternative:
 class Finding:
     diagnostic: Diagnostic
     trace: Trace | None = None
+    element: str | None = None  # the path of the state or transition that it is about
+    named: str | None = None  # or the machine or attribute that its message names
+    instances: tuple[tuple[str, str], ...] = ()  # if it stands for several, the system and the message of each
 
 
 @dataclass(frozen=True)
@@ -88,11 +92,14 @@ class SystemResult:
     mutants: tuple[Mutant, ...] | None = None  # none unless asked for
     alternatives: tuple[Alternative, ...] | None = None
     environment: tuple[str, ...] = ()  # the ranges assumed of inputs, payloads and open first values
+    premises: tuple[str, ...] = ()  # what the reading of the text takes for granted, and where its order is assumed
+    live_elsewhere: frozenset[str] = frozenset()  # of the two lists, those that are not dead in every instance
 
     @property
     def is_cut_short(self) -> bool:
         """Whether a bound of our own stopped some run, so that what was not reached need not be dead."""
-        return any(each.diagnostic.code in (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT) for each in self.findings)
+        limits = (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT, Code.W_ORDER_LIMIT)
+        return any(each.diagnostic.code in limits for each in self.findings)
 
     @property
     def mutation_score(self) -> float | None:

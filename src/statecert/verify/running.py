@@ -7,17 +7,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic
-from statecert.model.chart import Event
-from statecert.model.system import Attribute, System
-from statecert.model.text import formula_text
+from statecert.model.system import System
 from statecert.runtime.tasks import INTERRUPTED, Executor, Failure, Subject, Task
 from statecert.runtime.workers import OnProgress, Workers
 from statecert.simulate.traces import Narrator
 from statecert.transform.mutants import mutations_of
 from statecert.verify.alternatives import variants_of
-from statecert.verify.circumstances import Circumstances
+from statecert.verify.assumptions import with_assumptions
+from statecert.verify.instances import across_instances
 from statecert.verify.options import VerifyOptions
 from statecert.verify.results import Alternative, Finding, Mutant, Outcome, PropertyResult, SystemResult, Verdict
+from statecert.verify.side_conditions import SideConditions
 from statecert.verify.verdicts import unknown
 from statecert.verify.verifier import Checked, Verifier, subject_of
 
@@ -33,9 +33,8 @@ def verify_systems(
     width = _SYSTEMS_AT_ONCE_ON_A_CLUSTER if options.cluster else options.jobs
     with closing(_executor(options, on_progress)) as executor:
         groups = (systems[first : first + width] for first in range(0, len(systems), width))
-        return tuple(
-            result for group in groups for result in _drive([_Plan(each, options).stages() for each in group], executor)
-        )
+        plans = ([_Plan(each, options).stages() for each in group] for group in groups)
+        return across_instances(systems, [result for group in plans for result in _drive(group, executor)])
 
 
 def verify_system(system: System, options: VerifyOptions) -> SystemResult:
@@ -70,10 +69,12 @@ class _Plan:
         self._findings: dict[Finding, None] = {}
 
     def stages(self) -> Stages[SystemResult]:
+        if self._system.unread_behaviour:
+            yield []
+            return with_assumptions(_not_verified(self._system), self._system)
         checked = yield from self._checks()
-        result, known = checked.result, checked.circumstances
-        result = replace(result, assumptions=_assumptions_of(self._system), environment=_ranges_of(self._system))
-        result = yield from self._properties(result, known)
+        result, known = checked.result, checked.side_conditions
+        result = with_assumptions((yield from self._properties(result, known)), self._system)
         if self._options.tries_alternatives:
             result = replace(result, alternatives=(yield from self._alternatives(result)))
         if self._options.mutates:
@@ -112,11 +113,11 @@ class _Plan:
             return checked
         message = f"The built-in checks are not decided: {checked.reason}."
         findings = () if checked.refusal else (Finding(Diagnostic(Code.W_UNDECIDED, message, self._system.span)),)
-        (known,) = yield from self._run([Verifier.circumstances])
+        (known,) = yield from self._run([Verifier.side_conditions])
         result = SystemResult(self._system.name, findings=findings, checks_decided=False)
-        return Checked(result, Circumstances() if isinstance(known, Failure) else known)
+        return Checked(result, SideConditions() if isinstance(known, Failure) else known)
 
-    def _properties(self, result: SystemResult, known: Circumstances) -> Stages[SystemResult]:
+    def _properties(self, result: SystemResult, known: SideConditions) -> Stages[SystemResult]:
         claims, options = self._system.properties, self._options
         judged = yield from self._with_retry(
             [partial(Verifier.property, position=n, known=known) for n in range(len(claims))]
@@ -139,15 +140,16 @@ class _Plan:
             found[number] = (
                 _without_evidence(found[number], outcome, options) if isinstance(outcome, Failure) else outcome
             )
-        count = None if isinstance(count, Failure) or known.fills_a_queue is not False else count
+        is_whole = known.fills_a_queue is False and known.passes_order_limit is False
+        count = count if is_whole and not isinstance(count, Failure) else None
         return replace(result, reachable_states=count, properties=tuple(found), findings=(*result.findings, *more))
 
     def _alternatives(self, result: SystemResult) -> Stages[tuple[Alternative, ...]]:
         found = []
         for rule, reading, system in variants_of(self._system):
             subject = subject_of(system, self._options)
-            (assessed,) = yield from self._run([Verifier.circumstances], subject)
-            known = Circumstances() if isinstance(assessed, Failure) else assessed
+            (assessed,) = yield from self._run([Verifier.side_conditions], subject)
+            known = SideConditions() if isinstance(assessed, Failure) else assessed
             works = [
                 partial(Verifier.verdict, position=number, known=known) for number in range(len(result.properties))
             ]
@@ -176,25 +178,16 @@ class _Plan:
         )
 
 
+def _not_verified(system: System) -> SystemResult:
+    """For a system with behaviour that was not read. What is left of it could show anything."""
+    first = system.unread_behaviour[0]
+    reason = f"{first.what} (line {first.span.line}) was not read"
+    finding = Finding(Diagnostic(Code.W_UNDECIDED, f"The built-in checks are not run, as {reason}.", system.span))
+    properties = tuple(unknown(each, each.undecidable or reason) for each in system.properties)
+    return SystemResult(system.name, properties=properties, findings=(finding,), checks_decided=False)
+
+
 def _without_evidence(result: PropertyResult, failure: Failure, options: VerifyOptions) -> PropertyResult:
     if failure.is_bug:  # two engines may have disagreed
         return replace(result, verdict=Verdict.UNKNOWN, vacuous=False, reason=failure.reason)
     return replace(result, no_certificate=failure.reason if options.certifies else None)
-
-
-def _ranges_of(system: System) -> tuple[str, ...]:
-    owners: tuple[Attribute | Event, ...] = (*system.attributes, *system.events)
-    return tuple(formula_text(limit, lambda term: term.name) for each in owners for limit in each.ranges)
-
-
-def _assumptions_of(system: System) -> tuple[str, ...]:
-    found = [f"this keeps happening: {each.text}" for each in system.fairness]
-    found += [f"LTL properties are checked on the runs where: {each.text}" for each in system.assumptions]
-    sizes = {
-        each.name: each.declared_capacity for each in system.machines if each.declared_capacity and system.queued[each]
-    }
-    found += [
-        f"the queue of {name} holds {size}, and a step that would overfill it is not taken"
-        for name, size in sizes.items()
-    ]
-    return (*found, "a timer may expire at any moment (--untimed)") if system.untimed else tuple(found)

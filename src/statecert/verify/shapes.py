@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from statecert.model.expr import BOOL, Expr, Op, node, speaks_of_step
+from statecert.model.operators import Kind
 
 _ANSWERS = (Op.FINALLY, Op.NEXT, Op.UNTIL, Op.WITHIN_TIME, Op.WITHIN_EVENTS)
 
@@ -35,8 +36,19 @@ def is_shown_by_finite_runs(formula: Expr, holds: bool) -> bool:
         return all(is_shown_by_finite_runs(arg, holds) for arg in args[0].args)
     if op not in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES):
         return False
-    flipped = [op is Op.NOT or (op is Op.IMPLIES and position == 0) for position in range(len(args))]
-    return all(is_shown_by_finite_runs(arg, holds != flip) for arg, flip in zip(args, flipped, strict=True))
+    return all(is_shown_by_finite_runs(arg, holds != op.negates(position)) for position, arg in enumerate(args))
+
+
+def asks_for_a_finite_run(formula: Expr, holds: bool) -> bool:
+    """Whether a CTL formula having that truth value can hinge on something like `EF p`."""
+    op, args = formula.op, formula.args
+    if not formula.is_temporal:
+        return False
+    if op is (Op.SOME_RUN if holds else Op.ALL_RUNS) and args[0].op is not (Op.GLOBALLY if holds else Op.FINALLY):
+        return True
+    if op in (Op.EQ, Op.ITE):
+        return any(asks_for_a_finite_run(arg, value) for arg in args for value in (True, False))
+    return any(asks_for_a_finite_run(arg, holds != op.negates(position)) for position, arg in enumerate(args))
 
 
 def demands(formula: Expr, is_ctl: bool) -> Iterator[tuple[Expr, Expr]]:
@@ -56,7 +68,7 @@ def demands(formula: Expr, is_ctl: bool) -> Iterator[tuple[Expr, Expr]]:
                 asked = later(op, asked)
             elif (op in (Op.UNTIL, Op.WEAK_UNTIL) and position == 0) or (op is Op.RELEASE and position == 1):
                 asked = later(Op.UNTIL, node(Op.NOT, args[1 - position]), asked)
-            elif formula.is_temporal and op.value >= Op.NEXT.value and op not in (Op.ALL_RUNS, Op.SOME_RUN):
+            elif op.kind is Kind.TEMPORAL:
                 asked = later(Op.FINALLY, asked)
             yield condition, asked
 

@@ -11,7 +11,7 @@ def _active(state: State) -> Expr:
     return atom(Fact.ACTIVE, state.path)
 
 
-class Standing:
+class StopConditions:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._leaves = [each for each in machine.states if not each.children and each.shape is not Shape.CHOICE]

@@ -10,15 +10,18 @@ from statecert.model.expr import FALSE, Expr, Op, atoms_of, node
 from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
-from statecert.verify.circumstances import Circumstances, names_a_time
 from statecert.verify.explanations import failed_conjunct
+from statecert.verify.findings import listed
 from statecert.verify.hints import silence
-from statecert.verify.refutation import Refutation, Refuter
+from statecert.verify.refutation import Refutation, Refuter, along_one_run
 from statecert.verify.results import Finding, PropertyResult, Verdict
-from statecert.verify.shapes import demands, invariant_of, is_shown_by_finite_runs
-from statecert.verify.workbench import Workbench
+from statecert.verify.shapes import asks_for_a_finite_run, demands, invariant_of, is_shown_by_finite_runs
+from statecert.verify.side_conditions import ORDER_LIMIT, SideConditions, names_a_time
+from statecert.verify.text_order import in_text_order
+from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _QUEUE_BOUND = "a queue can fill its default capacity, and runs beyond it were not explored"
+_ORDERS_LEFT_OUT = f"other orders were left out of a step that passes {ORDER_LIMIT}"
 _MOST_IMPLICATIONS = 2000
 
 
@@ -28,11 +31,17 @@ def unknown(claim: Property, reason: str) -> PropertyResult:
     return replace(result, reason=reason, notes=notes, description=claim.description)
 
 
+def left_open(result: PropertyResult, claim: Property, reason: str) -> PropertyResult:
+    """In place of a verdict that cannot stand."""
+    return replace(unknown(claim, reason), engine=result.engine)
+
+
 class Judge:
-    def __init__(self, bench: Workbench, known: Circumstances, claim: Property) -> None:
+    def __init__(self, bench: Workbench, known: SideConditions, claim: Property) -> None:
         self._bench, self._known, self._claim = bench, known, claim
         self._deadline = bench.deadline(claim.id)
         self.refutation: Refutation | None = None
+        self.run: Run | None = None  # the counterexample
         self.findings: list[Finding] = []
 
     def result(self) -> PropertyResult:
@@ -40,6 +49,12 @@ class Judge:
         return self._with_vacuity(result) if result.verdict is Verdict.PROVED else result
 
     def verdict(self) -> PropertyResult:
+        claim, result = self._claim, self._decided()
+        is_shown = self.run and (claim.logic is Logic.LTL or along_one_run(claim.formula))
+        is_claimed = result.verdict is Verdict.PROVED or (result.verdict is Verdict.VIOLATED and not is_shown)
+        return left_open(result, claim, claim.unprovable) if claim.unprovable and is_claimed else result
+
+    def _decided(self) -> PropertyResult:
         bench, claim = self._bench, self._claim
         if claim.undecidable:
             return unknown(claim, claim.undecidable)
@@ -60,10 +75,21 @@ class Judge:
         if answer.exists and bench.options.engine == "nuxmv" and invariant_of(claim.formula) is not None:
             shortest = refuter.refute(claim.formula, self._deadline).answer  # its own trace is a lasso
             answer = shortest if shortest.path else answer
+        if answer.exists and self._may_fail_for_lack_of_runs(refuter):
+            return replace(result, reason="it fails on the fair runs, but that may be only because some are lacking")
         if answer.exists:
             return self._violated(result, refuter.confirmed(claim.formula, answer), answer)
         verdict, reason = self._reservation(refutation, refuter)
         return replace(result, verdict=verdict, reason=reason)
+
+    def _may_fail_for_lack_of_runs(self, refuter: Refuter) -> bool:
+        """As `EF p` does, where a run reaches `p` and has no fair continuation."""
+        bench, formula = self._bench, self._claim.formula
+        if refuter.has_dead_ends is False or not asks_for_a_finite_run(formula, True):
+            return False
+        engine = bench.engine([formula], bench.options.engine, unfair=ALL_FAIRNESS)
+        with engine.without_paths():
+            return not engine.refute_ctl(bench.lowered.define(formula), self._deadline).exists
 
     def _ask_nuxmv(self) -> Refutation:
         from statecert.engines.nuxmv.engine import run_nuxmv
@@ -103,14 +129,34 @@ class Judge:
             return replace(
                 result, verdict=Verdict.BOUNDED, reason=f"it fails within the queue bound, but {_QUEUE_BOUND}"
             )
+        if self._known.passes_order_limit is not False and not (is_finite or (run and claim.logic is Logic.LTL)):
+            return replace(result, reason=f"it fails in the orders that were explored, but {_ORDERS_LEFT_OUT}")
         if run is None:
             no_run = "no single run can show it" if claim.logic is Logic.CTL else "the run that shows it never repeats"
             reason = f"the run that shows it is not given, as {answer.reason}" if answer.reason else no_run
             return replace(result, verdict=Verdict.VIOLATED, reason=reason)
+        run, order = (run, None) if run.keeps_text_order else self._in_text_order_if_possible(run)
+        self.run = run
         narrator, conjunct = self._bench.narrator, failed_conjunct(claim.formula, run, claim.logic is Logic.CTL)
         culprit = f"The part that fails is {formula_text(conjunct, narrator.name_of)}." if conjunct else None
-        notes = (*result.notes, *filter(None, (culprit, silence(self._bench.system, claim.formula, run))))
+        notes = (*result.notes, *filter(None, (culprit, order, silence(self._bench.system, claim.formula, run))))
         return replace(result, verdict=Verdict.VIOLATED, reason=None, trace=narrator.trace(run), notes=notes)
+
+    def _in_text_order_if_possible(self, run: Run) -> tuple[Run, str | None]:
+        """Or else the same run, with a note."""
+        claim, is_needed = self._claim, False
+        if claim.logic is Logic.LTL or along_one_run(claim.formula):
+            bench = in_text_order(self._bench)
+            refuter = Refuter(bench, self._known, claim.formula, claim.logic, bench.options.engine)
+            deadline = bench.deadline(f"a counterexample to {claim.id} in the order of the text")
+            answer = refuter.refute(claim.formula, deadline).answer
+            if answer.exists and (found := refuter.confirmed(claim.formula, answer)):
+                return found, None
+            is_needed = answer.exists is False
+        steps = [str(number) for number, each in enumerate((run.start, *run.steps)) if each.overtakings]
+        note = f"an order other than the text's, in step{'s' * (len(steps) > 1)} {listed(steps)}."
+        advice = "If the implementation keeps the order of the text, say so with //@fsm:ordered or --ordered."
+        return run, f"This needs {note} {advice}" if is_needed else f"This run takes {note}"
 
     def _reservation(self, refutation: Refutation, refuter: Refuter) -> tuple[Verdict, str | None]:
         """No counterexample exists. That is a proof only if no run is missing."""
@@ -118,6 +164,7 @@ class Judge:
         meets_assumptions = known.meets_assumptions_in_time if refuter.is_timed else known.meets_assumptions
         doubts = (
             (known.drops_steps, "a step that cannot be taken was dropped"),
+            (known.passes_order_limit, _ORDERS_LEFT_OUT),
             (_negated(known.starts), "the system has no initial configuration"),
             (_negated(meets_assumptions) if is_ltl else False, "no fair run meets the assumptions"),
             (not refutation.needs_no_fairness and refuter.has_dead_ends, "some runs have no fair continuation"),

@@ -11,7 +11,7 @@ from statecert.model.system import System
 from statecert.runtime.tasks import Announce, Subject
 from statecert.transform.mutants import Mutation, mutations_of
 from statecert.verify.certification import certified
-from statecert.verify.circumstances import Assessment, Circumstances
+from statecert.verify.dead_parts import DeadParts
 from statecert.verify.explanations import Explainer
 from statecert.verify.findings import Findings
 from statecert.verify.mutation import judge_mutant
@@ -20,6 +20,9 @@ from statecert.verify.progress import Progress
 from statecert.verify.reachability import Reachability
 from statecert.verify.refutation import Refutation
 from statecert.verify.results import Finding, Outcome, PropertyResult, Range, SystemResult, Verdict
+from statecert.verify.side_conditions import SideConditionChecks, SideConditions
+from statecert.verify.survey import Survey
+from statecert.verify.unchosen import Unchosen
 from statecert.verify.verdicts import Judge
 from statecert.verify.workbench import Workbench
 
@@ -27,28 +30,32 @@ from statecert.verify.workbench import Workbench
 @record
 class Checked:
     result: SystemResult
-    circumstances: Circumstances
+    side_conditions: SideConditions
 
 
 class Verifier:
     def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
         self.bench = Workbench(system, options, announce)
+        self._unchosen = Unchosen(self.bench)
         self._refutations: dict[int, Refutation | None] = {}
 
     def built_in_checks(self) -> Checked:
         bench = self.bench
         findings = Findings(bench)
-        reachability = Reachability(bench, findings)
-        reachability.check()
+        survey = Survey(bench, findings)
+        reachability, dead_parts = Reachability(survey), DeadParts(survey)
+        reachability.check_what_is_left_out()
+        dead_parts.check()
+        reachability.check_what_happens()
         Progress(bench, findings).check()
         result = SystemResult(
             bench.system.name,
-            unreachable_states=tuple(state.path for state in reachability.unreachable),
-            dead_transitions=tuple(transition.path for transition in reachability.dead),
+            unreachable_states=tuple(state.path for state in dead_parts.unreachable),
+            dead_transitions=tuple(transition.path for transition in dead_parts.dead),
             findings=tuple(findings.found),
-            checks_decided=reachability.is_decided,
+            checks_decided=dead_parts.is_decided,
         )
-        return Checked(self._with_ranges(result), findings.assessment.circumstances())
+        return Checked(self._with_ranges(result), findings.side_checks.side_conditions())
 
     def _with_ranges(self, result: SystemResult) -> SystemResult:
         def numeric(values: dict[Expr, Interval]) -> dict[str, Range]:
@@ -59,21 +66,25 @@ class Verifier:
         by_state = {state.path: numeric(ranges.by_state[state]) for state in shown}
         return replace(result, ranges=numeric(ranges.overall), state_ranges=by_state)
 
-    def circumstances(self) -> Circumstances:
-        return Assessment(self.bench).circumstances()
+    def side_conditions(self) -> SideConditions:
+        return SideConditionChecks(self.bench).side_conditions()
 
-    def property(self, position: int, known: Circumstances) -> tuple[PropertyResult, list[Finding]]:
-        judge = Judge(self.bench, known, self.bench.system.properties[position])
-        result = judge.result()
+    def property(self, position: int, known: SideConditions) -> tuple[PropertyResult, list[Finding]]:
+        claim = self.bench.system.properties[position]
+        judge = Judge(self._unchosen.bench_for(claim), known, claim)
+        result = self._unchosen.qualified(judge.result(), claim, known)
         self._refutations[position] = judge.refutation
         return result, judge.findings
 
-    def verdict(self, position: int, known: Circumstances) -> Verdict:
-        return Judge(self.bench, known, self.bench.system.properties[position]).verdict().verdict
+    def verdict(self, position: int, known: SideConditions) -> Verdict:
+        claim = self.bench.system.properties[position]
+        result = Judge(self._unchosen.bench_for(claim), known, claim).verdict()
+        return self._unchosen.qualified(result, claim, known).verdict
 
-    def evidence(self, position: int, known: Circumstances, result: PropertyResult) -> PropertyResult:
+    def evidence(self, position: int, known: SideConditions, result: PropertyResult) -> PropertyResult:
         """For a proved property."""
-        bench, claim = self.bench, self.bench.system.properties[position]
+        claim = self.bench.system.properties[position]
+        bench = self._unchosen.bench_for(claim)
         if position not in self._refutations:  # it was proved in another process
             self.property(position, known)
         refutation = self._refutations[position]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from statecert.export.charts.chart import Chart
 from statecert.export.charts.naming import escaped, sorts_of
-from statecert.model.chart import Assign, Event, Havoc, Machine, State, Transition
+from statecert.model.chart import Event, Machine, State, Transition
 from statecert.model.expr import Op, walk
 from statecert.model.system import Attribute, Property, Role
 
@@ -23,7 +23,9 @@ def _prose(text: str) -> str:
 class Declarations:
     def __init__(self, chart: Chart) -> None:
         self._chart, self._system, self._names, self._terms = chart, chart.system, chart.names, chart.terms
-        self.bounds_a_start = False
+        self.bounds_a_start, machines = False, chart.system.machines
+        is_one_run = tuple(each.path for each in machines) in chart.system.start_order
+        self._is_all_ordered = len(machines) > 1 and is_one_run and all(each.is_ordered for each in machines)
         self._linked: dict[State | Transition | None, list[str]] = defaultdict(list)
         for link in chart.system.links:
             self._linked[link.element].append(link.requirement)
@@ -58,18 +60,18 @@ class Declarations:
         return _body(f"{'abstract ' * is_abstract}item def {names[event]}{specializes}", members)
 
     def attributes(self) -> list[str]:
-        assigned = {each.target for each in self._system.statements() if isinstance(each, Assign | Havoc)}
         kept = [each for each in self._system.attributes if each.role is not Role.TEMPORARY]
         for each in kept:
-            if each.role is Role.VARIABLE and each.initial is None and each.term not in assigned:
-                self._chart.note(f"{each.term.name} has no first value and is never assigned, so it becomes an input")
             if each.unit:
                 self._chart.note("quantities become Reals in coherent SI units", each.span)
         return [self._attribute(each) for each in kept]
 
     def _attribute(self, attribute: Attribute) -> str:
         term, is_input, text = attribute.term, attribute.role is Role.INPUT, self._terms.expression
-        head = f"{'in ' * is_input}attribute {self._names.variable(term)} : {self._chart.actions.type_of(term)}"
+        prefix = (
+            "constant " if attribute in self._system.parameters else "in " * (is_input and not attribute.is_unchosen)
+        )
+        head = f"{prefix}attribute {self._names.variable(term)} : {self._chart.actions.type_of(term)}"
         head += f" := {text(attribute.initial)}" if attribute.initial else ""
         self.bounds_a_start |= bool(attribute.ranges) and not is_input
         members = [f"doc /* In {_prose(attribute.unit)}. */"] if attribute.unit else []
@@ -124,6 +126,10 @@ class Declarations:
 
     def directives(self) -> Iterator[str]:
         system, formula = self._system, self._terms.formula
+        if self._is_all_ordered:
+            yield "@fsm:ordered"
+        elif any(len(each) > 1 for each in system.start_order):
+            self._chart.note("the order that is assumed among some of the machines is lost")
         for meeting in system.rendezvous:
             members = ", ".join(self._names[self._chart.root_of(each)] for each in meeting.machines)
             yield f"@fsm:sync {self._names[system.event[meeting.event]]} between {members}"
@@ -134,7 +140,7 @@ class Declarations:
             yield self._property(each)
 
     def _property(self, found: Property) -> str:
-        formula, reason = self._terms.formula(found.formula), found.undecidable
+        formula, reason = self._terms.formula(found.formula), found.undecidable or found.unprovable
         if any(
             part.op is Op.WITHIN_TIME and "/" in self._terms.formula(part).partition("]")[0]
             for part in walk([found.formula])
@@ -147,6 +153,8 @@ class Declarations:
 
     def of_machine(self, machine: Machine) -> Iterator[str]:
         system = self._system
+        if machine.is_ordered and not self._is_all_ordered:
+            yield "@fsm:ordered"
         if machine.declared_capacity:
             yield f"@fsm:queue {machine.declared_capacity}"
         fed = [

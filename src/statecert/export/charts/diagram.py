@@ -38,7 +38,7 @@ def draw(request: Request, notation: Notation) -> Export:
         f"{notation.name.lower()}.j2",
         mark=EXPORT_MARK,
         name=writer.name,
-        directives=["@fsm:machines"] * (len(chart.roots) > 1) + directives + list(declarations.directives()),
+        directives=["@fsm:machines"] * (len(chart.roots) != 1) + directives + list(declarations.directives()),
         notes=chart.notes,
         body=body,
     )
@@ -49,9 +49,9 @@ class _Writer:
     def __init__(self, chart: Chart, notation: Notation) -> None:
         self._chart, self._names, self._notation = chart, chart.names, notation
         self.declarations = Declarations(chart)
-        root, system = chart.roots[0], chart.system
-        self._top = root if len(chart.roots) == 1 and not self._needs_a_box(root) else None
-        self.name = self._names[root] if self._top else self._names.claim(system.name)
+        roots, system = chart.roots, chart.system
+        self._top = roots[0] if len(roots) == 1 and not self._needs_a_box(roots[0]) else None
+        self.name = self._names[self._top] if self._top else self._names.claim(system.name)
         self._arrows: dict[State | None, list[Transition]] = defaultdict(list)
         self._crossed: set[State] = set()  # the parallel states whose regions an arrow enters or leaves
         for each in chart.transitions:

@@ -1,7 +1,7 @@
 """The reachable configurations of a small system and the steps between them, as text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +13,7 @@ from statecert.model.chart import Machine, State, Trigger
 from statecert.model.expr import Expr, Number, Sort, Value
 from statecert.model.system import Role, System
 from statecert.model.text import duration_text, value_text
-from statecert.model.witness import Cause
+from statecert.model.witness import Cause, Turn
 from statecert.simulate.choices import Chooser, NotARunError, Scripted
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.simulator import Simulator
@@ -34,6 +34,9 @@ class _Exhaustive(Scripted):
         if (values := next(self._numbers, None)) is None:
             raise too_large("an action gives a number any value")
         return self._take(values or [0])
+
+    def turn(self, options: Sequence[Turn]) -> Turn:
+        return self._take(options)
 
 
 class _Graph:

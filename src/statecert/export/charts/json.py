@@ -36,6 +36,7 @@ def export(request: Request) -> Export:
         "schema": 1,
         "name": system.name,
         "untimed": system.untimed,
+        "start_order": system.start_order,
         "attributes": [
             {
                 **_typed(each.term),
@@ -43,6 +44,7 @@ def export(request: Request) -> Export:
                 "initial": _term(each.initial) if each.initial else None,
                 "ranges": list(map(_term, each.ranges)),
                 "unit": each.unit,
+                "unchosen": each.is_unchosen,
             }
             for each in system.attributes
         ],
@@ -71,6 +73,7 @@ def export(request: Request) -> Export:
                 "requirements": each.requirements,
                 "description": each.description,
                 "undecided": each.undecidable,
+                "unprovable": each.unprovable,
                 **_place(each.span),
             }
             for each in system.properties
@@ -168,6 +171,7 @@ def _machine(machine: Machine) -> Json:
     return {
         "id": machine.path,
         "name": machine.name,
+        "ordered": machine.is_ordered,
         "queue": machine.capacity,
         "queue_declared": machine.declared_capacity is not None,
         "external": list(map(_signal, machine.external)),

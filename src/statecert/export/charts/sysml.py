@@ -58,7 +58,7 @@ class _Writer:
         chart, declarations = self._chart, self.declarations
         shared = [*_comments(list(declarations.directives())), *declarations.attributes()]
         ending = _comments(declarations.links(None))
-        if len(chart.roots) > 1:
+        if len(chart.roots) != 1:
             machines = [line for root in chart.roots for line in ("", *self._state(root, "exhibit state"))]
             return braced(f"part def {self.name}", [*shared, *declarations.ports(), *machines, *ending])
         root = chart.roots[0]

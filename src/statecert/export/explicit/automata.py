@@ -44,7 +44,7 @@ def automaton_of(formula: Expr, tick: Fraction, prefix: str) -> Automaton:
     return _Translation(tick, prefix).automaton(formula)
 
 
-class _Duty(NamedTuple):
+class _Obligation(NamedTuple):
     formula: Expr
     holds: bool
     is_running: bool = False  # a deadline that has begun, with what is left in its counter
@@ -96,26 +96,26 @@ def _either(*parts: _Ways) -> _Ways:
 class _Translation:
     def __init__(self, tick: Fraction, prefix: str) -> None:
         self._tick, self._prefix = tick, prefix
-        self._numbers: dict[_Duty, int] = {}
-        self._duties: list[_Duty] = []
-        self._ways: dict[_Duty, _Ways] = {}
+        self._numbers: dict[_Obligation, int] = {}
+        self._obligations: list[_Obligation] = []
+        self._ways: dict[_Obligation, _Ways] = {}
         self._counters: dict[tuple[Expr, bool], Expr] = {}
 
     def automaton(self, formula: Expr) -> Automaton:
         first = frozenset({self._number(formula, True)})
         leaving, pending, count = dict[frozenset[int], _Ways](), [first], 0
         while pending:
-            if (duties := pending.pop()) not in leaving:
-                ways = _both(*(self._now(*self._duties[number]) for number in sorted(duties)))
-                leaving[duties] = _collected((self._trimmed(rest), when) for rest, when in ways.items())
-                pending += [rest.later for rest in leaving[duties]]
+            if (obligations := pending.pop()) not in leaving:
+                ways = _both(*(self._now(*self._obligations[number]) for number in sorted(obligations)))
+                leaving[obligations] = _collected((self._trimmed(rest), when) for rest, when in ways.items())
+                pending += [rest.later for rest in leaving[obligations]]
                 if (count := count + len(ways)) > MOST_EDGES:
                     raise TooLargeError
-        # A node also counts, in turn, the duties that it has seen not put off. It accepts when it has seen them all.
+        # A node also counts, in turn, the obligations that it has seen not put off. It accepts once it has seen all.
         awaited = sorted({number for ways in leaving.values() for rest in ways for number in rest.put_off})
         nodes, numbers, edges = [(first, 0)], {(first, 0): 0}, list[Edge]()
-        for source, (duties, seen) in enumerate(nodes):
-            for rest, condition in leaving[duties].items():
+        for source, (obligations, seen) in enumerate(nodes):
+            for rest, condition in leaving[obligations].items():
                 unseen = range(0 if seen == len(awaited) else seen, len(awaited))
                 target = rest.later, next((at for at in unseen if awaited[at] in rest.put_off), len(awaited))
                 if numbers.setdefault(target, len(nodes)) == len(nodes):
@@ -130,23 +130,23 @@ class _Translation:
     def _number(self, formula: Expr, holds: bool, is_running: bool = False) -> int:
         while formula.op is Op.NOT:
             formula, holds = formula.args[0], not holds
-        duty = _Duty(formula, holds, is_running)
-        if self._numbers.setdefault(duty, len(self._duties)) == len(self._duties):
-            self._duties.append(duty)
-        return self._numbers[duty]
+        obligation = _Obligation(formula, holds, is_running)
+        if self._numbers.setdefault(obligation, len(self._obligations)) == len(self._obligations):
+            self._obligations.append(obligation)
+        return self._numbers[obligation]
 
     def _trimmed(self, rest: _Rest) -> _Rest:
-        """Without the duties that an "always" among them brings up again anyway."""
-        duties = [self._duties[number] for number in sorted(rest.later)]
-        lasting = (each for each in duties if each.formula.op is (Op.GLOBALLY if each.holds else Op.FINALLY))
+        """Without the obligations that an "always" among them brings up again anyway."""
+        obligations = [self._obligations[number] for number in sorted(rest.later)]
+        lasting = (each for each in obligations if each.formula.op is (Op.GLOBALLY if each.holds else Op.FINALLY))
         return rest._replace(later=rest.later - {self._number(each.formula.args[0], each.holds) for each in lasting})
 
     def _now(self, formula: Expr, holds: bool, is_running: bool = False) -> _Ways:
-        duty = _Duty(formula, holds, is_running)
-        if duty not in self._ways:
+        obligation = _Obligation(formula, holds, is_running)
+        if obligation not in self._ways:
             is_deadline = formula.op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS)
-            self._ways[duty] = self._deadline(*duty) if is_deadline else self._unfolded(formula, holds)
-        return self._ways[duty]
+            self._ways[obligation] = self._deadline(*obligation) if is_deadline else self._unfolded(formula, holds)
+        return self._ways[obligation]
 
     def _unfolded(self, formula: Expr, holds: bool) -> _Ways:
         op, args = formula.op, formula.args
@@ -200,7 +200,7 @@ class _Translation:
 
     def _counted(self, rest: _Rest) -> Iterator[tuple[Expr, Expr]]:
         """Of a new and a running deadline, the one that asks more comes last: the nearer, unless it must be missed."""
-        duties = [self._duties[number] for number in sorted(rest.spent_by)]
-        for duty in sorted(duties, key=lambda each: each.is_running == each.holds):
-            spent = ELAPSED if duty.formula.op is Op.WITHIN_TIME else ite(_EVENT, ONE, ZERO)
-            yield self._counter(duty.formula, duty.holds), sub(self._budget(*duty), spent)
+        obligations = [self._obligations[number] for number in sorted(rest.spent_by)]
+        for obligation in sorted(obligations, key=lambda each: each.is_running == each.holds):
+            spent = ELAPSED if obligation.formula.op is Op.WITHIN_TIME else ite(_EVENT, ONE, ZERO)
+            yield self._counter(obligation.formula, obligation.holds), sub(self._budget(*obligation), spent)

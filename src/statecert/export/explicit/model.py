@@ -119,7 +119,7 @@ class ExplicitModel:
     def warnings(self) -> tuple[Diagnostic, ...]:
         omitted = {claim.id: reason for claim, reason in self.observer.omitted.items()}
         guesses = (Diagnostic(Code.W_NOT_EXPORTED, text, self.source.span) for text in self._guesses())
-        return (*omission_warnings(self.source, omitted, self._target.name), *guesses)
+        return (*omission_warnings(self.source, omitted, self._target.name), *guesses, *self._reduced.caveats)
 
     def remarks(self) -> Iterator[str]:
         """What the reader of any such export should know first."""
@@ -136,6 +136,7 @@ class ExplicitModel:
         if left_out := [each.term.name for each in (*whole.state, *whole.inputs) if each.term.name not in kept]:
             yield f"Left out, as neither behaviour nor a property depends on them: {', '.join(left_out)}"
         yield from self._guesses()
+        yield from (each.message for each in self._reduced.caveats)
         for claim in source.properties:
             if claim in self.observer.omitted:
                 yield f"NOT EXPORTED: {described(claim)}"

@@ -63,7 +63,7 @@ class Actions:
         return f"step.hooks.{self._hooks[key].name}()"
 
     def _name_of(self, term: Expr) -> str:
-        return self._names.variables.name.get(term) or self._terms.place(term)
+        return self._names.variables.name.get(term) or self._names.inputs.name.get(term) or self._terms.place(term)
 
     def lines(self, block: Sequence[Statement], machine: Machine) -> list[str]:
         found: list[str] = []
@@ -76,7 +76,7 @@ class Actions:
         terms = self._terms
         match statement:
             case Assign():
-                yield f"{terms.place(statement.target)} = {terms.code(statement.value, statement.target.sort)}"
+                yield f"{terms.target(statement.target)} = {terms.code(statement.value, statement.target.sort)}"
             case Havoc():
                 yield from self._havoc(statement, machine)
             case Opaque():
@@ -113,7 +113,7 @@ class Actions:
 
     def _outputs(self, wish: str, machine: Machine, comment: str, havocs: Sequence[Havoc]) -> Iterator[str]:
         call = self.hook(wish, machine, comment, [(each.target, _some_value(each)) for each in havocs])
-        yield f"{', '.join(self._terms.place(each.target) for each in havocs)} = {call}" if havocs else call
+        yield f"{', '.join(self._terms.target(each.target) for each in havocs)} = {call}" if havocs else call
         yield from map(self._noted, havocs)
 
     def _noted(self, havoc: Havoc) -> str:

@@ -82,7 +82,7 @@ class _Module:
             variables=self._record("Variables", "What the actions assign.", names.variables, blank, ()),
             hooks=self._actions.hooks,
             functions=self._actions.functions,
-            machines=[(names.machines.name[each], self._named(each.states[1]), each) for each in system.machines],
+            machines=[(names.machines.name[each], self._named(each.states[1]), each) for each in system.starters],
             states=states,
             transitions=transitions,
             steps=render("python_steps.j2"),
@@ -104,11 +104,11 @@ class _Module:
     def _first_values(self, inputs: Mapping[Expr, Value]) -> Iterator[str]:
         terms, variables = self._terms, self._system.with_role(Role.VARIABLE)
         open_ones = first_values(self._system, inputs)
-        for each in variables:
-            place, name = terms.place(each.term), self._names.variables.name[each.term]
+        for each in self._system.initialised:
             if each.initial:
-                yield f"{place} = {terms.code(each.initial, each.term.sort)}"
+                yield f"{terms.target(each.term)} = {terms.code(each.initial, each.term.sort)}"
             else:
+                place, name = terms.place(each.term), self._names.variables.name[each.term]
                 comment, output = "The model gives this no first value.", (each.term, open_ones[each.term])
                 yield f"{place} = {self._actions.hook(f'first {name}', None, comment, [output])}"
         for each in variables:

@@ -82,6 +82,11 @@ class Terms:
     def place(self, term: Expr) -> str:
         return self._place[term]
 
+    def target(self, term: Expr) -> str:
+        """Where an assignment to it goes."""
+        is_input = term in self._names.inputs.name
+        return f"step.own_inputs()[{literal(self.attribute[term])}]" if is_input else self._place[term]
+
     def accepted(self, transition: Transition) -> list[Event]:
         signal = transition.signal
         return [each for each in self._names.system.events if signal and each.is_a(signal.event)]

@@ -6,4 +6,5 @@ from statecert.export.smv.model import export_smv
 
 def export(request: Request) -> Export:
     model = export_smv(request.system)
-    return Export(model.text, omission_warnings(request.system, model.omitted, "SMV"))
+    omissions = omission_warnings(request.system, model.omitted, "SMV")
+    return Export(model.text, (*omissions, *model.legend.exported.caveats))

@@ -30,6 +30,7 @@ _FAULTS = {
     Fact.NO_BRANCH: "finds no branch to take",
     Fact.DIVISION_BY_ZERO: "divides by zero",
     Fact.LOOP_LIMIT: "runs a loop too often",
+    Fact.QUEUE_OVERFLOW: "sends more than a queue holds",
     Fact.QUEUE_FULL: "overfills a queue",
 }
 
@@ -132,6 +133,7 @@ class _Writer:
             why_infinite=self._why_infinite,
             tick=duration_text(self._source.tick) if self._source.durations else None,
             faults=self._faults(),
+            caveats=[each.message for each in self._reduced.caveats],
             left_out=self._left_out(),
             **self._declarations(),
             **self._behaviour(),

@@ -16,6 +16,13 @@ def export(request: Request) -> Export:
         limit = f"{MAX_STATES} states and {MAX_TRANSITIONS} transitions"
         raise error(Code.E_LIMIT, f"{large.name} is too large to draw: the limit is {limit}", large.top.span)
     parts, width, height = [], 0.0, 0.0
+    if not system.machines:
+        caption = f"{system.name} has no machine"
+        parts, width, height = (
+            [text_element(MARGIN, _CAPTION, caption, "name")],
+            1.1 * text_width(caption, NAME_SIZE),
+            2 * _CAPTION,
+        )
     for number, machine in enumerate(system.machines):
         if len(system.machines) > 1:
             parts.append(text_element(MARGIN, height + _CAPTION, machine.name, "name"))

@@ -6,14 +6,16 @@ from statecert.base.records import record
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.lower.monitor import Monitor, monitor_of
 from statecert.model.chart import Trigger
+from statecert.model.conflicts import MOST_RIVALS
 from statecert.model.expr import TRUE, Expr, Fact, Op, atom, walk
 from statecert.verify.workbench import Workbench
 
 _NONE = Answer(False, "lowering")
+ORDER_LIMIT = f"the limit of {MOST_RIVALS} things in one race"
 
 
 @record
-class Circumstances:
+class SideConditions:
     """None stands for "not decided"."""
 
     drops_steps: bool | None = None
@@ -23,6 +25,7 @@ class Circumstances:
     has_timeless_ends: bool | None = None  # dead ends, once time has to keep passing
     meets_assumptions: bool | None = None
     meets_assumptions_in_time: bool | None = None
+    passes_order_limit: bool | None = None
 
 
 def names_a_time(*formulas: Expr) -> bool:
@@ -43,7 +46,7 @@ def _any_exists(answers: list[Answer]) -> bool | None:
     return True if True in outcomes else None if None in outcomes else False
 
 
-class Assessment:
+class SideConditionChecks:
     def __init__(self, bench: Workbench, deadline: Deadline | None = None) -> None:
         """With a deadline, all the questions share it."""
         self._bench, self._shared_deadline = bench, deadline
@@ -51,9 +54,12 @@ class Assessment:
         self.default_queues = [
             atom(Fact.QUEUE_FULL, m.path) for m in bench.system.machines if m.declared_capacity is None
         ]
-        faults = (each for command in (bench.lowered.start, *bench.lowered.commands) for each in command.faults)
+        commands = (bench.lowered.start, *bench.lowered.commands)
+        faults = dict.fromkeys(each for command in commands for each in command.faults)
+        self._drops = [each for each in faults if each.value[0] is not Fact.QUEUE_FULL]
+        self._order_limits = [each for own in commands for each in own.facts if each.value[0] is Fact.ORDER_LIMIT]
         self.goals = {TRUE: Goal(TRUE, Moment.CONFIGURATION)} | {
-            each: Goal(each, Moment.START_OR_STEP) for each in faults
+            each: Goal(each, Moment.START_OR_STEP) for each in (*faults, *self._order_limits)
         }
 
     def _deadline(self, activity: str) -> Deadline:
@@ -71,6 +77,15 @@ class Assessment:
     @property
     def fills_a_queue(self) -> bool | None:
         return _any_exists([self._surveyed.get(each, _NONE) for each in self.default_queues])
+
+    @property
+    def passes_order_limit(self) -> bool | None:
+        return _any_exists([self._surveyed[each] for each in self._order_limits])
+
+    @property
+    def own_limit(self) -> str | None:
+        """The limit of ours that is known to leave runs out, if there is one."""
+        return "the default queue bound" if self.fills_a_queue else ORDER_LIMIT if self.passes_order_limit else None
 
     def _can_always_go_on(self, time_must_pass: bool) -> bool:
         """By the form of the system alone: taking what is due in turn, and else waiting, makes a fair run."""
@@ -117,18 +132,14 @@ class Assessment:
         with engine.without_paths():
             return engine.fair_run(assumption_monitors(bench), self._deadline("the check of the assumptions"))
 
-    def circumstances(self) -> Circumstances:
-        dropped = [
-            answer
-            for each, answer in self._surveyed.items()
-            if each is not TRUE and each.value[0] is not Fact.QUEUE_FULL
-        ]
-        return Circumstances(
-            _any_exists(dropped),
+    def side_conditions(self) -> SideConditions:
+        return SideConditions(
+            _any_exists([self._surveyed[each] for each in self._drops]),
             self.fills_a_queue,
             self.starts.exists,
             self.dead_end.exists,
             self.timeless_end.exists,
             self.assumed_run.exists,
             self.assumed_run_in_time.exists,
+            self.passes_order_limit,
         )

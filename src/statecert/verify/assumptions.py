@@ -1,0 +1,43 @@
+"""What the verdicts of a system take for granted, in words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from statecert.model.chart import Event
+from statecert.model.system import Attribute, Logic, System
+from statecert.model.text import formula_text
+from statecert.verify.findings import listed
+from statecert.verify.results import SystemResult
+
+
+def with_assumptions(result: SystemResult, system: System) -> SystemResult:
+    premises, ranges = tuple(_premises(system)), _ranges(system)
+    stated = {logic: tuple(_stated(system, logic)) for logic in Logic}
+    assumed = {logic.value: (*premises, *stated[logic], *(f"the range {each}" for each in ranges)) for logic in Logic}
+    properties = tuple(replace(each, assumes=assumed[each.logic]) for each in result.properties)
+    return replace(result, properties=properties, assumptions=stated[Logic.LTL], environment=ranges, premises=premises)
+
+
+def _ranges(system: System) -> tuple[str, ...]:
+    owners: tuple[Attribute | Event, ...] = (*system.attributes, *system.events)
+    return tuple(formula_text(limit, lambda term: term.name) for each in owners for limit in each.ranges)
+
+
+def _premises(system: System) -> Iterator[str]:
+    yield from dict.fromkeys(each.text for each in system.premises)
+    if ordered := [each.name for each in system.machines if each.is_ordered and each.has_regions]:
+        yield f"the regions of {listed(ordered)} fire and enter in the order of the text, and exit from last to first"
+    for run in system.start_order:
+        if len(run) > 1:
+            yield f"{listed([system.machine[each].name for each in run])} start in that order"
+
+
+def _stated(system: System, logic: Logic) -> Iterator[str]:
+    yield from (f"this keeps happening: {each.text}" for each in system.fairness)
+    if logic is Logic.LTL:
+        yield from (f"LTL properties are checked on the runs where: {each.text}" for each in system.assumptions)
+    for each in system.machines:
+        if each.declared_capacity and system.queued[each]:
+            yield f"the queue of {each.name} holds {each.capacity}, and a step that would overfill it is not taken"
+    if system.untimed:
+        yield "a timer may expire at any moment (--untimed)"
