@@ -1,8 +1,9 @@
 """Dataclasses that only the type checker keeps frozen. Python's frozen ones take several times as long to define and
 to make, which shows in a run of half a second."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from typing import Any, Generic, TypeVar, dataclass_transform
 
 T = TypeVar("T")
 
@@ -19,3 +20,14 @@ def record(cls: type[T]) -> type[T]:
     """Equal to one with the same fields."""
     cls.__doc__ = cls.__doc__ or cls.__name__
     return dataclass(unsafe_hash=True, repr=False)(cls)
+
+
+class lazy(Generic[T]):
+    """`functools.cached_property` without its lock, which costs more than most of these values do."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, owner: object, _: type) -> T:
+        found = owner.__dict__[self._name] = self._compute(owner)
+        return found

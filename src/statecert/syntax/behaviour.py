@@ -166,3 +166,4 @@ def read_as_statements(action: tree.Element) -> None:
         else:
             member.kind, member.detail = "assign", tree.Assignment(as_name(member), member.value)
         member.name = member.name_span = member.value = member.value_operator = None
+        action.modifiers |= {"sequence"}

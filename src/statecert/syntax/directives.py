@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from unicodedata import category, normalize
 
 from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.base.source import Span
@@ -16,6 +17,8 @@ WORDS = TRANSITION_MARKS | frozenset(
 _STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 _SYNONYMS = {"variable": "var"}
 _HEAD = re.compile(r"@\s*fsm\s*:\s*(\w+)(?=[\s=\[;]|$)|@\s*fsm\s*:\s*(\w+):", re.IGNORECASE)
+# Two words at the start of a comment, after any signs but those that switch it off or quote it.
+_OPENING = re.compile(r"""[/!]?[^\w/`'"@]*+(@\W*+)?(\w{2,9})\b([^\w,]*)(\w*)""")
 _SECOND = re.compile(r"//\s*(@fsm:\w+)", re.IGNORECASE)
 _CONTINUED = re.compile(r"[ \t]*\n[ \t]*//[ \t]*(&&|\|\|)")
 _PAIR = re.compile(r"""\s*(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[[^\]]*\]|[^\s";]+)[\s;,]*""")
@@ -87,6 +90,29 @@ def items(span: Span) -> list[Span]:
         span.source.text, span.start, span.end
     )
     return [unquoted(Span(span.source, *entry.span())) for entry in entries]
+
+
+def directive_in(comment: Span) -> Span | None:
+    """The directive in the text of a comment. A near miss counts too, so that it is refused and not lost."""
+    text = comment.text
+    shown = text if text.isascii() else "".join(each for each in normalize("NFKC", text) if category(each) != "Cf")
+    if (found := _OPENING.match(shown)) is None:
+        return None
+    has_sign, mark, gap, word = found[1], found[2].lower(), found[3], found[4].lower()
+    is_like = mark in ("fsm", "statecert") or (has_sign and (len(mark) < 5 and len(set(mark) & set("fsm")) > 1))
+    is_run_together = mark.startswith("fsm") and mark[3:].lstrip("_") in WORDS
+    if has_sign and (mark == "fsm" or is_run_together or (mark in PROPERTY_WORDS - {"complete", "property"})):
+        return _from_first_visible(comment)
+    is_directive = is_like and word in WORDS and (has_sign or gap == ":")
+    return _from_first_visible(comment) if is_directive else None
+
+
+def _from_first_visible(comment: Span) -> Span:
+    text = comment.text
+    start = int(text[0] in "/!")
+    while text[start].isspace() or category(text[start]) == "Cf":
+        start += 1
+    return Span(comment.source, comment.start + start, comment.end)
 
 
 def parse_directive(span: Span, words: frozenset[str] = WORDS) -> Directive:

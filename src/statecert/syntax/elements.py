@@ -80,8 +80,10 @@ class ElementBuilder:
     def builders(self) -> dict[str, Builder]:
         return {
             **expressions.BUILDERS,
-            "literal": self._reporting(expressions.BUILDERS["literal"], lambda span: tree.Literal(span, 0)),
+            "literal": self._reporting(expressions.BUILDERS["literal"], _no_value),
             "element": self._reporting(_element, _refused),
+            "body_expression": self._reporting(lambda _, parts: _body(parts[0]), _no_value),
+            "query": self._reporting(_query, _no_value),
             "branch": self._reporting(_branch, _refused),
             "effect_action": self._reporting(_effect, _refused),
         }
@@ -107,6 +109,20 @@ class ElementBuilder:
 
 def _refused(span: Span) -> tree.Element:
     return tree.Element(_REFUSED, span)
+
+
+def _no_value(span: Span) -> tree.Literal:
+    return tree.Literal(span, 0)
+
+
+def _body(block: Clause) -> tree.Body:
+    calculation = tree.Element("calc", block.span)
+    _fill_body(calculation, block.parts)
+    return tree.Body(block.span, calculation)
+
+
+def _query(span: Span, parts: Parts) -> tree.Expression:
+    return expressions.query(span, [_body(each) if isinstance(each, Clause) else each for each in parts])
 
 
 def _branch(span: Span, parts: Parts) -> tree.Element:
@@ -173,6 +189,7 @@ class _Statement:
 
     def finish(self, default_kind: str | None = None) -> tree.Element:
         element, clauses = self._element, self._clauses
+        is_bare_block = clauses.keys() == {"block"} and not element.kind
         self._fill_declaration()
         head = self._fill_detail(content(clauses, "head"))
         element.kind = element.kind or default_kind or self._implied_kind()
@@ -185,6 +202,8 @@ class _Statement:
             inherits = element.typed_by or element.specializes or element.redefines or element.references
             if element.kind == "action" and not inherits:
                 behaviour.read_as_statements(element)
+            if is_bare_block and (self._is_effect or not _SUBACTIONS.isdisjoint(element.modifiers)):
+                element.modifiers |= {"sequence"}
         return element
 
     def _fill_declaration(self) -> None:
@@ -245,7 +264,7 @@ class _Statement:
         element, clauses = self._element, self._clauses
         match clause.label:
             case "imported":
-                element.detail = _import(clause)
+                element.detail = _import(clause, element.span)
             case "condition":
                 element.value = clause.parts[0]
             case "expression_statement":
@@ -259,7 +278,9 @@ class _Statement:
             case "ends" | "carried":
                 ends = references_in(clauses["ends"].parts) if "ends" in clauses else ()
                 payload = content(clauses, "carried")
-                element.detail = tree.Connector(ends, behaviour.payload_of(payload)[1] if payload else None)
+                sizes = (each for each in clauses.get("ends", clause).parts if isinstance(each, Clause))
+                bounds = tuple(bound for each in sizes if each.label == "multiplicity" for bound in each.parts)
+                element.detail = tree.Connector(ends, behaviour.payload_of(payload)[1] if payload else None, bounds)
             case _:
                 if step := behaviour.step(clause):
                     element.kind, element.detail = step
@@ -299,12 +320,13 @@ class _Statement:
                 raise error(Code.E_SYNTAX, f"'{word}' does not apply to this {kind}", self._span_of(token))
 
 
-def _import(clause: Clause) -> tree.Import:
+def _import(clause: Clause, statement: Span) -> tree.Import:
     tokens = [part for part in clause.parts if isinstance(part, Token)]
     path = [token for token in tokens if token.kind not in ("*", "**")]
     stars = {token.kind for token in tokens[len(path) :]}
     target = expressions.name(Span(clause.span.source, path[0].start, path[-1].end), path)
-    return tree.Import(target, "*" in stars, "**" in stars)
+    takes_all = Span(statement.source, statement.start, path[0].start).text.split()[-1] == "all"
+    return tree.Import(target, "*" in stars, "**" in stars, takes_all, len(tokens) < len(clause.parts))
 
 
 def _fill_body(owner: tree.Element, parts: Parts) -> None:
@@ -324,6 +346,8 @@ def _fill_body(owner: tree.Element, parts: Parts) -> None:
             _read_as_performance(owner, member, member.value)
         elif owner.kind == "metadata" and isinstance(member.detail, tree.Assignment):
             _read_as_redefinition(member, member.detail)
+        elif member.kind == "assign" and "assign" not in member.span.text.split(":=")[0].split():
+            owner.modifiers |= {"sequence"}
     owner.body = tuple(members)
 
 
@@ -342,6 +366,7 @@ def _read_as_performance(owner: tree.Element, member: tree.Element, expression: 
         raise _misplaced(expression, None)
     member.kind, member.references, member.value = "action", callee, None
     member.modifiers |= {"perform"}
+    owner.modifiers |= {"sequence"}
 
 
 def _read_as_redefinition(member: tree.Element, assignment: tree.Assignment) -> None:

@@ -35,7 +35,6 @@ _UNREAD = {
     "@": "a type test with '@'",
     "@@": "a type test with '@@'",
     "all": "an extent with 'all'",
-    "->": "a function applied with '->'",
     ".?": "a selection with '.?'",
     ".": "a collection with '.{ }'",
     "metadata": "access to '.metadata'",
@@ -80,10 +79,10 @@ def _chain(span: Span, parts: Parts) -> tree.Expression:
         (right_span, right), (left_span, left) = operands.pop(), operands.pop()
         whole = Span(span.source, left_span.start, right_span.end)
         operator = operators.pop()
-        node = (
-            tree.Unread(whole, _UNREAD[operator]) if operator in _UNREAD else tree.Binary(whole, operator, left, right)
-        )
-        operands.append((whole, node))
+        if operator in _UNREAD:
+            operands.append((whole, tree.Unread(whole, _UNREAD[operator], (left, right))))
+        else:
+            operands.append((whole, tree.Binary(whole, operator, left, right)))
 
     for part in parts:
         if isinstance(part, Clause):
@@ -104,9 +103,15 @@ def _sequence(span: Span, parts: Parts) -> object:
     return tree.Sequence(span, tuple(part for part in parts if not isinstance(part, Token)))
 
 
-def _query(span: Span, parts: Parts) -> tree.Unread:
-    token = parts[-1] if isinstance(parts[-1], Token) else parts[1]
-    return tree.Unread(span, _UNREAD[token.kind])
+def query(span: Span, parts: Parts) -> tree.Expression:
+    """Its body, if it has one, is built already."""
+    base, operator, *rest = parts
+    if operator.kind == "->":
+        arguments = (each if isinstance(each, tree.Argument) else tree.Argument(None, each) for each in rest[1:])
+        return tree.Call(span, rest[0], (tree.Argument(None, base), *arguments))
+    if isinstance(rest[0], Token):
+        return tree.Unread(span, _UNREAD[rest[0].kind], (base,))
+    return tree.Unread(span, _UNREAD[operator.kind], (base, *rest))
 
 
 BUILDERS: dict[str, Builder] = {
@@ -115,15 +120,13 @@ BUILDERS: dict[str, Builder] = {
     "duration": _duration,
     "chain": _chain,
     "sequence": _sequence,
-    "query": _query,
     "member": lambda span, parts: tree.Member(span, *parts),
     "conditional": lambda span, parts: tree.Conditional(span, *parts),
     "quantity": lambda span, parts: tree.Quantity(span, *parts),
     "index": lambda span, parts: tree.Index(span, *parts),
     "unbounded": lambda span, _: tree.Unbounded(span),
     "unary": lambda span, parts: tree.Unary(span, _SPELLINGS.get(parts[0].kind, parts[0].kind), parts[1]),
-    "classification": lambda span, parts: tree.Unread(span, _UNREAD[parts[0].kind]),
-    "body_expression": lambda span, _: tree.Unread(span, "a body expression"),
+    "classification": lambda span, parts: tree.Unread(span, _UNREAD[parts[0].kind], (parts[1],)),
     "argument": lambda _, parts: tree.Argument(parts[0] if len(parts) == 2 else None, parts[-1]),
     "call": lambda span, parts: tree.Call(span, parts[0], tuple(parts[1:])),
     "construction": lambda span, parts: tree.Call(span, parts[0], tuple(parts[1:]), is_new=True),

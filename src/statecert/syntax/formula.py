@@ -132,3 +132,8 @@ def _misfit(span: Span, tokens: list[Token], position: int) -> InputError:
         )
     place = token_span(span, token)
     return error(Code.E_DIRECTIVE, f"'{place.text}' cannot stand here in a formula", place, hint)
+
+
+def path_parts(text: str) -> tuple[str, ...]:
+    """Of a name given on the command line."""
+    return tuple(part.strip("'") for part in text.replace("::", ".").split("."))

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import lru_cache
 
 from statecert.base.source import Source, Span
+from statecert.syntax.directives import directive_in
 from statecert.syntax.tables import END
 
 INVALID = "INVALID"
@@ -35,8 +37,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-# Also a property with its `@fsm` mistyped, so that it is refused and not lost.
-_DIRECTIVE = re.compile(r"//[/!]?\s*+(@\s*+fsm\b|(?:fsm|@[fsm]{2,4}):(?:ltl|ctl|property|waypoint)\b)", re.IGNORECASE)
+
 _IN_BLOCK = re.compile(r"(?:/\*|\n)[* \t]*+@\s*+fsm\s*:\w*", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -92,11 +93,18 @@ def tokenize(source: Source, reserved: Container[str]) -> tuple[list[Token], lis
                 continue
             line_end = text.find("\n", end)
             end = len(text) if line_end < 0 else line_end
-            if directive := _DIRECTIVE.match(text, start, end):
-                directives.append(Span(source, directive.start(1), end))
+            directives += filter(None, [directive_in(Span(source, start + 2, end))])
             continue
         if kind in _AWAITS_TEXT:
             awaits_text = _AWAITS_TEXT[kind]
         tokens.append(Token(kind, written, start, end))
     tokens.append(Token(END, "", len(text), len(text)))
     return tokens, directives
+
+
+@lru_cache(maxsize=4096)
+def quoted(name: str) -> str:
+    """The name as a formula spells it."""
+    if re.fullmatch(r"[^\W\d]\w*(\[\d+\])?", name):
+        return name
+    return "'" + name.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n").replace("\r", "\\r") + "'"

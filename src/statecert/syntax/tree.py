@@ -97,15 +97,35 @@ class Unbounded(NamedTuple):
     span: Span
 
 
-class Unread(NamedTuple):
-    """A valid expression whose parts are not kept, such as a cast or a body."""
+class Body(NamedTuple):
+    """`{ in x; x > 0 }`. `s->f { ... }` arrives as the call `f(s, { ... })`."""
 
     span: Span
-    description: str  # completes "... is not supported", as in "a cast with 'as'"
+    calculation: Element
+
+
+class Unread(NamedTuple):
+    """A valid expression of which only the operands are kept, such as a cast."""
+
+    span: Span
+    description: str  # a noun phrase, as in "a cast with 'as'"
+    operands: tuple[Expression, ...] = ()
 
 
 Expression = (
-    Literal | Name | Member | Unary | Binary | Conditional | Call | Quantity | Index | Sequence | Unbounded | Unread
+    Literal
+    | Name
+    | Member
+    | Unary
+    | Binary
+    | Conditional
+    | Call
+    | Quantity
+    | Index
+    | Sequence
+    | Unbounded
+    | Body
+    | Unread
 )
 Reference = Name | Member
 
@@ -118,6 +138,8 @@ class Import(NamedTuple):
     target: Name
     members: bool  # `::*`
     recursive: bool  # `::**`
+    takes_all: bool = False  # `import all`, which takes private members too
+    is_filtered: bool = False
 
 
 class Text(NamedTuple):
@@ -137,6 +159,7 @@ class Connector(NamedTuple):
 
     ends: tuple[Reference, ...]
     payload: Reference | None = None  # the type after `of`
+    sizes: tuple[Expression, ...] = ()  # every bound in the multiplicities of the ends
 
 
 class Accept(NamedTuple):
@@ -251,7 +274,8 @@ class Element:
     `modifiers` and the target in `references`. `alias a for b` has `b` there too.
 
     `modifiers` also holds directions, visibilities, `abstract`, `ref`, `end`, `variant`, `return`, `subject`, `not`,
-    `parallel`, a leading `then`, `conjugated` for `: ~T`, and fsmc's `history`, `deep` and `choice`.
+    `parallel`, a leading `then`, `conjugated` for `: ~T`, fsmc's `history`, `deep` and `choice`, `final`,
+    and `sequence` for an action whose steps run as written: a bare block, or one with fsmc's statements.
     """
 
     kind: str
@@ -312,3 +336,7 @@ def everything_in(*roots: object) -> Iterator[object]:
             pending += filter(None, (*found.body, found.value, found.result, found.detail))
         elif isinstance(found, tuple) and not isinstance(found, Span | Name):
             pending += found
+
+
+def last_name(reference: Reference) -> str:
+    return (reference.name if isinstance(reference, Member) else reference).parts[-1]

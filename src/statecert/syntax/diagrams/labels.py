@@ -137,7 +137,7 @@ def action_of(text: Fragment) -> Element:
     steps = [step for each in text.split(",;") for step in _steps(each)]
     if len(steps) == 1 and steps[0].kind == "terminate":
         return steps[0]
-    return Element("action", text.span, body=tuple(steps))
+    return Element("action", text.span, modifiers=frozenset({"sequence"}), body=tuple(steps))
 
 
 def _steps(text: Fragment) -> tuple[Element, ...]:

@@ -1,0 +1,1 @@
+"""Every clause in reach of a system is interpreted, inert or unread."""

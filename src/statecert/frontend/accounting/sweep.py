@@ -1,0 +1,134 @@
+"""Goes over all that the readers took, and over what lies in it, so that nothing is passed over unseen."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import combinations
+
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.frontend.accounting.clauses import UNREAD_ON
+from statecert.frontend.expressions.calls import is_formal
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.ledger import Use
+from statecert.frontend.instance.tree import Instance
+from statecert.frontend.instance.world import World, ends_of
+from statecert.frontend.library import Entry
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.features import Feature
+from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, STEPS, Kind, Modifier
+from statecert.frontend.semantic.model import metadata_type
+
+_BEHAVIOURS = (Use.STATE, Use.TRANSITION, Use.ACTION)
+_CLAIMS = (Use.REQUIREMENT, Use.CONSTRAINT, Use.CALCULATION)
+_LIBRARY_PARTS = {"entryAction": "entry", "doAction": "do", "exitAction": "exit", "accepter": "accept"}
+_LIBRARY_PARTS |= {"trigger": "accept", "guard": "if", "effect": "do"}
+
+
+class Sweep:
+    def __init__(self, world: World, holders: Collection[Instance]) -> None:
+        """`holders` are those whose directives have been read."""
+        self._world, self._ledger, self._holders = world, world.ledger, set(holders)
+        self._faults = cache(_faults_of)
+        self.lost_claims: list[Instance] = []  # constraints in places where they are not checked
+        self._is_whole = not self._ledger.is_broken
+        for instance, use in list(self._ledger.taken.items()):
+            if use is not Use.SETTLED:
+                self._check(instance, use)
+        if twin := world.root.feature.own.twin:
+            self._ledger.refuse(_duplicate(world.root.feature.own, twin))
+
+    def _check(self, instance: Instance, use: Use) -> None:
+        for fault in self._faults(instance.feature, use):
+            self._ledger.refuse(fault)
+        owner = instance.parent.feature if instance.parent else instance.feature
+        for old in (each for each in instance.feature.declarations[1:] if each in owner.hidden):
+            if self._world.anatomy.has_activity(self._world.model.features.of(old)) and use is not Use.DATA:
+                self._world.note_hidden(old, owner.hidden[old])
+        if (later := owner.homonyms.get(instance.feature)) and instance.parent and use not in (Use.CONSTRAINT, Use.TRANSITION):
+            if all(Modifier.PRIVATE not in each.own.modifiers for each in (later, instance.feature)):
+                self._world.note_hidden(instance.feature.own, later.own)
+        if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or use in _CLAIMS:
+            self._look_into(instance, use)
+
+    def _look_into(self, owner: Instance, use: Use) -> None:
+        if owner not in self._holders and self._is_whole:
+            for directive in (each for one in owner.feature.classifiers for each in one.directives):
+                message = "this is in a state with no behaviour, or in something else that is not verified"
+                self._ledger.refuse(error(Code.E_DIRECTIVE, message, directive.span, "move it into a machine or its part"))
+        for feature in owner.feature.usages:
+            is_stray_node = feature.kind in CONTROL_NODES and use in (Use.STATE, Use.TRANSITION)
+            if (is_stray_node or self._world.anatomy.has_activity(feature)) and owner.of(feature) not in self._ledger.taken:
+                self._visit(owner.of(feature), use)
+
+    def _visit(self, instance: Instance, around: Use) -> None:
+        """Nothing has read it, though it does something."""
+        feature, kind = instance.feature, instance.kind
+        if kind is Kind.CONSTRAINT:
+            self.lost_claims += [instance] if is_formal(instance) or feature.foreign_text else []
+        elif kind is Kind.PROPERTY or kind is Kind.SATISFY or metadata_type(feature):
+            self.lost_claims.append(instance)
+        elif kind in DATA or kind in anatomy.CONTAINERS - {Kind.CONNECTION, Kind.INTERFACE} or kind is Kind.STATE:
+            is_reference = kind not in DATA and not feature.modifiers.isdisjoint(anatomy.REFERRING)
+            if not instance.is_recursive and not is_reference and Modifier.END not in feature.modifiers:
+                if self._world.types.scalar(feature) or self._world.is_itself(instance):
+                    self._look_into(instance, around)
+        elif self._is_whole and not self._is_harmless(instance, around):
+            self._ledger.unread(f"a {kind} in this place", feature.own.extent)
+
+    def _is_harmless(self, instance: Instance, around: Use) -> bool:
+        feature = instance.feature
+        if instance.kind in STEPS and (feature.direction or Modifier.REF in feature.modifiers):
+            return True  # it is only a name for an action
+        if around not in _CLAIMS:
+            return False
+        if instance.kind is Kind.BINDING:  # it is read if the feature that it binds is
+            owner = instance.parent.feature if instance.parent else feature
+            return any(isinstance(end, terms.Reference) and declared(end) in owner.by_declaration for end, _ in ends_of(instance))
+        return not self._world.anatomy.changes_something(feature)
+
+
+def _duplicate(second: Declaration, first: Declaration) -> InputError:
+    message = f"{second.owner.label if second.owner and second.owner.owner else 'the file'} has two members named {second.label}"
+    return InputError(Diagnostic(Code.E_AMBIGUOUS_NAME, message, second.span, (f"the first is at {first.span.place}",)))
+
+
+def _clauses_of(feature: Feature) -> Iterator[tuple[str, str]]:
+    """Each with the words for it."""
+    yield from ((each, f"'{each}'") for each in feature.modifiers)
+    bounds = feature.counted.multiplicity if feature.counted else None
+    if bounds and not all(isinstance(each, terms.Literal) and each.value == 1 for each in bounds if each):
+        yield "multiplicity", "a multiplicity"
+    if feature.valued:
+        yield "value", "a value"
+    if feature.foreign_text:
+        yield "language", "text in another language"
+
+
+def _faults_of(feature: Feature, use: Use) -> list[InputError]:
+    found: list[InputError] = [
+        UnreadError(f"a {feature.kind} with {words}", feature.span)
+        for symbol, words in _clauses_of(feature)
+        if use in UNREAD_ON.get(symbol, ())
+    ]
+    for one, other in combinations((each for each in feature.declarations if each.name), 2):
+        if one.owner is other.owner and other not in one.binder.inheritance.redefined(one):
+            found.append(UnreadError(f"both {one.name} and {other.name} redefining one feature", one.span, "write ':>'"))
+    for member in (each for body in feature.classifiers for each in body.members) if use is not Use.METADATA else ():
+        if twin := member.twin:
+            found.append(_duplicate(member, twin))
+        if use in _BEHAVIOURS:
+            found += _slips_in(member, feature)
+    return found
+
+
+def _slips_in(member: Declaration, owner: Feature) -> Iterator[InputError]:
+    """Valid declarations in a behaviour that would silently do nothing."""
+    for written in member.ancestry.redefines:
+        if isinstance(written, terms.Named) and isinstance(written.target, Entry) and written.name in _LIBRARY_PARTS:
+            hint = f"write it with '{_LIBRARY_PARTS[written.name]}'"
+            yield UnreadError(f"redefining the library's {written.name}", member.extent, hint)
+    if member.binding and member.is_bare and not member.ancestry.hidden and not owner.missing:
+        if (outer := member.namesake_outside) and outer.kind is Kind.ATTRIBUTE:
+            hint = f"write 'assign {member.label} := ...' in an action, or 'attribute' before it to declare another"
+            yield UnreadError(f"giving {member.label} a value in the body of this {owner.kind}", member.extent, hint)

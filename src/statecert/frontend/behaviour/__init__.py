@@ -1,0 +1,1 @@
+"""Machines, their actions and their events."""

@@ -1,0 +1,230 @@
+"""Gives the states and transitions of one machine their triggers, guards and actions."""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple, assert_never
+
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
+from statecert.frontend.behaviour.actions import Actions, is_placeholder, opaque_name
+from statecert.frontend.behaviour.outline import Draft, Outline, WrittenTransition
+from statecert.frontend.behaviour.routing import Routing
+from statecert.frontend.behaviour.topology import Edge, Topology, is_termination
+from statecert.frontend.expressions.quantities import in_base_units, operation
+from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.annotations import metadata_of, setting_of
+from statecert.frontend.instance.effects import steps_in
+from statecert.frontend.instance.ledger import Use
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.library import TIME
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.kinds import Kind, Modifier
+from statecert.frontend.semantic.terms import Occasion
+from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger
+from statecert.model.expr import TRUE, Expr, Fact, Number, Op, atom
+
+
+class Readers(NamedTuple):
+    expressions: Expressions
+    routing: Routing
+    actions: Actions
+    untimed: bool
+
+
+class _Reaction:
+    """When a transition fires and what it does, while that is being read. The fields are those of `Transition`."""
+
+    signal: Signal | None = None
+    condition: Expr = TRUE
+    guard: Expr = TRUE
+    delay: Fraction | None = None
+    guard_span: Span | None = None
+    repeats = awaits_completion = is_else = False
+    priority: Number | None = None
+    effect: Block = ()
+
+    def __init__(self, edge: Edge) -> None:
+        is_branch = edge.source.shape is Shape.CHOICE
+        self.trigger = Trigger.INITIAL if edge.is_initial else Trigger.BRANCH if is_branch else Trigger.URGENT
+
+
+class MachineReader:
+    """`read_triggers` runs for every machine before `read_behaviour` does for any, as a send needs them all."""
+
+    def __init__(self, readers: Readers, outline: Outline, topology: Topology, is_ordered: bool) -> None:
+        self._readers, self._expressions, self._is_ordered = readers, readers.expressions, is_ordered
+        self._world, self._ledger = outline.instance.world, outline.instance.world.ledger
+        self.outline, self.topology = outline, topology
+        self._accepted: dict[Edge, tuple[Signal, Instance]] = {}
+        self._read: dict[Edge, _Reaction] = {}
+        self.paths: dict[Edge, tuple[str, str]] = {}  # of each transition, with its name
+        self.states: dict[Instance, State] = {}
+        self.transitions: dict[Instance, Transition] = {}
+        used = Counter[str]()
+        for edge in topology.edges:
+            named = edge.written.instance if edge.written and edge.written.instance and edge.written.instance.name else None
+            label = f"{'start' if edge.is_initial else edge.source.name}->{(edge.target or edge.source).name}"
+            path = named.path if named else f"{(edge.written.owner if edge.written else edge.source).path}.({label}@{edge.span.line})"
+            used[path] += 1
+            self.paths[edge] = path if used[path] == 1 else f"{path}#{used[path]}", named.label if named else label
+
+    def read_triggers(self) -> None:
+        for edge in self.topology.edges:
+            trigger = edge.written and edge.written.detail.trigger
+            if edge.written and trigger and trigger.occasion is Occasion.EVENT:
+                with self._ledger.reading():
+                    self._accepted[edge] = self._accept(trigger, edge.written.scope)
+        for state, draft in self.outline.drafts.items():
+            with self._ledger.reading():
+                draft.defers += [self._expressions.events.named(*each).path for each in self._deferred(state)]
+
+    def _accept(self, trigger: terms.Accept, scope: Scope) -> tuple[Signal, Instance]:
+        payload = scope.instance.child(trigger.payload) if trigger.payload else None
+        if trigger.argument or trigger.event is None or payload is None:
+            raise UnreadError("a payload with more than a name and one type", trigger.span)
+        events, routing = self._expressions.events, self._readers.routing
+        event, port = events.named(trigger.event, scope), routing.port(trigger.via, scope)
+        routing.accept(self.outline.instance, event, port)
+        events.payloads[payload] = event
+        self._ledger.take(payload, Use.SETTLED)
+        return Signal(event.path, port.path if port else None), payload
+
+    def _deferred(self, state: Instance) -> list[tuple[terms.Term, Scope]]:
+        found = []
+        for deferral in (state.of(each) for each in state.feature.usages if each.kind is Kind.DEFER):
+            self._ledger.take(deferral, Use.SETTLED)
+            if isinstance(listed := deferral.feature.detail, terms.Listed):
+                found += [(each, deferral.scope()) for each in listed.items]
+        for metadata in metadata_of(state, "Deferred"):
+            value, scope = setting_of(metadata, "events")
+            found += [(scope.declaration.event_named(each), scope) for each in terms.items_of(value)]
+        return found
+
+    def read_behaviour(self) -> None:
+        for state, draft in self.outline.drafts.items():
+            if state.feature.usages:
+                with self._ledger.reading():
+                    self._read_actions(state, draft)
+        for edge in self.topology.edges:
+            self._read[edge] = read = _Reaction(edge)
+            payload = self._accepted[edge][1] if edge in self._accepted else None
+            if edge.written and edge.written.instance:
+                with self._ledger.reading(), self._expressions.events.accepting(payload):
+                    self._read_reaction(edge, edge.written, read)
+
+    def _block(self, actions: list[Instance]) -> Block:
+        return self._readers.actions.of(actions, self.outline.instance, self._is_ordered) if actions else ()
+
+    def _read_actions(self, state: Instance, draft: Draft) -> None:
+        draft.entry, draft.exit = self._block(state.having(Modifier.ENTRY)), self._block(state.having(Modifier.EXIT))
+        for activity in state.having(Modifier.DO):
+            if not self._world.anatomy.changes_something(activity.feature):
+                draft.activities += (opaque_name(activity) or draft.name,)
+                draft.ongoing += self._readers.actions.outputs_of_opaque(activity)
+            elif not self._is_ordered or any(map(is_placeholder, steps_in(activity))):
+                hint = "make it the entry action, or assume with //@fsm:ordered that it ends with that"
+                raise UnreadError("a do action that assigns or sends, and can be interrupted,", activity.span, hint)
+            else:
+                draft.entry, draft.does_once = draft.entry + self._block([activity]), True
+
+    def _read_reaction(self, edge: Edge, written: WrittenTransition, read: _Reaction) -> None:
+        detail, scope = written.detail, written.scope
+        read.is_else, read.priority = detail.is_else, self._priority(written)
+        if detail.guard:
+            site = None if read.trigger is Trigger.URGENT else edge.source
+            with self._ledger.reading(), self._expressions.calls.within_a_step(site):
+                read.guard, read.guard_span = self._expressions.guard(detail.guard, scope), detail.guard.span
+        if edge.stopped_by:
+            running = (operation(Op.NOT, atom(Fact.ACTIVE, end.path)) for end in edge.stopped_by)
+            read.guard = operation(Op.AND, *running, read.guard)
+        if detail.effect and not is_termination(detail.effect):
+            read.effect = self._block(scope.instance.having(Modifier.EFFECT))
+        if read.trigger is Trigger.URGENT:
+            self._read_trigger(read, edge, detail, scope)
+
+    def _read_trigger(self, read: _Reaction, edge: Edge, detail: terms.Transition, scope: Scope) -> None:
+        trigger = detail.trigger
+        if trigger is None:
+            read.trigger = Trigger.UNSCHEDULED if edge.source.activities else Trigger.URGENT
+            read.awaits_completion = detail.guard is None
+            return
+        argument = trigger.argument or terms.Sequence(trigger.span, ())
+        match trigger.occasion:
+            case Occasion.EVENT:
+                read.trigger, read.signal = Trigger.EVENT, self._accepted[edge][0] if edge in self._accepted else None
+            case Occasion.WHEN:
+                read.trigger = Trigger.CHANGE if detail.guard or edge.target is None else Trigger.URGENT
+                read.condition = self._expressions.guard(argument, scope)
+                read.guard_span = read.guard_span or argument.span
+            case Occasion.AT:
+                read.trigger = Trigger.UNSCHEDULED
+            case Occasion.AFTER | Occasion.EVERY:
+                delay, repeats = self._delay(argument, scope), trigger.occasion is Occasion.EVERY
+                if repeats and not delay:
+                    raise UnreadError("'every' with a period that is not a constant above zero", trigger.span)
+                if self._readers.untimed:
+                    read.trigger = Trigger.UNSCHEDULED
+                elif delay is None:
+                    raise UnreadError("a timer whose length varies", argument.span, "--untimed lets it expire at any time")
+                else:
+                    read.trigger, read.delay, read.repeats = Trigger.TIMER, delay, repeats
+            case _:
+                assert_never(trigger.occasion)
+
+    def _delay(self, written: terms.Term, scope: Scope) -> Fraction | None:
+        value = in_base_units(self._expressions.number(written, scope))
+        dimension, is_constant = self._expressions.data.dimensions.of(value), value.expr.op is Op.CONST
+        if dimension not in (TIME, None) and (dimension or is_constant):
+            raise error(Code.E_TYPE, "expected a duration", written.span, "give it a unit of time, as in 5 [s]")
+        if is_constant and value.expr.value < 0:
+            raise error(Code.E_TYPE, "a duration cannot be negative", written.span)
+        return Fraction(value.expr.value) if is_constant else None
+
+    def _priority(self, written: WrittenTransition) -> Number | None:
+        given = [setting_of(each, "value") for each in metadata_of(written.scope.instance, "Priority")]
+        given += [(written.detail.priority, written.scope)] if written.detail.priority else []
+        values = [self._expressions.constant(*each, "a priority") for each in given]
+        if len(set(values)) > 1:
+            raise error(Code.E_TYPE, "this transition has two priorities", written.span)
+        return values[0] if values else None
+
+    def machine(self, name: str, external: tuple[Signal, ...], capacity: int | None, resets: Mapping[Instance, Block]) -> Machine:
+        """`resets` gives the values of each state their first values."""
+        is_reentered = any(edge.target is self.outline.root for edge in self.topology.edges[1:])
+        for state, draft in self.outline.drafts.items():
+            if draft is not self.outline.root or is_reentered:
+                draft.entry = (*resets.get(state, ()), *draft.entry)
+        frozen: dict[Draft, State] = {}
+        top = self._freeze(self.outline.top, frozen)
+        self.states = {state: frozen[draft] for state, draft in self.outline.drafts.items()}
+        transitions = []
+        for edge, read in self._read.items():
+            instance = edge.written.instance if edge.written else None
+            if edge in self._accepted:
+                read.effect = (*self._expressions.data.kept_payloads.get(self._accepted[edge][1], ()), *read.effect)
+            target, is_named = frozen[edge.target] if edge.target else None, bool(instance and instance.name)
+            ends = edge.span, frozen[edge.source], target
+            transitions.append(Transition(*self.paths[edge], *ends, history=edge.history, is_named=is_named, **vars(read)))
+            self.transitions |= {instance: transitions[-1]} if instance else {}
+        return Machine(self.outline.instance.path, name, top, tuple(transitions), external, capacity, self._is_ordered)
+
+    def _freeze(self, draft: Draft, frozen: dict[Draft, State]) -> State:
+        declarations = draft.instance.feature.classifiers if draft.instance else ()
+        frozen[draft] = State(
+            draft.path,
+            draft.name,
+            draft.span,
+            draft.shape,
+            tuple(self._freeze(child, frozen) for child in draft.children),
+            draft.entry,
+            draft.exit,
+            draft.ongoing,
+            tuple(draft.defers),
+            marked_final=any(Modifier.FINAL in each.modifiers for each in declarations),
+            is_implicit=draft.instance is None,
+            activities=draft.activities,
+            does_once=draft.does_once,
+        )
+        return frozen[draft]

@@ -1,0 +1,218 @@
+"""The order of the steps in an action. Steps that no succession orders run in any order, down to single statements."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain, combinations, islice
+from typing import NamedTuple
+
+from statecert.base.records import entity
+from statecert.base.source import Span
+from statecert.frontend.expressions.quantities import operation
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.ledger import Ledger, Use
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.world import ends_of
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.kinds import INLINE, Kind, Modifier
+from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, Send, Statement, read_by, statements_in
+from statecert.model.expr import TRUE, Expr, Op, variables_of
+
+MAX_ORDERS = 120
+_MOST_TRIES = 100_000
+
+
+@entity
+class Steps(If):
+    """Steps in a partial order, until `Ordering` has resolved it. `when_true` has them in the order of the text."""
+
+    blocks: tuple[Block, ...] = ()
+    earlier: tuple[frozenset[int], ...] = ()  # for each, all that must come before it
+
+
+def grouped(span: Span, blocks: list[Block], earlier: list[frozenset[int]]) -> Block:
+    if all(len(before) == position for position, before in enumerate(earlier)):
+        return tuple(chain(*blocks))
+    return (Steps(span, TRUE, tuple(chain(*blocks)), blocks=tuple(blocks), earlier=tuple(earlier)),)
+
+
+def in_order(action: Instance) -> tuple[list[Instance], list[frozenset[int]]]:
+    """Its steps, as the successions demand and otherwise as written, and for each the positions of those before it."""
+    steps = [action.of(each) for each in anatomy.steps_of(action.feature) if each.modifiers.isdisjoint(INLINE)]
+    before: dict[Instance, list[Instance]] = {step: [] for step in steps}
+    for source, target in _successions(action, before):
+        before[target].append(source)
+    sorter, position = TopologicalSorter(before), {step: number for number, step in enumerate(steps)}
+    try:
+        sorter.prepare()
+    except CycleError:
+        raise UnreadError("a cycle of successions", action.feature.own.extent, "write it as a while loop") from None
+    ready: list[Instance] = []
+    ordered: dict[Instance, int] = {}
+    earlier: list[frozenset[int]] = []
+    while sorter.is_active():
+        ready = sorted((*ready, *sorter.get_ready()), key=position.__getitem__, reverse=True)
+        direct = [ordered[each] for each in before[ready[-1]]]
+        earlier.append(frozenset(direct).union(*(earlier[each] for each in direct)))
+        ordered[ready[-1]] = len(ordered)
+        sorter.done(ready.pop())
+    return list(ordered), earlier
+
+
+def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Iterator[tuple[Instance, Instance]]:
+    world = action.world
+
+    def end(term: terms.Term, scope: Scope) -> Instance | None:
+        found = next(iter(world.locate(term, scope)), None)
+        if found in steps or (isinstance(term, terms.Named) and term.name in ("start", "done")):
+            return found if found in steps else None
+        if found:
+            raise UnreadError("a succession to something that is no step of this body", term.span, "write 'then perform'")
+        raise world.unknown(term, scope, "a step of this action")
+
+    for body in reversed(action.feature.classifiers):
+        previous = None
+        for member in body.members:
+            feature = action.feature.by_declaration.get(member)
+            if (inner := feature and action.of(feature)) in steps and inner:
+                yield from [(previous, inner)] if previous and Modifier.THEN in member.modifiers else ()
+                previous = inner
+            elif inner and isinstance(detail := member.detail, terms.Transition) and inner.feature.detailed is member:
+                world.ledger.take(inner, Use.TRANSITION)
+                if detail.guard or detail.is_else or detail.trigger or detail.effect:
+                    hint = "write 'if condition { ... } else { ... }'"
+                    raise UnreadError("a guarded succession in an action that assigns or sends", member.extent, hint)
+                source = end(detail.source, inner.scope(member)) if detail.source else previous
+                target = end(detail.target, inner.scope(member)) if detail.target else None
+                yield from [(source, target)] if source and target else ()
+                if not (detail.source and detail.target):
+                    previous = target if detail.target else source
+            elif inner and inner.kind is Kind.FLOW and Modifier.SUCCESSION in inner.modifiers:
+                ends = [each for written in ends_of(inner) for one in world.locate(*written) for each in one.lineage() if each in steps]
+                yield from [(ends[0], ends[1])] if len(ends) == 2 else ()
+
+
+class _Access(NamedTuple):
+    reads: frozenset[object]
+    writes: frozenset[object]  # variables, and the queues of machines
+
+    def conflicts(self, other: "_Access") -> bool:
+        return not (self.writes.isdisjoint(other.writes | other.reads) and self.reads.isdisjoint(other.writes))
+
+
+def _access(block: Block) -> _Access:
+    reads, writes = set[object](), set[object]()
+    for each in statements_in(block):
+        reads.update(variables_of(*read_by(each)))
+        if isinstance(each, Send):
+            writes.update(machine for machine, _ in each.receivers)
+        elif isinstance(each, Assign | Havoc) and not (each.is_implied and each.target in reads):  # a flag only rises
+            writes.add(each.target)
+    return _Access(frozenset(reads), frozenset(writes))
+
+
+class Ordering:
+    def __init__(self, ledger: Ledger, flag: Callable[[Span], Expr]) -> None:
+        """`flag` gives a new Boolean temporary."""
+        self._ledger, self._flag = ledger, flag
+
+    def resolved(self, block: Block) -> Block:
+        found: list[Statement] = []
+        for each in block:
+            if isinstance(each, Steps):
+                found += self._interleaved(each) if _has_a_race(each) else self.resolved(each.when_true)
+            elif isinstance(each, If) and any(isinstance(inner, Steps) for inner in statements_in([each])):
+                found.append(replace(each, when_true=self.resolved(each.when_true), when_false=self.resolved(each.when_false)))
+            else:
+                found.append(each)
+        return tuple(found)
+
+    def _interleaved(self, steps: Steps) -> Block:
+        atoms: list[Statement] = []
+        earlier: list[frozenset[int]] = []
+        self._flatten((steps,), TRUE, frozenset(), atoms, earlier)
+        orders = list(islice(_distinct_orders([_access((each,)) for each in atoms], earlier), MAX_ORDERS + 1))
+        if len(orders) > MAX_ORDERS or orders[-1] is None:
+            what = f"an action whose steps can run in more than {MAX_ORDERS} orders that differ"
+            self._ledger.doubt(what, steps.span, "order them with 'then', or assume the text's order with //@fsm:ordered")
+        others = (tuple(atoms[each] for each in order) for order in orders[1:MAX_ORDERS] if order)
+        return (AnyOrder(steps.span, (_as_written(steps.when_true), *others)),)
+
+    def _flatten(
+        self, block: Block, guard: Expr, after: frozenset[int], atoms: list[Statement], earlier: list[frozenset[int]]
+    ) -> frozenset[int]:
+        """Adds its single statements, and returns those that must come before whatever follows it."""
+
+        def add(statement: Statement, before: frozenset[int]) -> frozenset[int]:
+            self._ledger.spend(statement.span)
+            atoms.append(statement)
+            earlier.append(before)
+            return frozenset([len(atoms) - 1])
+
+        for each in block:
+            if isinstance(each, Steps):
+                ends: list[frozenset[int]] = []
+                for inner, before in zip(each.blocks, each.earlier, strict=True):
+                    ends.append(self._flatten(inner, guard, after.union(*(ends[n] for n in before)), atoms, earlier))
+                after = after.union(*ends)
+            elif isinstance(each, If) and each.condition is not TRUE:
+                taken = self._flag(each.span)
+                after = add(Assign(each.span, taken, _both(guard, each.condition), is_implied=True), after)
+                after = self._flatten(each.when_true, taken, after, atoms, earlier)
+                after = self._flatten(each.when_false, _both(guard, operation(Op.NOT, taken)), after, atoms, earlier)
+            elif isinstance(each, If) and len(each.when_true) > 1:
+                after = self._flatten(each.when_true, guard, after, atoms, earlier)
+            else:
+                plain = _as_written((each,))
+                after = add(plain[0] if guard is TRUE else If(each.span, guard, plain), after)
+        return after
+
+
+def _both(guard: Expr, condition: Expr) -> Expr:
+    return condition if guard is TRUE else operation(Op.AND, guard, condition)
+
+
+def _as_written(block: Block) -> Block:
+    found: list[Statement] = []
+    for each in block:
+        if isinstance(each, Steps):
+            found += _as_written(each.when_true)
+        elif isinstance(each, If):
+            found.append(replace(each, when_true=_as_written(each.when_true), when_false=_as_written(each.when_false)))
+        else:
+            found.append(each)
+    return tuple(found)
+
+
+def _has_a_race(steps: Steps) -> bool:
+    accesses = [(position, _access(block)) for position, block in enumerate(steps.blocks) if block]
+    users: dict[object, list[tuple[int, _Access]]] = {}
+    for position, access in accesses:
+        for each in access.reads | access.writes:
+            users.setdefault(each, []).append((position, access))
+    written = {each for _, access in accesses for each in access.writes}
+    pairs = (pair for each in written for pair in combinations(users[each], 2))
+    return any(first not in steps.earlier[second] and a.conflicts(b) for (first, a), (second, b) in pairs)
+
+
+def _distinct_orders(accesses: list[_Access], earlier: list[frozenset[int]]) -> Iterator[list[int] | None]:
+    """One of each class of orders that differ only in swaps with no effect, by sleep sets. None if it gives up."""
+    pending: list[tuple[list[int], frozenset[int]]] = [([], frozenset())]
+    for _ in range(_MOST_TRIES):
+        if not pending:
+            return
+        done, asleep = pending.pop()
+        if len(done) == len(accesses):
+            yield done
+            continue
+        finished = set(done)
+        left = [each for each in range(len(accesses)) if each not in finished]
+        ready = [each for each in left if earlier[each] <= finished and each not in asleep]
+        free = next((e for e in ready[:1] if not any(o != e and accesses[e].conflicts(accesses[o]) for o in left)), None)
+        branches = []
+        for position, each in enumerate(ready if free is None else [free]):
+            still = (other for other in (*asleep, *ready[:position]) if not accesses[each].conflicts(accesses[other]))
+            branches.append(([*done, each], frozenset(still)))
+        pending += branches[::-1]
+    yield None

@@ -1,0 +1,102 @@
+"""Reads the behaviour of one system."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from statecert.frontend.behaviour.actions import Actions
+from statecert.frontend.behaviour.checks import Checks
+from statecert.frontend.behaviour.environment import Environment
+from statecert.frontend.behaviour.machines import MachineReader, Readers
+from statecert.frontend.behaviour.outline import Outline
+from statecert.frontend.behaviour.routing import Routing
+from statecert.frontend.behaviour.sending import Sending
+from statecert.frontend.behaviour.topology import Topology
+from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.annotations import directives_in
+from statecert.frontend.instance.reach import Reach
+from statecert.frontend.instance.roles import Supply
+from statecert.frontend.instance.tree import Instance
+from statecert.model.chart import Assign, Block, Havoc, Machine, Shape
+from statecert.model.expr import Expr, Fact, atom
+from statecert.model.system import Premise, Rendezvous, Role
+
+_IN_ORDER = "regions, machines and the steps of actions go in the order of the text"
+
+
+class Behaviour:
+    def __init__(self, reach: Reach, expressions: Expressions, initial: Collection[str], untimed: bool, ordered: bool) -> None:
+        self._survey, self._data = reach.survey, expressions.data
+        self.routing, self.checks = Routing(reach), Checks(reach.survey.root)
+        sending = Sending(reach, expressions, self.routing, self.checks)
+        readers = Readers(expressions, self.routing, Actions(reach, expressions, sending, self.checks), untimed)
+        self.premises = [Premise(f"{_IN_ORDER} (--ordered)")] if ordered else []
+        self._ordered = [reach.survey.root] if ordered else self._read_order()
+        in_order = {machine for holder in self._ordered for machine in reach.survey.machines_at(holder)}
+        self.charts = [
+            MachineReader(readers, outline, Topology(outline, initial), outline.instance in in_order)
+            for outline in map(Outline, reach.survey.machines)
+        ]
+        for chart in self.charts:
+            chart.read_triggers()
+        for chart in self.charts:
+            chart.read_behaviour()
+        self._environment = Environment(reach, expressions, self.routing, sending)
+        self.external = {each: self._environment.external(each) for each in reach.survey.machines}
+        self.read_values = set(self._data.attributes)
+        self.states: dict[Instance, Expr] = {}  # the atom for each
+        self.transitions: dict[Instance, Expr] = {}
+        for chart in self.charts:
+            for state, draft in chart.outline.drafts.items():
+                self.states[state] = atom(Fact.PASSED if draft.shape is Shape.CHOICE else Fact.ACTIVE, draft.path)
+            for edge, (path, _) in chart.paths.items():
+                if edge.written and edge.written.instance:
+                    self.transitions[edge.written.instance] = atom(Fact.FIRED, path)
+
+    def _read_order(self) -> list[Instance]:
+        found = []
+        for holder in self._survey.holders:
+            for directive, _ in directives_in(holder, "ordered"):
+                with holder.world.ledger.reading():
+                    directive.match("", "with nothing after it")
+                    found.append(holder)
+                    self.premises.append(Premise(f"in {holder.path}, {_IN_ORDER}", directive.span))
+        return found
+
+    @property
+    def start_order(self) -> tuple[tuple[str, ...], ...]:
+        runs = (tuple(each.path for each in self._survey.machines_in(holder)) for holder in self._ordered)
+        return tuple(dict.fromkeys(run for run in runs if len(run) > 1))
+
+    def machines(self) -> tuple[tuple[Machine, ...], tuple[Rendezvous, ...]]:
+        """Once every value of the system has been read."""
+        resets, capacity = self._resets(), self._environment.capacity
+        frozen = {
+            machine: chart.machine(name, self.external[machine], capacity.get(machine), resets)
+            for machine, chart, name in zip(self._survey.machines, self.charts, self._short_names(), strict=True)
+        }
+        meetings = (Rendezvous(e.path, tuple(frozen[m] for m in members)) for e, members in self._environment.meetings)
+        return tuple(frozen.values()), tuple(dict.fromkeys(meetings))
+
+    def _resets(self) -> dict[Instance, Block]:
+        """A value of a state gets its first value at each entry."""
+        found: dict[Instance, Block] = defaultdict(tuple)
+        for term, attribute in self._data.attributes.items():
+            value = self._data.values.get(term)
+            if value is None or attribute.role is not Role.VARIABLE or value.holder.action:
+                continue
+            state = next((each for each in value.holder.lineage() if each in self.states), None)
+            if state and all(each.is_in(state) for each in value.members) and value.supply is not Supply.PARAMETER:
+                kind, first = self._data.types[term], attribute.initial
+                span = attribute.span
+                found[state] += (Assign(span, term, first, True) if first else Havoc(span, term, kind.low, kind.high, True),)
+        return found
+
+    def _short_names(self) -> list[str]:
+        """The part's name where that tells the machines apart."""
+        survey = self._survey
+        owners = list(map(survey.owner, survey.machines))
+        shares, prefix = Counter(owners), f"{survey.root.path}."
+        return [
+            (owner if shares[owner] == 1 and owner is not survey.root else machine).path.removeprefix(prefix)
+            for machine, owner in zip(survey.machines, owners, strict=True)
+        ]

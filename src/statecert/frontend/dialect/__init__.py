@@ -1,0 +1,1 @@
+"""fsmc's forms and the directives, rewritten to standard trees."""

@@ -1,0 +1,1 @@
+"""Terms as typed expressions over the variables of a system."""

@@ -1,0 +1,1 @@
+"""One system as a tree of instances, with what joins them and what each action touches."""

@@ -1,0 +1,179 @@
+"""What a feature is made of, the same in every system: its states, its parts, and where in it something happens."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from statecert.frontend.library import Entry
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.features import Feature, Somewhere
+from statecert.frontend.semantic.kinds import (
+    CASES,
+    CONNECTORS,
+    DATA,
+    PORTIONS,
+    STEPS,
+    Kind,
+    Modifier,
+)
+from statecert.frontend.semantic.mentions import declarations_in, terms_of
+from statecert.frontend.semantic.model import metadata_type
+
+CONTAINERS = frozenset({Kind.PART, Kind.ITEM, Kind.OCCURRENCE, Kind.PORT, Kind.CONNECTION, Kind.INTERFACE})
+REFERRING = frozenset(
+    {Modifier.REF, Modifier.IN, Modifier.INOUT, Modifier.SUBJECT, Modifier.ACTOR, Modifier.STAKEHOLDER, Modifier.END}
+)
+NOT_COMPOSITE = REFERRING | {Modifier.OUT, Modifier.RETURN, Modifier.VARIANT}
+# Nothing in these has an effect until something else calls, claims or names them.
+DORMANT = CASES | {Kind.CALC, Kind.REQUIREMENT, Kind.CONCERN, Kind.VIEW, Kind.VIEWPOINT, Kind.RENDERING}
+DORMANT |= {Kind.ALLOCATION, Kind.METADATA, Kind.CONSTRAINT, Kind.PACKAGE}
+_STANCES = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.ASSUME})
+_ALWAYS_ACTIVE = STEPS | {Kind.SATISFY, Kind.PROPERTY, Kind.TRANSITION, Kind.DEFER}
+_CHANGING = frozenset({Kind.ASSIGN, Kind.SEND, Kind.TERMINATE})
+LIBRARY_STEPS = {
+    "Actions::SendAction": "send",
+    "Actions::AssignmentAction": "assign",
+    "Actions::TerminateAction": "terminate",
+    "Actions::AcceptMessageAction": "accept",
+    "Actions::LoopAction": "while",
+    "Actions::IfThenAction": "if",
+}
+
+
+def is_state(feature: Feature) -> bool:
+    is_reference = not feature.modifiers.isdisjoint(NOT_COMPOSITE) and Modifier.EXHIBIT not in feature.modifiers
+    return feature.kind is Kind.STATE and not feature.is_definition and not is_reference
+
+
+def is_machine(feature: Feature) -> bool:
+    return is_state(feature) and any(map(_has_behaviour, (feature, *map(feature.as_variant, feature.variants))))
+
+
+def _has_behaviour(state: Feature) -> bool:
+    return bool(state.missing or state.foreign_text) or any(
+        is_state(each) or each.kind in (Kind.TRANSITION, Kind.DEFER) or each.modifiers & {Modifier.ENTRY, Modifier.DO}
+        for each in state.usages
+    )
+
+
+def has_loose_transitions(part: Feature) -> bool:
+    """Some people write states, and the transitions between them, straight into a part."""
+    return any(each.kind is Kind.TRANSITION for each in part.usages) and any(map(is_state, part.usages))
+
+
+def is_composite(feature: Feature) -> bool:
+    """It is a thing of its own inside its owner, and no name for another."""
+    if feature.kind not in CONTAINERS or not feature.modifiers.isdisjoint(NOT_COMPOSITE | PORTIONS):
+        return False
+    is_made = feature.valued is None or isinstance(feature.valued.value, terms.Call)
+    return is_made and not any(each.ancestry.references for each in feature.declarations[:1])
+
+
+def steps_of(action: Feature) -> list[Feature]:
+    """With the branches of an `if` or a loop."""
+    return [e for e in action.usages if e.kind in STEPS and not e.direction and Modifier.REF not in e.modifiers]
+
+
+def is_claim(feature: Feature) -> bool:
+    return feature.kind is Kind.SATISFY or (feature.kind is Kind.CONSTRAINT and bool(feature.modifiers & _STANCES))
+
+
+def foreign_redefinitions(feature: Feature) -> Iterator[tuple[terms.Named, Declaration]]:
+    """What it says that it redefines, though its owner does not inherit that."""
+    for declaration in feature.declarations:
+        for written in declaration.ancestry.redefines:
+            if isinstance(written, terms.Named) and not isinstance(written.target, Entry) and declaration.owner:
+                target, inherited = declared(written), declaration.binder.inheritance.classifiers(declaration.owner)
+                if target is None or target.owner not in inherited:
+                    yield written, declaration
+
+
+def subsetted(feature: Feature) -> Iterator[tuple[terms.Term, Declaration]]:
+    """The single features of other things that it is a subset of. Those of a package serve as types."""
+    for declaration in feature.declarations:
+        for written in declaration.ancestry.subsets if not declaration.is_definition else ():
+            whole = declared(written)
+            if whole and whole.owner and whole.owner.kind is not Kind.PACKAGE and not whole.is_definition:
+                yield written, declaration
+
+
+def is_active(feature: Feature) -> bool:
+    """It does, joins or claims something by being there."""
+    kind = feature.kind
+    if kind in _ALWAYS_ACTIVE or is_claim(feature) or metadata_type(feature) == "TemporalProperty":
+        return True
+    if kind in DORMANT:
+        return False
+    if any(each.directives or each.marks for each in feature.classifiers) or feature.foreign_text:
+        return True
+    if kind in CONNECTORS:
+        return feature.detailed is not None or bool(feature.having(Modifier.END))
+    if kind in DATA:
+        return any(foreign_redefinitions(feature)) or any(subsetted(feature))
+    is_foreign = any(declared(each) is None for each, _ in foreign_redefinitions(feature))
+    return bool(feature.missing or feature.modifiers & PORTIONS or is_foreign or any(subsetted(feature)))
+
+
+def _with_variants(features: list[Feature]) -> Iterator[Feature]:
+    for feature in features:
+        yield feature
+        yield from map(feature.as_variant, feature.variants)
+
+
+def _is_open_collection(part: Feature) -> bool:
+    """As in `part accounts : Account[*];`. With nothing else around, the definition is verified on its own."""
+    multiplicity = part.own.multiplicity
+    return multiplicity is not None and isinstance(multiplicity[1], terms.Unbounded) and not part.own.has_body
+
+
+def parts_of(whole: Feature) -> list[Feature]:
+    return [*map(whole.as_variant, whole.variants), *filter(is_composite, whole.usages)]
+
+
+class Anatomy:
+    def __init__(self) -> None:
+        self.holds_machines = Somewhere(
+            lambda part: any(map(is_machine, part.usages)) or has_loose_transitions(part),
+            lambda part: [each for each in parts_of(part) if not _is_open_collection(each)],
+        )
+        self.has_activity = Somewhere(
+            is_active,
+            lambda one: (*map(one.as_variant, one.variants), *(() if one.kind in DORMANT else one.usages)),
+        )
+        self.changes_something = Somewhere(
+            lambda action: any(each.kind in _CHANGING for each in action.classifiers),
+            lambda action: (*map(action.as_variant, action.variants), *steps_of(action)),
+        )
+        self.covered = cache(self._covered)
+        self.singled_out = cache(self._singled_out)
+
+    @staticmethod
+    def _covered(root: Feature) -> frozenset[Declaration]:
+        """The declarations of the parts and states that it is made of."""
+        found: set[Declaration] = set()
+        pending, seen = [root], {root}
+        for feature in pending:
+            found.update(feature.classifiers)
+            inner = (*_with_variants([each for each in feature.usages if is_state(each)]), *parts_of(feature))
+            pending += (fresh := [each for each in inner if each not in seen])
+            seen.update(fresh)
+        return frozenset(found)
+
+    def _singled_out(self, root: Feature) -> frozenset[Declaration]:
+        """What the text of its parts, and of the actions that they use, assigns or takes one instance of."""
+        found: set[Declaration] = set()
+        pending = [each for each in self.covered(root)]
+        seen = set(pending)
+        for declaration in pending:
+            names = list(terms.names_in(*terms_of(declaration)))
+            if isinstance(declaration.detail, terms.Assignment):
+                found.update(list(declarations_in(declaration.detail.target))[:1])
+            for name in names:
+                while isinstance(name, terms.Member | terms.Index):
+                    found.update(filter(None, [declared(name.base)] if isinstance(name, terms.Index) else ()))
+                    name = name.base  # type: ignore[assignment]
+            found.update(filter(None, map(declared, names)) if declaration.direction is not None else ())
+            generals = declaration.binder.inheritance.generals(declaration) if declaration.kind in STEPS else ()
+            pending += (fresh := [each for each in (*declaration.members, *generals) if each not in seen])
+            seen.update(fresh)
+        return frozenset(each for one in found for each in one.binder.inheritance.redefined(one))

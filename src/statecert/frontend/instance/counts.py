@@ -1,0 +1,105 @@
+"""How many instances a multiplicity gives."""
+
+import operator
+from collections.abc import Callable
+
+from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Span
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.kinds import CONNECTORS, Kind, Modifier
+
+MAX_INSTANCES = 20_000
+_MOST_NUMBERS = 8  # that are tried for one multiplicity
+_OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+def too_many(span: Span) -> InputError:
+    return error(Code.E_LIMIT, f"the system has more than {MAX_INSTANCES} parts and ports", span)
+
+
+def whole_number(term: terms.Term, scope: Scope) -> int:
+    """Of a literal, or of attributes that nothing assigns, since the parts are fixed before anything runs."""
+    world = scope.instance.world
+    world.ledger.spend(term.span)
+    match term:
+        case terms.Literal(value=int(number)) if not isinstance(number, bool):
+            return number
+        case terms.Unary(operator="-"):
+            return -whole_number(term.operand, scope)
+        case terms.Binary() if term.operator in _OPERATORS:
+            return _OPERATORS[term.operator](whole_number(term.left, scope), whole_number(term.right, scope))
+        case terms.Reference() | terms.Member():
+            found = world.require(term, scope, "a number")
+            giver, changed = found.feature.valued, world.anatomy.singled_out(world.root.feature)
+            if giver and giver.value and found.feature.identity not in changed and found.facing is None:
+                return whole_number(giver.value, Scope(found, giver))
+    raise UnreadError("a multiplicity that is not a constant", term.span)
+
+
+def bounds_of(instance: Instance) -> tuple[int, int | None]:
+    counted = instance.feature.counted
+    if counted is None or counted.multiplicity is None:
+        return 1, 1
+    (low, high), scope = counted.multiplicity, Scope(instance, counted)
+    most = None if isinstance(high, terms.Unbounded) else whole_number(high, scope)
+    least = whole_number(low, scope) if low else most or 0
+    if least < 0 or (most is not None and most < least):
+        raise error(Code.E_TYPE, "a multiplicity cannot be negative, or end before it begins", high.span)
+    return least, most
+
+
+def copies_of(part: Instance) -> list[Instance]:
+    """Of a part, a port or a connector in the system, without those that its named subsets are."""
+    world, feature = part.world, part.feature
+    if feature.counted is None:
+        return [part]
+    if not world.anatomy.holds_machines(feature) and not _is_told_apart(part):
+        low, high = feature.counted.multiplicity or (None, None)
+        may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in (low, high))
+        matters = part.kind is Kind.PORT or part.kind in CONNECTORS or world.anatomy.has_activity(feature)
+        if may_lack and not isinstance(high, terms.Unbounded) and (matters or low is None):
+            return [part] * _picked(part, [1, 0] if low else [0])
+        return [part]  # the instances cannot come to differ by anything that the system does
+    (least, most), named = bounds_of(part), _named_subsets(part)
+    least, stated = max(least, named), feature.declarations[: feature.declarations.index(feature.counted) + 1]
+    if any(Modifier.ABSTRACT in each.modifiers for each in stated):
+        most = least
+    if least > MAX_INSTANCES:
+        raise too_many(part.span)
+    last = max(least, 1 if most is None else min(most, least + _MOST_NUMBERS - 1))
+    if most is None or last < most:
+        world.ledger.doubt(f"a number of {part.label} above {last}", part.span, "give the number, as in [4]")
+    numbers = list(range(least, last + 1))
+    number = _picked(part, numbers if least else numbers[::-1])
+    if most == number == 1 and not named:
+        return [part]
+    return [part.copy(f"{part.label}[{position}]") for position in range(1, number - named + 1)]
+
+
+def _picked(part: Instance, numbers: list[int]) -> int:
+    choices = part.world.choices
+    number = numbers[choices.pick(part.names, [f"{each} {part.label}" if each else f"no {part.label}" for each in numbers])]
+    choices.matters(part.names)
+    return number
+
+
+def _is_told_apart(part: Instance) -> bool:
+    if part.kind is not Kind.PART or part.feature.is_single:
+        return False
+    singled_out = part.world.anatomy.singled_out(part.world.root.feature)
+    inner = [part.feature]
+    for feature in inner[:MAX_INSTANCES]:
+        inner += [each for each in feature.usages if each.kind in anatomy.DATA] if len(inner) < 200 else []
+    return any(each.identity in singled_out for each in inner)
+
+
+def _named_subsets(part: Instance) -> int:
+    """With `part front[2] :> wheels`, two of the wheels have a name."""
+    identity = part.feature.identity
+    siblings = [] if part.feature.is_single or part.parent is None else part.parent.usages
+    subsets = [e for e in siblings if e is not part and identity in e.feature.conforms and anatomy.is_composite(e.feature)]
+    direct = (e for e in subsets if not any(one is not e and one.feature.identity in e.feature.conforms for one in subsets if not one.feature.is_single))
+    return sum(max(bounds_of(each)[0], _named_subsets(each)) for each in direct)

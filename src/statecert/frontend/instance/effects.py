@@ -1,0 +1,95 @@
+"""What an action writes and sends, known before it is read. The roles of the attributes follow from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from statecert.base.diagnostics import InputError
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.kinds import CONNECTORS, DATA, Kind, Modifier
+
+OUTPUTS = (Modifier.OUT, Modifier.INOUT)
+
+
+@dataclass(eq=False, repr=False)
+class Effects:
+    writes: list[Instance] = field(default_factory=list)  # values, and whole structures or parts
+    sends: list[tuple[terms.Send, Scope]] = field(default_factory=list)
+    refers_to: list[Instance] = field(default_factory=list)  # the actions that it performs or specializes
+    connectors: list[Instance] = field(default_factory=list)
+    unknown: list[InputError] = field(default_factory=list)  # why it may do more than this says
+    lost_targets: list[tuple[terms.Term, Scope]] = field(default_factory=list)
+
+
+def is_exposed(local: Instance) -> bool:
+    """Whether a value of an action can be named from outside it, and so must be set each time that the action runs."""
+    world = local.world
+    return not world.model.mentions.exposed.isdisjoint(local.feature.declarations) and world.is_itself(local)
+
+
+def steps_in(action: Instance) -> Iterator[Instance]:
+    """The action, and every action inside it."""
+    world = action.world
+    world.ledger.spend(action.span)
+    yield action
+    for step in anatomy.steps_of(action.feature):
+        if not (inner := action.of(step)).is_recursive:
+            yield from steps_in(inner)
+
+
+def sent_by(action: Instance) -> tuple[terms.Send, Scope] | None:
+    """With what the action's parameters add to it."""
+    detail, detailed = action.feature.detail, action.feature.detailed
+    if not isinstance(detail, terms.Send) or detailed is None:
+        return None
+    given = {each.label: each.valued.value for each in action.feature.usages if each.valued}
+    payload, via, to = detail
+    send = terms.Send(payload or given.get("payload"), via or given.get("sender"), to or given.get("receiver"))
+    return send, Scope(action, detailed)
+
+
+def mystery_in(action: Instance) -> InputError | None:
+    """Why nothing is known of what this one action does. An undeclared name, as fsmc has it, is an opaque action."""
+    feature, mistakes = action.feature, action.world.model.mistakes
+    if feature.foreign_text:
+        return UnreadError("an action in another language", feature.foreign_text, "write it with 'assign' and 'send'")
+    for path, keyword in anatomy.LIBRARY_STEPS.items() if action.kind is Kind.ACTION and feature.library else ():
+        if feature.is_a(path):
+            return UnreadError(f"an action of the type {path}", action.span, f"write '{keyword}'")
+    for lost in feature.missing:
+        is_named = any(lost is each.ancestry.references for each in feature.classifiers)
+        is_free = is_named and isinstance(lost, terms.Reference) and len(lost.names) == 1 and not lost.lost_import
+        failure = mistakes.missing(lost, [Kind.ACTION])
+        if not is_free or not isinstance(failure, UnreadError):
+            return failure
+    return None
+
+
+def effects_of(action: Instance) -> Effects:
+    world, found = action.world, Effects()
+    for step in steps_in(action):
+        feature = step.feature
+        if len(feature.classifiers) > 1:
+            pending = list(world.originals(step))
+            for each in (each for each in pending if each.kind in anatomy.STEPS and each not in found.refers_to):
+                found.refers_to.append(each)
+                pending += world.originals(each)
+        found.unknown += filter(None, [mystery_in(step)])
+        found.sends += filter(None, [sent_by(step)])
+        if isinstance(feature.detail, terms.Assignment) and feature.detailed:
+            target, scope = feature.detail.target, Scope(step, feature.detailed)
+            while isinstance(target, terms.Index) and not world.find(target, scope):
+                target = target.base
+            found.writes += (targets := world.find(target, scope))
+            found.writes += [each for each in world.locate(target, scope) if each.kind is not Kind.ATTRIBUTE]
+            found.lost_targets += [] if targets else [(target, scope)]
+        for inner in feature.usages:
+            if inner.direction in OUTPUTS and (inner.kind in DATA or inner.kind is Kind.PART):
+                found.writes += world.denoted(step.of(inner))
+            elif inner.kind in DATA and is_exposed(step.of(inner)):
+                found.writes.append(step.of(inner))
+            elif inner.kind in CONNECTORS:
+                found.connectors.append(step.of(inner))
+    return found

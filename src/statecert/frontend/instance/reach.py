@@ -1,0 +1,65 @@
+"""The reach of one system, as the readers of its behaviour and properties need it."""
+
+from statecert.base.diagnostics import InputError
+from statecert.base.records import entity
+from statecert.frontend.instance.effects import Effects, effects_of
+from statecert.frontend.instance.ledger import Gap, Use
+from statecert.frontend.instance.ports import Ports
+from statecert.frontend.instance.roles import Roles
+from statecert.frontend.instance.survey import Survey, survey_of
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.wiring import Wiring
+from statecert.frontend.instance.world import World
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+
+
+@entity
+class Reach:
+    world: World
+    survey: Survey
+    ports: Ports
+    roles: Roles
+    idle_sends: list[tuple[terms.Send, Scope, InputError]]  # in the system, each with why it is not run
+    outside_sends: list[tuple[terms.Send, Scope]]
+
+
+def reach_of(world: World) -> Reach:
+    survey, ledger = survey_of(world), world.ledger
+    run = [(effects_of(action), machine) for action, machine in survey.actions]
+    others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
+    referred = {each for effects in (*(effects for effects, _ in run), *others.values()) for each in effects.refers_to}
+    idle, idle_sends, outside_sends = set(survey.idle_actions), [], []
+    for action, effects in others.items():
+        ledger.take(action, Use.SETTLED)
+        if action in referred:
+            continue
+        is_own, is_opaque = action in idle, not world.anatomy.changes_something(action.feature)
+        failure = _not_run(action, is_own)
+        # Nothing is known of the values of an opaque action, so where they are read they are inputs.
+        writes = (each for each in effects.writes if not (is_opaque and each.is_in(action)))
+        ledger.add(Gap(failure, (*writes, *_lost_targets(effects, survey)), is_doubt=not is_own))
+        if is_own:
+            idle_sends += [(*each, failure) for each in effects.sends]
+            for mystery in effects.unknown:
+                ledger.refuse(mystery, [action.part] if mystery.diagnostics[0].span != action.feature.foreign_text else None)
+        else:
+            outside_sends += effects.sends
+    every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
+    wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
+    roles = Roles(world, survey, wiring, ((each, machine) for effects, machine in run for each in effects.writes))
+    return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
+
+
+def _not_run(action: Instance, is_own: bool) -> UnreadError:
+    if is_own:
+        hint = "make it an entry, do or exit action, or the effect of a transition"
+        return UnreadError(f"{action.label}, an action that runs beside the machines,", action.span, hint)
+    what = f"an action of {action.part.label}, outside the system {action.world.root.label},"
+    return UnreadError(what, action.span, "verify one part that holds both")
+
+
+def _lost_targets(effects: Effects, survey: Survey) -> list[Instance]:
+    """An assignment to a name that does not resolve counts for every attribute that has its last name."""
+    names = {term.name for term, _ in effects.lost_targets if isinstance(term, terms.Named)}
+    return [found for holder in survey.holders for name in names if (found := holder.named(name))] if names else []

@@ -1,0 +1,205 @@
+"""What connections, flows, bindings and subsets join: ports into a graph, and values into classes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations, product
+
+from statecert.base.diagnostics import InputError
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.ledger import Gap, Use
+from statecert.frontend.instance.ports import Key, Ports
+from statecert.frontend.instance.survey import Survey
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.world import World, ends_of
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
+from statecert.frontend.semantic.declarations import declared
+from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
+from statecert.frontend.semantic.mistakes import is_near_miss
+
+_ONE_WAY = (Kind.FLOW, Kind.MESSAGE)
+
+
+def key_of(event: terms.Term) -> Key:
+    found = declared(event)
+    if found:
+        return found.binder.inheritance.redefined(found)[-1]
+    return event.name if isinstance(event, terms.Named) else event.span.one_line
+
+
+def type_key(item: Instance) -> Key:
+    """The kind of event that an item usage carries."""
+    types = (each for one in item.feature.classifiers for each in one.ancestry.types)
+    return key_of(first) if (first := next(types, None)) else item.feature.identity
+
+
+class Wiring:
+    def __init__(self, world: World, survey: Survey, in_actions: Iterable[Instance]) -> None:
+        self._world, self._ledger = world, world.ledger
+        self.ports = Ports(survey)
+        self.classes: dict[Instance, list[Instance]] = {}  # of the values that are one
+        self.feeds: dict[Instance, list[Instance]] = defaultdict(list)  # where the value of each receiver comes from
+        self.twins: dict[Instance, list[Instance]] = defaultdict(list)  # things that may or may not be one
+        for connector in (*survey.connectors, *in_actions):
+            self._ledger.take(connector, Use.CONNECTOR)
+            self._add(connector)
+        for subset in survey.subsets:
+            self._add_subset(subset)
+
+    def _add(self, connector: Instance) -> None:
+        world, written = self._world, list(ends_of(connector))
+        ends = [world.find(*each) for each in written]
+        detail = connector.feature.detail
+        if any(not found and world.is_absent(*each) for each, found in zip(written, ends, strict=True)):
+            return
+        for (term, scope), found in zip(written, ends, strict=True):
+            dangling = (world.dangling[e] for one in found for e in one.lineage() if e in world.dangling)
+            if failure := next(dangling, None) if found else world.unknown(term, scope, "a feature"):
+                self._leave_unread(connector, failure, ends, None if found else (term, scope))
+                return
+        sizes = detail.sizes if isinstance(detail, terms.Connector) else ()
+        may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in sizes)
+        if may_lack or ((sizes or connector.feature.counted) and any(len(each) > 1 for each in ends)):
+            failure = UnreadError("a connector that does not say which instances it joins", connector.feature.own.extent)
+            self._leave_unread(connector, failure, ends, None)
+            return
+        item = key_of(detail.item) if isinstance(detail, terms.Connector) and detail.item else None
+        for sources, targets in combinations(ends, 2):
+            for source, target in product(sources, targets):
+                if source is not target:
+                    self._join(connector, source, target, item)
+
+    def _leave_unread(
+        self, connector: Instance, failure: InputError, ends: list[list[Instance]], lost: tuple[terms.Term, Scope] | None
+    ) -> None:
+        """It counts for its other ends, and for everything that the lost one might mean."""
+        found = [each for end in ends for each in end]
+        meant = self._meanings(*lost) if lost else []
+        if not found and not meant and self._world.is_inside(connector) and connector.parent:
+            meant = [connector.parent]
+        is_data = connector.kind is Kind.BINDING or connector.kind is Kind.FLOW or any(each.port for each in found)
+        self._ledger.add(Gap(failure, tuple(each for each in (*found, *meant) if is_data and each.kind in DATA)))
+        if not found or any(each.port for each in found):
+            self.ports.suspects |= dict.fromkeys((each.port or each for each in (*found, *meant)), failure)
+
+    def _meanings(self, term: terms.Term, scope: Scope) -> list[Instance]:
+        """Whatever has its name, or a name like that, where it was looked for."""
+        if isinstance(term, terms.Index):
+            return self._world.find(term.base, scope) or self._meanings(term.base, scope)
+        if not isinstance(term, terms.Named):
+            return []
+        if term.rivals and isinstance(term, terms.Reference):
+            return [self._world.place(each) for each in term.rivals] + self._namesakes(term.name, scope.instance.lineage())
+        if isinstance(term, terms.Reference):
+            root = self._world.root
+            return self._namesakes(term.name, scope.instance.lineage()) + [root] * is_near_miss(term.name, root.label)
+        if owners := self._world.find(term.base, scope):
+            return self._namesakes(term.name, owners) or [each for one in owners for each in one.fields]
+        return self._namesakes(term.name, self._meanings(term.base, scope))
+
+    @staticmethod
+    def _namesakes(name: str, owners: Iterable[Instance]) -> list[Instance]:
+        inner = (one.of(e) for one in owners if one.kind is not Kind.PACKAGE for e in one.feature.usages if e.name)
+        return [each for each in inner if each.name == name or is_near_miss(name, each.label)]
+
+    def _join(self, connector: Instance, source: Instance, target: Instance, item: Key | None) -> None:
+        kind, types = connector.kind, self._world.types
+        if source.kind is Kind.PORT and target.kind is Kind.PORT:
+            self._join_ports(kind, source, target, item, 0)
+            return
+        if source.kind not in DATA or target.kind not in DATA:
+            is_alias = self._world.denoted(source) == self._world.denoted(target)
+            if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
+                what = f"binding a {source.kind} and a {target.kind} that each exist by themselves"
+                is_idle = not any(self._world.anatomy.has_activity(each.feature) for each in (source, target))
+                self._ledger.refuse(UnreadError(what, connector.feature.own.extent), (source, target) if is_idle else None)
+            return
+        if kind is Kind.BINDING:
+            self._equate(source, target, connector)
+        elif kind is Kind.FLOW:
+            self._feed(source, target)
+        elif kind is not Kind.MESSAGE:
+            self._may_be_one(source, target)
+        if source.port and target.port:
+            is_typed = types.scalar(source.feature) is None or item is None
+            carried = item or (type_key(source) if source.kind is not Kind.PORT and is_typed else None)
+            self.ports.wire(source.port, target.port, item=carried)
+            if kind not in _ONE_WAY:
+                self.ports.wire(target.port, source.port, item=carried)
+
+    def _join_ports(self, kind: Kind, source: Instance, target: Instance, item: Key | None, depth: int) -> None:
+        self.ports.wire(source, target, kind is Kind.BINDING, item)
+        if kind not in _ONE_WAY:
+            self.ports.wire(target, source, kind is Kind.BINDING)
+        if self._world.types.scalar(source.feature):
+            self._join_values(kind, source, target)
+        for field in source.fields if depth < DEEPEST_FIELD and kind is not Kind.MESSAGE else ():
+            if (twin := target.like(field)) and field.kind is Kind.PORT and not self._world.types.scalar(field.feature):
+                self._join_ports(kind, field, twin, item, depth + 1)
+            elif twin and (item is None or type_key(field) == item):
+                self._join_values(kind, field, twin)
+
+    def _join_values(self, kind: Kind, one: Instance, other: Instance) -> None:
+        if _carries(one, other):
+            self._feed(one, other)
+        elif kind is not Kind.FLOW and _carries(other, one):
+            self._feed(other, one)
+        elif kind is Kind.BINDING or (one.facing is other.facing is Modifier.INOUT and kind is not Kind.FLOW):
+            self._equate(one, other, None)
+        else:
+            self._may_be_one(one, other)
+
+    def _add_subset(self, subset: Instance) -> None:
+        """A subset of a single value is that value. With parts, people mean it as a template."""
+        for written, declaration in anatomy.subsetted(subset.feature):
+            for whole in self._world.locate(written, Scope(subset, declaration)):
+                if whole.feature.is_single and whole is not subset and self._world.is_itself(subset):
+                    if subset.kind in (Kind.ATTRIBUTE, Kind.ITEM) and self._world.is_inside(whole):
+                        self._equate(subset, whole, None)
+                    else:
+                        self._may_be_one(subset, whole)
+
+    def _pairs(self, one: Instance, other: Instance, depth: int = 0) -> Iterable[tuple[Instance, Instance]]:
+        """The single values that answer to each other."""
+        world = self._world
+        for near, far in product(world.denoted(one), world.denoted(other)):
+            if world.types.scalar(near.feature) and world.types.scalar(far.feature):
+                yield world.stored(near), world.stored(far)
+            elif depth < DEEPEST_FIELD:
+                for field in near.fields:
+                    if twin := far.like(field):
+                        yield from self._pairs(field, twin, depth + 1)
+
+    def _equate(self, one: Instance, other: Instance, binding: Instance | None) -> None:
+        for near, far in self._pairs(one, other):
+            self._merge(near, far)
+            for output, inner in ((near, far), (far, near)) if binding else ():  # a part may pass a value on
+                is_passed_on = output.facing is Modifier.OUT and inner.is_in(output.part) and not output.action
+                if is_passed_on and (inner.facing is not Modifier.OUT or inner.part is not output.part):
+                    self.feeds.setdefault(output, [])
+
+    def _feed(self, source: Instance, target: Instance) -> None:
+        for near, far in self._pairs(source, target):
+            if near is not far and near not in self.feeds[far]:
+                self._merge(near, far)
+                self.feeds[far].append(near)
+
+    def _merge(self, one: Instance, other: Instance) -> None:
+        small, large = sorted((self.classes.setdefault(each, [each]) for each in (one, other)), key=len)
+        if small is not large:
+            large += small
+            self.classes |= dict.fromkeys(small, large)
+
+    def _may_be_one(self, one: Instance, other: Instance) -> None:
+        self.twins[one].append(other)
+        self.twins[other].append(one)
+
+
+def _carries(source: Instance, target: Instance) -> bool:
+    sender, receiver = source.part, target.part
+    leaves = Modifier.IN if receiver.is_in(sender) else Modifier.OUT
+    arrives = Modifier.OUT if sender.is_in(receiver) else Modifier.IN
+    if sender is receiver:
+        return source.facing is Modifier.IN and target.facing is Modifier.OUT
+    return source.facing is leaves and target.facing is arrives

@@ -1,0 +1,350 @@
+"""Which instances a name stands for in one system: through scopes, references, lists and multiplicities."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from statecert.base.diagnostics import Code, InputError, did_you_mean, error
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.anatomy import Anatomy
+from statecert.frontend.instance.choices import Choices, Key
+from statecert.frontend.instance.ledger import Ledger, Use
+from statecert.frontend.instance.tree import Instance, Scope, counterpart
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.mistakes import ambiguous
+from statecert.frontend.semantic.model import SemanticModel
+from statecert.frontend.semantic.terms import Term
+
+_THINGS = frozenset({Kind.PART, Kind.PORT, Kind.ITEM, Kind.OCCURRENCE, Kind.STATE, Kind.CONNECTION, Kind.INTERFACE})
+_WITH_OWN_BINDINGS = CONDITIONS | CASES | {Kind.CALC}
+_RUN_AS_COPIES = STEPS | CONDITIONS | {Kind.STATE, Kind.CALC}
+
+
+class World:
+    def __init__(self, model: SemanticModel, parts: Anatomy, way: Sequence[Declaration], choices: Choices) -> None:
+        """`way` leads from a file down to the root of the system."""
+        self.model, self.types, self.anatomy, self.choices = model, model.types, parts, choices
+        self.ledger = Ledger()
+        self.bound: dict[Instance, list[Instance]] = {}  # references, ends, subjects and parameters
+        self.copies: dict[Instance, list[Instance]] = {}  # of the system's parts that have a multiplicity
+        self.uses: dict[Declaration, list[Instance]] = defaultdict(list)  # the system's parts, by what they conform to
+        self.configured: dict[Instance, Key] = {}
+        self.deciding: dict[Instance, Key] = {}  # those whose variants differ in more than their values
+        self.dangling: dict[Instance, InputError] = {}  # references whose value names nothing
+        self._placed: dict[Declaration, Instance] = {}
+        self._originals: dict[Instance, list[Instance]] = {}
+        self._denoted: dict[Instance, list[Instance]] = {}
+        self.root = self.place(way[0])
+        for step in way[1:]:
+            self.root = self.root.child(step) or self.place(step)
+        if self.root.feature.is_definition:
+            self.root = self.root.configured()
+
+    def place(self, declaration: Declaration) -> Instance:
+        """Its instance where it is written."""
+        if (found := self._placed.get(declaration)) is None:
+            owner = self.place(declaration.owner) if declaration.owner else None
+            feature = self.model.features.of(declaration)
+            is_member = owner and owner.kind is not Kind.PACKAGE and owner.feature.by_declaration.get(declaration)
+            found = owner.of(is_member or feature) if owner else Instance(self, feature, None)
+            self._placed[declaration] = found
+        return found
+
+    def is_inside(self, instance: Instance) -> bool:
+        return instance.is_in(self.root)
+
+    def bind(self, reference: Instance, targets: list[Instance]) -> None:
+        self.bound[reference] = targets
+        self._denoted.pop(reference, None)
+
+    def forget(self) -> None:
+        """After the parts or their references have changed."""
+        self._denoted.clear()
+
+    def note_hidden(self, old: Declaration, new: Declaration) -> None:
+        hint = f"write ':>> {old.label}' to redefine it, or give it another name"
+        self.ledger.doubt(f"a second {old.label} beside the one inherited from {old.span.place}", new.span, hint)
+
+    # Scopes
+
+    def outer(self, scope: Scope) -> Scope:
+        instance, declaration = scope
+        owner, parent = declaration.owner or declaration, instance.parent or instance
+        if owner.kind is Kind.PACKAGE:
+            return Scope(self.place(owner), owner)
+        if Modifier.VARIANT in declaration.modifiers and owner in instance.feature.conforms:
+            return Scope(instance, owner)
+        if declaration in instance.feature.declarations and owner in parent.feature.conforms:
+            return Scope(parent, owner)
+        for original in self.originals(instance):
+            if declaration in original.feature.conforms and len(original.feature.conforms) < len(instance.feature.conforms):
+                return self.outer(Scope(original, declaration))
+        return Scope(self._nearest(owner, parent), owner)
+
+    def originals(self, instance: Instance) -> list[Instance]:
+        """What its types, and what it subsets or refers to, are from where it is."""
+        if instance not in self._originals:
+            self._originals[instance] = []
+            named = ((each, one) for one in instance.feature.declarations for each in one.ancestry.generals)
+            self._originals[instance] = [e for term, one in named for e in self.locate(term, Scope(instance, one))[:1]]
+        return self._originals[instance]
+
+    def _nearest(self, declaration: Declaration, start: Instance) -> Instance:
+        """Inside a use of the definition `D`, `D::x` is that use's own `x`."""
+        around = start.lineage() if declaration.kind not in (Kind.PACKAGE, Kind.ENUM) else ()
+        return next((each for each in around if declaration in each.feature.conforms), None) or self.place(declaration)
+
+    def _in_scope(self, scope: Scope, around: Declaration) -> Instance:
+        while scope.declaration is not around and scope.declaration.owner:
+            scope = self.outer(scope)
+        return scope.instance if scope.declaration is around else self.place(around)
+
+    def _reference(self, reference: terms.Reference, scope: Scope) -> Instance | None:
+        path = [each for each in reference.path if isinstance(each, Declaration)]
+        if len(path) < len(reference.names):
+            return None
+        first, space, found = path[0], reference.scope, None
+        if (len(path) > 1 or not first.is_definition) and first.kind is not Kind.PACKAGE and first.members:
+            is_around = first in reference.home.lineage()
+            found = self._in_scope(scope, first) if is_around else None
+            found = found or (self._nearest(first, scope.instance) if first.is_definition and first.outermost is first else None)
+        if found is None and space and space.kind is not Kind.PACKAGE:
+            found = self._in_scope(scope, space).child(first)
+        found = found or self.imported(first, scope)
+        for before, step in pairwise(path):
+            owner = self._nearest(before, scope.instance) if before.is_definition else found
+            owner = found if owner is self._placed.get(before) else owner
+            found = (owner.child(step) if before.kind is not Kind.PACKAGE else None) or self.imported(step, scope)
+        if reference.lost_import and first.kind is not Kind.PACKAGE and self.is_inside(scope.instance):
+            link = reference.lost_import
+            what = f"'{link.extent.one_line}', which finds nothing and could hide {first.label},"
+            self.ledger.doubt(what, link.span, "give its folder with -I")
+        return found
+
+    def imported(self, declaration: Declaration, scope: Scope) -> Instance:
+        owner = declaration.owner
+        found = self._nearest(owner, scope.instance).child(declaration) if owner and owner.kind is not Kind.PACKAGE else None
+        return found or self.place(declaration)
+
+    # Names
+
+    def locate(self, term: Term, scope: Scope) -> list[Instance]:
+        """The features that it names, though they may stand for others."""
+        match term:
+            case terms.Reference():
+                found = self._reference(term, scope)
+                return [found] if found else []
+            case terms.Member() if not term.rivals:
+                target = declared(term)
+                members = ((target and e.child(target)) or e.named(term.name) for e in self.find(term.base, scope))
+                return [each for each in members if each]
+            case terms.Index(position=terms.Literal(value=int(position))) if position > 0:
+                return self.find(term.base, scope)[position - 1 : position]
+            case terms.Context():
+                return [self._context(term.word, scope)]
+        return []
+
+    def find(self, term: Term, scope: Scope) -> list[Instance]:
+        """What it stands for in the end. Empty if it does not resolve."""
+        return [each for one in self.locate(term, scope) for each in self.denoted(one)]
+
+    def one(self, term: Term, scope: Scope) -> Instance | None:
+        found = self.find(term, scope)
+        if len(found) > 1:
+            raise UnreadError("one value taken from several parts", term.span, "name one, as in wheels#(1)")
+        return found[0] if found else None
+
+    def require(self, term: Term, scope: Scope, what: str) -> Instance:
+        if (found := self.one(term, scope)) is None:
+            raise self.unknown(term, scope, what)
+        return self.reached(found)
+
+    def reached(self, instance: Instance) -> Instance:
+        """Says that behaviour or a property depends on it."""
+        for above in instance.lineage() if self.configured or self.dangling else ():
+            if above in self.dangling:
+                raise self.dangling[above]
+            if above in self.configured:
+                self.choices.matters(self.configured[above])
+        return instance
+
+    def unknown(self, term: Term, scope: Scope, what: str, also: Iterable[str] = ()) -> InputError:
+        if self.is_absent(term, scope):
+            return UnreadError(f"using {term.span.one_line}, which this configuration leaves out,", term.span)
+        if isinstance(term, terms.Reference):
+            return self.model.mistakes.unknown(term, what, also)
+        if isinstance(term, terms.Index | terms.Uninterpreted | terms.Conditional | terms.Call):
+            return UnreadError(f"{what} that is computed", term.span)
+        if not isinstance(term, terms.Member):
+            return error(Code.E_TYPE, f"expected the name of {what}", term.span)
+        if term.rivals:
+            return ambiguous(term)
+        if not (owners := self.find(term.base, scope)):
+            return self.unknown(term.base, scope, what)
+        owner, hint = owners[0], did_you_mean(term.name, owners[0].feature.by_name)
+        if owner in self.dangling:
+            return self.dangling[owner]
+        if term.target:
+            return UnreadError(f"the library's feature {term.name}", term.span)
+        for lost in owner.feature.missing:
+            return self.model.mistakes.missing(lost, [owner.kind])
+        return error(Code.E_UNKNOWN_NAME, f"unknown name '{term.name}' in {owner.label}: expected {what}", term.span, hint)
+
+    def is_absent(self, term: Term, scope: Scope) -> bool:
+        """It names something optional, or something in that, and this configuration has none."""
+        if located := self.locate(term, scope):
+            return not any(map(self.denoted, located))
+        return isinstance(term, terms.Member | terms.Index) and self.is_absent(term.base, scope)
+
+    def _context(self, word: str, scope: Scope) -> Instance:
+        """`this` is the part in a behaviour or a constraint. In the body of a value it is that value, as in fsmc."""
+        around = list(scope.instance.lineage())
+        owner = next((each for each in around if each.kind is Kind.PART or each.kind in DATA), None)
+        if word == "this" and owner and owner.kind is Kind.PART:
+            return owner
+        while scope.declaration.kind is Kind.CONSTRAINT and scope.declaration.owner:
+            scope = self.outer(scope)
+        return scope.instance
+
+    # What an instance stands for
+
+    def denoted(self, instance: Instance) -> list[Instance]:
+        if (found := self._denoted.get(instance)) is None:
+            self._denoted[instance] = [instance]  # a cycle of names ends here
+            found = self._stands_for(instance)
+            self._denoted[instance] = found = self._members_of(instance) if found is None else found
+        return found
+
+    def is_itself(self, instance: Instance) -> bool:
+        return self.denoted(instance) == [instance]
+
+    def _members_of(self, instance: Instance) -> list[Instance]:
+        feature = instance.feature
+        if instance.kind is not Kind.PART or feature.is_single or feature.is_definition:
+            return self.copies.get(instance, [instance])
+        uses = (each for each in self.uses.get(feature.identity, ()) if each.feature.identity is not feature.identity)
+        subsets = [each for each in uses if instance.parent and each.is_in(instance.parent)]
+        if instance in self.copies and self.copies[instance] != [instance]:
+            return [*self.copies[instance], *subsets]
+        if instance.modifiers & anatomy.REFERRING:
+            return subsets or [instance]
+        # One instance stands for all, but for those that can differ from it.
+        differ = (e for e in subsets if any(one.has_body for one in e.feature.conforms - feature.conforms))
+        return [instance, *differ] if instance in self.copies else [instance]
+
+    def _stands_for(self, instance: Instance) -> list[Instance] | None:
+        feature, parent = instance.feature, instance.parent
+        if instance in self.bound:
+            return self.bound[instance]
+        if feature.is_definition or instance is self.root or parent is None:
+            return None
+        if parent.kind in _WITH_OWN_BINDINGS and (found := self._bound_in(parent, instance)):
+            return found
+        if feature.valued:
+            return self._named_by_value(instance, feature.valued)
+        for declaration in feature.declarations if instance.kind not in _RUN_AS_COPIES else ():
+            if (written := declaration.ancestry.references) and Modifier.VARIANT not in declaration.modifiers:
+                return self._named(instance, [written], Scope(instance, declaration))
+        if instance.modifiers & anatomy.REFERRING and instance.kind is Kind.PART:
+            for written, declaration in anatomy.subsetted(feature):
+                if (wholes := self.locate(written, Scope(instance, declaration))) and wholes[0].feature.is_single:
+                    return self.denoted(wholes[0])
+        if instance.kind in DATA and (parent.kind is Kind.STATE or parent.kind in STEPS):
+            for written, declaration in anatomy.foreign_redefinitions(feature):
+                return self.find(written, Scope(instance, declaration)) or None
+        if Modifier.SUBJECT in instance.modifiers:
+            outer = (each for above in parent.lineage() for each in above.having(Modifier.SUBJECT))
+            return next((self.denoted(each) for each in outer if each is not instance), None)
+        return None
+
+    def _named_by_value(self, instance: Instance, giver: Declaration) -> list[Instance] | None:
+        value, scope = giver.value, Scope(instance, giver)
+        if value is None or instance.kind in STEPS or instance.kind is Kind.CALC or isinstance(value, terms.Call):
+            return None
+        is_scalar = self.types.scalar(instance.feature) is not None
+        is_reference = instance.feature.direction is not None or not instance.modifiers.isdisjoint(anatomy.REFERRING)
+        if isinstance(value, terms.Context) and instance.kind is not Kind.ATTRIBUTE:
+            return [self._enclosing(instance)]
+        if instance.kind in _THINGS and not is_scalar:
+            is_copy = giver.binding is Binding.INITIAL and instance.kind is Kind.ITEM and not is_reference
+            return None if is_copy else self._named(instance, terms.items_of(value), scope)
+        if not (is_reference or instance.kind is Kind.REFERENCE) or giver.binding is Binding.INITIAL:
+            return None
+        found = self.find(value, scope)
+        if not found or any(each.feature.is_definition or self.types.literal(each.feature.own) for each in found):
+            return None
+        if found[0].kind in _THINGS and self.types.scalar(found[0].feature) is None:
+            return found
+        is_from_outside = instance.facing in (Modifier.IN, Modifier.INOUT) and instance.holder.kind in _THINGS
+        is_copied = instance.action and instance.facing is Modifier.IN and self.types.scalar(found[0].feature)
+        is_first_value = is_from_outside and giver.binding is Binding.DEFAULT
+        return found if is_reference and found[0].kind in DATA and not is_copied and not is_first_value else None
+
+    def _named(self, reference: Instance, written: Sequence[Term], scope: Scope) -> list[Instance] | None:
+        found = [(each, self.find(each, scope)) for each in written]
+        for term, targets in found:
+            if not targets and not self.is_absent(term, scope):
+                self.dangling[reference] = self.unknown(term, scope, f"a {reference.kind}")
+                return None
+        return [each for _, targets in found for each in targets]
+
+    def _enclosing(self, reference: Instance) -> Instance:
+        """What `self`, `this` or `that` is as its value: the nearest thing around it that fits its type."""
+        wanted = {each for each in reference.feature.classifiers if each.is_definition}
+        around = list(reference.lineage())[1:]
+        fitting = (each for each in around if wanted and wanted <= each.feature.conforms)
+        return next(fitting, None) or reference.part
+
+    def _bound_in(self, owner: Instance, feature: Instance) -> list[Instance]:
+        """A binding in the body of a constraint, a calculation, a requirement or a case gives a feature its value."""
+        if feature.feature.valued and feature.feature.valued.binding is not Binding.DEFAULT:
+            return []
+        for binding in (owner.of(each) for each in owner.feature.usages if each.kind is Kind.BINDING):
+            ends = list(ends_of(binding))
+            for (near, scope), (far, _) in (ends, ends[::-1]) if len(ends) == 2 else ():
+                is_named = declared(near) in feature.feature.declarations and isinstance(near, terms.Reference)
+                if is_named and (found := self.find(far, scope)) and found != [feature]:
+                    self.ledger.take(binding, Use.CONNECTOR)
+                    return found
+        return []
+
+    def referent(self, instance: Instance) -> Instance | None:
+        """What `perform a`, `exhibit s` or `satisfy r` runs a copy of."""
+        if instance.kind in _RUN_AS_COPIES:
+            for declaration in instance.feature.declarations:
+                if written := declaration.ancestry.references:
+                    found = self.locate(written, Scope(instance, declaration))[:1]
+                    is_smaller = found and len(found[0].feature.conforms) < len(instance.feature.conforms)
+                    return found[0] if is_smaller and not found[0].feature.is_definition else None
+        return None
+
+    def stored(self, value: Instance) -> Instance:
+        """A copy of an action or a requirement keeps a value where the original does, so that it can be named there."""
+        holder = value.holder
+        if holder is value or (holder.kind not in STEPS and holder.kind not in CONDITIONS):
+            return value
+        if holder.kind in STEPS and self.model.mentions.exposed.isdisjoint(value.feature.declarations):
+            return value
+        for copy in holder.lineage():
+            original = self.referent(copy) if copy.kind is not Kind.STATE else None
+            if original and (twin := counterpart(value, copy, original)):
+                if holder.kind in STEPS or (twin.feature.valued is value.feature.valued and not twin.feature.direction):
+                    return self.stored(twin)
+            if copy.kind not in _RUN_AS_COPIES:
+                break
+        return value
+
+
+def ends_of(connector: Instance) -> Iterator[tuple[Term, Scope]]:
+    feature = connector.feature
+    if feature.detailed and isinstance(feature.detail, terms.Connector) and feature.detail.ends:
+        yield from ((each, Scope(connector, feature.detailed)) for each in feature.detail.ends)
+        return
+    for end in connector.having(Modifier.END):
+        for declaration in end.feature.declarations:
+            if written := declaration.ancestry.references or declaration.value:
+                yield written, Scope(end, declaration)
+                break

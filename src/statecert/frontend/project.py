@@ -1,0 +1,184 @@
+"""Reads a project: its files, the systems in them, and its requirements."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+
+from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Source, Span
+from statecert.frontend.instance.anatomy import Anatomy
+from statecert.frontend.instance.choices import Choices, Key
+from statecert.frontend.instance.roots import Root, Roots
+from statecert.frontend.instance.world import World
+from statecert.frontend.problems import Problems
+from statecert.frontend.properties.numbering import numbered
+from statecert.frontend.properties.requirements import Requirements, requirement_id
+from statecert.frontend.semantic.model import SemanticModel
+from statecert.frontend.system import Options, Reading, read_system
+from statecert.frontend.workspace.reading import Place, read_workspace
+from statecert.model.system import Link, Logic, Project, Requirement, System
+from statecert.syntax.parser import collector_paused
+
+MAX_CONFIGURATIONS = 64
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    """The choices of the command line that bear on reading."""
+
+    import_dirs: Sequence[str | PathLike[str]] = ()
+    top: str | None = None
+    initial: Sequence[str] = ()
+    ltl: Sequence[str] = ()
+    ctl: Sequence[str] = ()
+    untimed: bool = False
+    ordered: bool = False
+    format: str = "auto"  # else the notation of the inputs, whatever their endings say
+
+
+def load_project(places: Iterable[Place], options: LoadOptions | None = None) -> Project:
+    """Never raises for bad input: what could not be read is among the diagnostics."""
+    loader = _Loader(options or LoadOptions())
+    with collector_paused(), loader.problems.collecting():
+        try:
+            loader.load(list(places))
+        except RecursionError:
+            raise error(Code.E_LIMIT, "the model is nested too deep, or an expression in it is too long") from None
+    return loader.project()
+
+
+class _Loader:
+    def __init__(self, options: LoadOptions) -> None:
+        self._options, self.problems, self._anatomy = options, Problems(), Anatomy()
+        texts = [(Logic.LTL, text) for text in options.ltl] + [(Logic.CTL, text) for text in options.ctl]
+        self._extra = [(logic, Span(Source(f"--{logic.value.lower()}", text), 0, len(text))) for logic, text in texts]
+        self._sources: Sequence[Source] = ()
+        self._requirements: Requirements | None = None
+        self._unchecked: dict[str, list[str]] = defaultdict(list)  # for each requirement, where else it is claimed
+        self._systems: list[System] = []
+        self._system_names: list[str] = []
+
+    def load(self, places: list[Place]) -> None:
+        workspace = read_workspace(places, self._options.import_dirs, self._options.format)
+        self._sources = workspace.sources
+        self.problems.add(*workspace.diagnostics)
+        model = SemanticModel(workspace, self.problems)
+        self._requirements = requirements = Requirements(model, self.problems)
+        directives = [directive for directive, _ in model.directives()]
+        for directive in (each for each in directives if each.word == "req"):
+            with self.problems.collecting():
+                requirements.link(directive)
+        if model.inputs:
+            roots = Roots(model, self._anatomy, self.problems)
+            roots.check_placement()
+            systems = [self._linked(each, requirements) for each in self._read(model, roots, requirements)]
+            self._systems = numbered(systems, directives, [*self._sources, *(span.source for _, span in self._extra)])
+        if not self._system_names and not self.problems.errors:
+            hint = "a system is a state with substates, or a part that holds one"
+            raise error(Code.E_NO_MACHINE, "there is no state machine in the input", help=hint)
+
+    def _read(self, model: SemanticModel, roots: Roots, requirements: Requirements) -> list[System]:
+        every = list(roots.found.values())
+        labels = Counter(each.instance.label for each in every)
+        names = {each: each.instance.path if labels[each.instance.label] > 1 else each.instance.label for each in every}
+        self._system_names = [name for root, name in names.items() if root.has_behaviour]
+        picked = [roots.picked(self._options.top)] if self._options.top and every else every
+        for claim in roots.stale_claims:
+            self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
+        systems, readings = [], []
+        for root in dict.fromkeys((*picked, *(every if requirements.all() else ()))):
+            found = self._configurations(model, root, names[root] if len(picked) > 1 and names[root] != root.instance.label else None)
+            read = [each.system for each in found if each.system]
+            is_needed = root.has_behaviour or len(read) < len(found) or any(each.properties for each in read)
+            if root not in picked or (len(read) < len(found) and not root.has_behaviour):
+                for name in {name for system in read for each in system.properties for name in each.requirements}:
+                    self._unchecked[requirements.canonical(name)].append(root.instance.label)
+            if root in picked and is_needed:
+                self._system_names += [] if root.has_behaviour or root not in names else [names[root]]
+                readings += found
+                systems += self._sound(model, root, found)
+        self._check_options(readings)
+        return systems
+
+    def _configurations(self, model: SemanticModel, root: Root, name: str | None) -> list[Reading]:
+        """One for each way to pick its variants and optional elements."""
+        given = self._options
+        options = Options(self._extra if root.has_behaviour else (), given.initial, given.untimed, given.ordered)
+        pending: list[dict[Key, int]] = [{}]
+        found: list[Reading] = []
+        while pending:
+            choices = Choices(pending.pop())
+            world = World(model, self._anatomy, root.way, choices)
+            reading = read_system(world, root.cases, options)
+            pending += reversed(list(choices.others()))
+            if reading.system and (name or choices.made):
+                label = (name or reading.system.name) + (f" ({', '.join(choices.made)})" if choices.made else "")
+                reading = reading._replace(system=replace(reading.system, name=label))
+            found.append(reading)
+            if len(found) == MAX_CONFIGURATIONS and pending:
+                return [_cut_short(each, root) for each in found]
+        return found
+
+    def _sound(self, model: SemanticModel, root: Root, readings: list[Reading]) -> list[System]:
+        """A formula may lack a name in some configurations. If it does in all, that is an error."""
+        self.problems.add(*(diagnostic for each in readings for diagnostic in each.diagnostics))
+        extra = {span for _, span in self._extra}
+        lost = [span for span in readings[0].unfitting if span not in extra and all(span in e.unfitting for e in readings)]
+        for span in lost:
+            self.problems.refuse(readings[0].unfitting[span])
+        broken = [each.span for each in self.problems.errors if each.code is Code.E_DIRECTIVE and each.span]
+        extents = [each.extent for each in self._anatomy.covered(root.instance.feature)] if broken else []
+        if lost or any(a.source is b.source and a.start <= b.start < a.end for a in extents for b in broken):
+            return []
+        return [
+            replace(each.system, properties=tuple(p for p in each.system.properties if p.span not in extra or p.span not in each.unfitting))
+            for each in readings
+            if each.system
+        ]
+
+    def _check_options(self, readings: list[Reading]) -> None:
+        read = [each for each in readings if each.system and each.system.machines]
+        for _, span in self._extra:
+            if read and all(span in each.unfitting for each in read):
+                self.problems.refuse(read[0].unfitting[span])
+        for name in self._options.initial:
+            if not any(name in each.used_initial_names for each in readings):
+                message = f"--initial {name} names no substate of a state that lacks an initial one"
+                self.problems.add(Diagnostic(Code.E_UNKNOWN_NAME, message))
+
+    @staticmethod
+    def _linked(system: System, requirements: Requirements) -> System:
+        canonical = requirements.canonical
+        properties = [replace(e, requirements=tuple(dict.fromkeys(map(canonical, e.requirements)))) for e in system.properties]
+        links = tuple(dict.fromkeys(Link(canonical(link.requirement), link.element) for link in system.links))
+        for each in properties:
+            for name in each.requirements:
+                requirements.mention(name, each.span)
+        for link in links:
+            requirements.mention(link.requirement, link.element.span if link.element else system.span)
+        return replace(system, properties=tuple(properties), links=links)
+
+    def project(self) -> Project:
+        order = {source.name: position for position, source in enumerate(self._sources)}
+
+        def place(diagnostic: Diagnostic) -> tuple[int, int, int]:
+            span = diagnostic.span
+            return (order.get(span.source.name, len(order)), span.line, span.start) if span else (-1, 0, 0)
+
+        requirements: Sequence[Requirement] = self._requirements.all() if self._requirements else ()
+        return Project(
+            tuple(self._sources),
+            tuple(self._systems),
+            tuple(replace(each, also_in=tuple(self._unchecked.get(each.id, ()))) for each in requirements),
+            tuple(sorted(self.problems.found, key=place)),
+            tuple(self._system_names),
+        )
+
+
+def _cut_short(reading: Reading, root: Root) -> Reading:
+    message = f"{root.instance.label} has more than {MAX_CONFIGURATIONS} configurations, and the rest are not verified"
+    hint = "pick some of its variants, in a part that specializes it"
+    system = reading.system and replace(reading.system, properties=tuple(replace(e, unprovable=message) for e in reading.system.properties))
+    warning = Diagnostic(Code.W_UNREAD, message, root.instance.span, help=hint)
+    return reading._replace(system=system, diagnostics=(*reading.diagnostics, warning))

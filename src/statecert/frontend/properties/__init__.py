@@ -1,0 +1,1 @@
+"""Properties, assumptions, requirements and claims."""

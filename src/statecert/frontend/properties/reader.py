@@ -1,0 +1,94 @@
+"""Reads the properties of one system."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from statecert.base.source import Span
+from statecert.frontend.behaviour.reader import Behaviour
+from statecert.frontend.expressions.calls import asserted_in
+from statecert.frontend.expressions.quantities import operation
+from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.ledger import Use
+from statecert.frontend.instance.reach import Reach
+from statecert.frontend.instance.tree import Instance
+from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undecidable
+from statecert.frontend.properties.claims import Claims
+from statecert.frontend.properties.constraints import Constraints
+from statecert.frontend.properties.formulas import Formulas, always
+from statecert.frontend.properties.ranges import Ranges
+from statecert.frontend.properties.stated import StatedProperties
+from statecert.frontend.properties.types import read_bounded_names
+from statecert.frontend.properties.vocabulary import Vocabulary
+from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
+from statecert.model.expr import Expr, Fact, Op, fold, node, variables_of
+from statecert.model.system import Logic, Property, System
+
+
+class Properties:
+    def __init__(
+        self, reach: Reach, behaviour: Behaviour, expressions: Expressions, cases: list[Instance], extra: Sequence[tuple[Logic, Span]]
+    ) -> None:
+        survey, ledger = reach.survey, reach.world.ledger
+        expressions.calls.states = {state: each.name for state, each in behaviour.states.items()}
+        self.catalogue = catalogue = Catalogue()
+        formulas = Formulas(survey, expressions, Vocabulary(survey, behaviour, expressions))
+        self.stated = StatedProperties(reach, behaviour, expressions, formulas, catalogue)
+        self._constraints = constraints = Constraints(reach, behaviour, expressions, catalogue)
+        self._ranges, self.claims = Ranges(reach, expressions, constraints), Claims(reach, constraints)
+        self.holders = list(dict.fromkeys((*survey.parts, *behaviour.states, *behaviour.transitions)))
+        for holder in self.holders:
+            with ledger.reading():
+                self.stated.read(holder)
+                self.claims.read_links(holder)
+        for logic, span in extra:
+            with ledger.reading():
+                catalogue.add(self.stated.plain(logic.value + UNNUMBERED, span, span, survey.root.scope(), logic))
+        stated = (*catalogue.all(), *self.stated.assumptions, *self.stated.fairness)
+        self.read_by_formulas = set(variables_of(*(each.formula for each in stated)))
+        for holder in self.holders:
+            if holder.feature.usages and (holder.kind not in DATA or holder is survey.root):
+                with ledger.reading():
+                    for constraint in asserted_in(holder):
+                        constraints.assertion_in(holder, constraint)
+                    self._ranges.read_in(holder)
+        self.claims.read_satisfactions(self.holders)
+        for claim in (each for each in survey.outside_claims if each.kind is Kind.CONSTRAINT):
+            with ledger.reading():
+                self._read_outside(claim, reach)
+        for case in cases:
+            with ledger.reading():
+                self.claims.read_case(case)
+        self.bounded_names = read_bounded_names(survey, expressions)
+        self._ranges.finish()
+        for name, text, span, flag, reason in behaviour.checks.found.values():
+            found = undecidable(name, text, span, "")
+            formula = always(operation(Op.NOT, flag), Logic.LTL)
+            catalogue.add(replace(found, formula=formula, undecidable=reason, remark="checked within each step"), name)
+
+    def _read_outside(self, constraint: Instance, reach: Reach) -> None:
+        """One in another system is checked there."""
+        world, owner = reach.world, constraint.parent or constraint
+        top = next(each for each in constraint.lineage() if each.parent and each.parent.kind is Kind.PACKAGE)
+        is_elsewhere = top.kind is Kind.STATE or (top.kind is not Kind.CONSTRAINT and world.anatomy.holds_machines(top.feature))
+        is_guest = world.is_inside(constraint)
+        is_claimed = Modifier.ASSERT in constraint.modifiers and (is_guest or not is_elsewhere)
+        is_claimed = is_claimed and self._constraints.is_about_the_system(constraint)
+        if owner.kind in DATA and (is_guest or is_claimed):
+            self._ranges.read(constraint, is_claimed)
+        elif is_claimed:
+            self._constraints.assertion(constraint)
+        world.ledger.take(constraint, Use.SETTLED)
+
+
+def with_strict_deadlines(system: System) -> System:
+    """A negative bound stands for one that is a tick less than its size."""
+    if all(each >= 0 for each in system.durations):
+        return system
+    tick = system.tick
+
+    def settled(part: Expr, operands: list[Expr]) -> Expr:
+        is_strict = part.op is Op.WITHIN_TIME and part.value < 0
+        return node(part.op, *operands, value=-part.value - tick if is_strict else part.value) if operands else part
+
+    return replace(system, properties=tuple(replace(e, formula=fold(e.formula, settled, {})) for e in system.properties))

@@ -1,0 +1,95 @@
+"""Which members of packages name which others. That finds what could bear on a system from outside it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.kinds import CONNECTORS, STEPS, Kind, Modifier
+from statecert.frontend.semantic.mistakes import shortenings
+from statecert.frontend.semantic.terms import Term
+
+_WITH_INSTANCES = (Kind.PART, Kind.STATE, Kind.ITEM, Kind.OCCURRENCE)
+
+
+def terms_of(declaration: Declaration) -> tuple[Term | terms.Detail | None, ...]:
+    return declaration.value, declaration.result, declaration.detail, declaration.ancestry.references
+
+
+def declarations_in(term: Term) -> Iterator[Declaration]:
+    """What each name in a chain resolves to, from the last to the first."""
+    while isinstance(term, terms.Member | terms.Index):
+        yield from filter(None, [declared(term)])
+        yield from term.rivals if isinstance(term, terms.Member) else ()
+        term = term.base
+    if isinstance(term, terms.Reference):
+        yield from (each for each in (*term.rivals, *reversed(term.path)) if isinstance(each, Declaration))
+
+
+def _acted_on(declaration: Declaration) -> Iterable[Term | None]:
+    """What it could change, send to, or let another name stand for."""
+    match declaration.detail:
+        case terms.Assignment(target=target):
+            return [target]
+        case terms.Send(via=via, to=to):
+            return [via, to]
+        case terms.Connector(ends=ends):
+            return ends
+    ancestry = declaration.ancestry
+    is_copy = declaration.kind is Kind.ATTRIBUTE and not declaration.direction and Modifier.REF not in declaration.modifiers
+    return [None if is_copy else declaration.value, ancestry.references, *(ancestry.redefines if declaration.value else ())]
+
+
+class Mentions:
+    def __init__(self, files: Iterable[Declaration]) -> None:
+        self._named: dict[Declaration, dict[Declaration, None]] = defaultdict(dict)
+        self._namers: dict[Declaration, list[Declaration]] = defaultdict(list)
+        self._reaching_in: dict[Declaration, list[Declaration]] = defaultdict(list)  # as `Pump::level` does
+        self._lost: dict[str, list[Declaration]] = defaultdict(list)  # by what a name that is not found looks like
+        self._acted_on: set[Declaration] = set()
+        self._position: dict[Declaration, int] = {}
+        self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
+        for declaration in (each for file in files for each in file.descendants() if each.kind is not Kind.PACKAGE):
+            self._add(declaration, declaration.outermost)
+
+    def _add(self, declaration: Declaration, top: Declaration) -> None:
+        self._position.setdefault(top, len(self._position))
+        ancestry, named = declaration.ancestry, self._named[top]
+        used = list(terms.names_in(*terms_of(declaration)))
+        for name in (*used, *ancestry.generals, *ancestry.redefines):
+            for other in (each.outermost for each in declarations_in(name) if each.kind is not Kind.PACKAGE):
+                if other is not top and other not in named:
+                    named[other] = None
+                    self._namers[other].append(top)
+        for name in used:
+            inner = list(declarations_in(name))[:-1]
+            self.exposed.update(each for each in inner if each.owner and each.owner.kind in STEPS)
+            start, is_claim = declared(terms.base_of(name)), isinstance(declaration.detail, terms.Satisfy)
+            if isinstance(base := terms.base_of(name), terms.Reference) and not base.path and not base.rivals:
+                for key in shortenings(base.names[0]):
+                    self._lost[key].append(top)
+            elif start and start.outermost is not top and (is_claim or start.outermost.is_definition):
+                is_general = is_claim or (not start.is_definition and start.outermost.kind in _WITH_INSTANCES)
+                if is_general or (name is not terms.base_of(name) and start.kind in _WITH_INSTANCES):
+                    self._reaching_in[start.outermost].append(top)
+        for name in terms.names_in(*_acted_on(declaration)):
+            self._acted_on.update(each.outermost for each in declarations_in(name) if each.outermost is not top)
+
+    def around(self, root: Declaration, covered: Collection[Declaration]) -> list[Declaration]:
+        """The members of packages, in the order of the text, that could write, bind, send to or constrain a system."""
+        top = root.outermost
+        used, seen = [top], {top}
+        for each in used:
+            fresh = [other for other in self._named[each] if other not in seen]
+            seen.update(fresh)
+            used += fresh
+        shared = [each for each in used if not each.is_definition and (each is top or each in self._acted_on)]
+        found = [*shared, *(other for each in covered for other in self._reaching_in.get(each, ()))]
+        found += (each for key in shortenings(top.label) for each in self._lost.get(key, ()) if not top.is_definition)
+        seen = {top, *found}
+        for each in found:
+            joined = self._named[each] if each.kind in CONNECTORS else ()
+            fresh = [e for e in (*self._namers[each], *(e for e in joined if not e.is_definition)) if e not in seen]
+            seen.update(fresh)
+            found += fresh if each is not top or not top.is_definition else []
+        return sorted({*found, top}, key=self._position.__getitem__)
