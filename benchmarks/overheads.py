@@ -11,7 +11,7 @@ from time import process_time
 from families import philosophers
 from measuring import measure
 from statecert.base.source import Source
-from statecert.elaborate.project import load_project
+from statecert.frontend.project import load_project
 from statecert.lower.commands import lower
 from statecert.syntax.parser import parse
 

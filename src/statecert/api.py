@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError, error
 from statecert.base.source import Source
-from statecert.elaborate.project import LoadOptions, load_project
 from statecert.engines.registry import ENGINES
 from statecert.export.formats import FORMATS, PICTURES, Request, export
+from statecert.frontend.project import LoadOptions, load_project
 from statecert.model.system import Project, System
 from statecert.requirements.matrix import trace_requirements
 from statecert.results.outcome import Results

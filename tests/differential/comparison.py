@@ -13,8 +13,8 @@ from differential.shortcuts import SETTINGS, forced
 from differential.state_graph import MOST_STEPS
 from differential.variants import renamed, reordered
 from statecert.base.source import Source
-from statecert.elaborate.project import LoadOptions, load_project
 from statecert.engines.nuxmv.engine import run_nuxmv
+from statecert.frontend.project import LoadOptions, load_project
 from statecert.model.chart import Trigger
 from statecert.verify.options import VerifyOptions
 from statecert.verify.running import verify_system

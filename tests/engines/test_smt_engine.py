@@ -8,11 +8,11 @@ import pytest
 from statecert.analysis.bounds import with_bounds
 from statecert.analysis.ranges import analyse_ranges
 from statecert.base.source import Source
-from statecert.elaborate.project import load_project
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.engines.smt import prover
 from statecert.engines.smt.engine import SmtEngine
 from statecert.engines.smt.method import Method
+from statecert.frontend.project import load_project
 from statecert.lower.commands import lower
 from statecert.lower.monitor import monitor_of
 from statecert.lower.witnesses import witness_of

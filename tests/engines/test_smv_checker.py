@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from statecert.base.diagnostics import Code, InputError
-from statecert.elaborate.project import load_project
 from statecert.engines.nuxmv.engine import Outcome, run_nuxmv
 from statecert.export.smv.model import export_smv
+from statecert.frontend.project import load_project
 from statecert.lower.commands import lower
 from statecert.lower.witnesses import witness_of
 from statecert.simulate.replay import replay

@@ -6,8 +6,8 @@ import pytest
 
 import statecert
 from statecert.base.source import Source
-from statecert.elaborate import files
-from statecert.elaborate.project import load_project
+from statecert.frontend.project import load_project
+from statecert.frontend.workspace import files
 
 MODEL = """package 'Café' {
     state def Machine {

@@ -18,7 +18,14 @@ from statecert.base.diagnostics import Code
 from statecert.results.outcome import Results
 
 MODELS = sorted((Path(__file__).parent / "models").glob("*/*.sysml"))
-ABOUT_THE_READING = (Code.W_FREE_NAME, Code.W_ACTION_NEVER_RUNS, Code.W_NO_EFFECT, Code.W_SHARED_ID, Code.W_INTERNAL)
+ABOUT_THE_READING = (
+    Code.W_UNREAD,
+    Code.W_FREE_NAME,
+    Code.W_ACTION_NEVER_RUNS,
+    Code.W_NO_EFFECT,
+    Code.W_SHARED_ID,
+    Code.W_INTERNAL,
+)
 
 
 def load(path: Path) -> statecert.Model:

@@ -18,10 +18,10 @@ from markdown_it import MarkdownIt
 
 import statecert
 from statecert.base.source import Source
-from statecert.elaborate.project import LoadOptions, load_project
 from statecert.export.svg import graphviz as svg_graphviz
 from statecert.export.svg.graph import placed
 from statecert.export.svg.layout import Layout
+from statecert.frontend.project import LoadOptions, load_project
 from statecert.model.system import System
 from statecert.report.readings import Reader
 from support.audit import generated

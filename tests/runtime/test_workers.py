@@ -13,7 +13,7 @@ import pytest
 
 import statecert
 from statecert.base.source import Source
-from statecert.elaborate.project import load_project
+from statecert.frontend.project import load_project
 from statecert.runtime import workers
 from statecert.runtime.cluster import Cluster
 from statecert.runtime.tasks import Task

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import statecert
-from statecert.elaborate.project import load_project
 from statecert.export.formats import Export, Request, export
+from statecert.frontend.project import load_project
 from statecert.model.system import Project
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from statecert.elaborate.project import load_project
+from statecert.frontend.project import load_project
 from statecert.model.system import System
 
 _INSTALLED = Path(__file__).resolve().parents[2] / ".ci" / "tools" / "bin"

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from statecert.cli import auditing, exporting, generating, messages, monitoring, reporting, simulation, verifying
 from statecert.cli.session import Session
-from statecert.elaborate.notations import FORMATS
+from statecert.frontend.workspace.notations import FORMATS
 from statecert.version import __version__
 
 _EXIT_CODES = """exit codes:

@@ -17,8 +17,8 @@ from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_o
 from statecert.cli.session import Session
 from statecert.cli.style import Style, printable
 from statecert.cli.writing import check_destinations, write
-from statecert.elaborate.files import model_files
-from statecert.elaborate.project import LoadOptions, load_project
+from statecert.frontend.project import LoadOptions, load_project
+from statecert.frontend.workspace.files import model_files
 
 INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # a run makes many objects that stay, and few cycles

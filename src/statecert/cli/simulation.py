@@ -6,7 +6,7 @@ from pathlib import Path
 from statecert.api import only_system
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.elaborate.files import read_source
+from statecert.frontend.workspace.files import read_source
 from statecert.model.text import counted
 
 

@@ -8,7 +8,7 @@ class UnreadError(InputError):
     """Valid text that has no meaning here. Whoever catches it must account for what that text could do."""
 
     def __init__(self, what: str, span: Span, help: str | None = None) -> None:
-        super().__init__(Diagnostic(Code.E_UNSUPPORTED, f"{what} is not supported", span, help=help))
+        super().__init__(Diagnostic(Code.E_UNSUPPORTED, f"{what} is not read", span, help=help))
         self.what, self.span, self.help = what, span, help
 
 

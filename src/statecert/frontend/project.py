@@ -88,9 +88,11 @@ class _Loader:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
         for root in dict.fromkeys((*picked, *(every if requirements.all() else ()))):
-            found = self._configurations(model, root, names[root] if len(picked) > 1 and names[root] != root.instance.label else None)
+            found = self._configurations(
+                model, root, names[root] if len(picked) > 1 and names[root] != root.instance.label else None
+            )
             read = [each.system for each in found if each.system]
-            is_needed = root.has_behaviour or len(read) < len(found) or any(each.properties for each in read)
+            is_needed = root.has_behaviour or any(each.has_claims for each in found)
             if root not in picked or (len(read) < len(found) and not root.has_behaviour):
                 for name in {name for system in read for each in system.properties for name in each.requirements}:
                     self._unchecked[requirements.canonical(name)].append(root.instance.label)
@@ -124,7 +126,9 @@ class _Loader:
         """A formula may lack a name in some configurations. If it does in all, that is an error."""
         self.problems.add(*(diagnostic for each in readings for diagnostic in each.diagnostics))
         extra = {span for _, span in self._extra}
-        lost = [span for span in readings[0].unfitting if span not in extra and all(span in e.unfitting for e in readings)]
+        lost = [
+            span for span in readings[0].unfitting if span not in extra and all(span in e.unfitting for e in readings)
+        ]
         for span in lost:
             self.problems.refuse(readings[0].unfitting[span])
         broken = [each.span for each in self.problems.errors if each.code is Code.E_DIRECTIVE and each.span]
@@ -132,7 +136,12 @@ class _Loader:
         if lost or any(a.source is b.source and a.start <= b.start < a.end for a in extents for b in broken):
             return []
         return [
-            replace(each.system, properties=tuple(p for p in each.system.properties if p.span not in extra or p.span not in each.unfitting))
+            replace(
+                each.system,
+                properties=tuple(
+                    p for p in each.system.properties if p.span not in extra or p.span not in each.unfitting
+                ),
+            )
             for each in readings
             if each.system
         ]
@@ -150,7 +159,9 @@ class _Loader:
     @staticmethod
     def _linked(system: System, requirements: Requirements) -> System:
         canonical = requirements.canonical
-        properties = [replace(e, requirements=tuple(dict.fromkeys(map(canonical, e.requirements)))) for e in system.properties]
+        properties = [
+            replace(e, requirements=tuple(dict.fromkeys(map(canonical, e.requirements)))) for e in system.properties
+        ]
         links = tuple(dict.fromkeys(Link(canonical(link.requirement), link.element) for link in system.links))
         for each in properties:
             for name in each.requirements:
@@ -179,6 +190,8 @@ class _Loader:
 def _cut_short(reading: Reading, root: Root) -> Reading:
     message = f"{root.instance.label} has more than {MAX_CONFIGURATIONS} configurations, and the rest are not verified"
     hint = "pick some of its variants, in a part that specializes it"
-    system = reading.system and replace(reading.system, properties=tuple(replace(e, unprovable=message) for e in reading.system.properties))
+    system = reading.system and replace(
+        reading.system, properties=tuple(replace(e, unprovable=message) for e in reading.system.properties)
+    )
     warning = Diagnostic(Code.W_UNREAD, message, root.instance.span, help=hint)
     return reading._replace(system=system, diagnostics=(*reading.diagnostics, warning))

@@ -13,6 +13,7 @@ from statecert.frontend.expressions.calls import text_of
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.reach import Reach, reach_of
 from statecert.frontend.instance.roles import Supply
+from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.world import World
 from statecert.frontend.properties.catalogue import undecidable
 from statecert.frontend.properties.ranges import without_spare_inputs
@@ -39,29 +40,34 @@ class Reading(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     unfitting: dict[Span, InputError]  # the formulas with a name that it does not have
     used_initial_names: frozenset[str]
+    has_claims: bool  # a requirement with something to check is claimed of it
 
 
 def read_system(world: World, cases: Sequence[Declaration], options: Options) -> Reading:
-    problems, system, unfitting, used = world.ledger.problems, None, {}, frozenset[str]()
+    problems, system, unfitting, used, has_claims = world.ledger.problems, None, {}, frozenset[str](), True
     with problems.collecting():
         reach = reach_of(world)
         expressions = Expressions(reach)
         behaviour = Behaviour(reach, expressions, options.initial_names, options.untimed, options.ordered)
         used = used.union(*(each.topology.used_initial_names for each in behaviour.charts))
         properties = Properties(reach, behaviour, expressions, list(map(world.place, cases)), options.extra_formulas)
-        unfitting = properties.stated.unfitting
+        unfitting, has_claims = properties.stated.unfitting, properties.constraints.has_requirements
         system = _assembled(reach, expressions, behaviour, properties, options)
-    return Reading(None if problems.errors else system, tuple(problems.found), unfitting, used)
+    return Reading(None if problems.errors else system, tuple(problems.found), unfitting, used, has_claims)
 
 
-def _assembled(reach: Reach, expressions: Expressions, behaviour: Behaviour, properties: Properties, options: Options) -> System:
+def _assembled(
+    reach: Reach, expressions: Expressions, behaviour: Behaviour, properties: Properties, options: Options
+) -> System:
     world, data = reach.world, expressions.data
     for claim in Sweep(world, properties.holders).lost_claims:
-        lost = undecidable(claim.name, text_of(claim), claim.feature.own.extent, f"a {claim.kind} in this place is not checked")
+        lost = undecidable(
+            claim.name, text_of(claim), claim.feature.own.extent, f"a {claim.kind} in this place is not checked"
+        )
         properties.catalogue.add(lost, claim.name or lost.id)
     data.check_guesses()
     machines, rendezvous = behaviour.machines()
-    elements: dict[object, State | Transition] = {}
+    elements: dict[Instance, State | Transition] = {}
     for chart in behaviour.charts:
         elements |= {**chart.states, **chart.transitions}
     system = System(
@@ -78,9 +84,16 @@ def _assembled(reach: Reach, expressions: Expressions, behaviour: Behaviour, pro
         options.untimed,
         start_order=behaviour.start_order,
     )
-    system = replace(system, properties=(*system.properties, *bounds_to_prove(expressions, system.statements(), properties.bounded_names)))
+    system = replace(
+        system,
+        properties=(*system.properties, *bounds_to_prove(expressions, system.statements(), properties.bounded_names)),
+    )
     attributes = [*_attributes(expressions, behaviour, properties), *_flags(behaviour)]
-    used = (*behaviour.read_values, *(each.flag for each in behaviour.checks.found.values()), *variables_of(*system.formulas))
+    used = (
+        *behaviour.read_values,
+        *(each.flag for each in behaviour.checks.found.values()),
+        *variables_of(*system.formulas),
+    )
     kept = (each.target for copies in data.kept_payloads.values() for each in copies)
     resets = (term for term, each in data.attributes.items() if each.role is Role.VARIABLE)
     system = replace(system, attributes=tuple(without_spare_inputs(attributes, (*used, *kept, *resets))))
@@ -88,7 +101,8 @@ def _assembled(reach: Reach, expressions: Expressions, behaviour: Behaviour, pro
     places = sum(each.term.sort is expressions.strings.sort for each in system.attributes)
     expressions.strings.close(places + fields * (1 + 2 * sum(each.capacity for each in machines)))
     system = replace(system, premises=(*behaviour.premises, *_held(reach, expressions)))
-    return with_consequences(with_strict_deadlines(system), world.ledger, data.gaps)
+    gaps = {each.term: data.gaps[each.term] for each in system.attributes if each.term in data.gaps}
+    return with_consequences(with_strict_deadlines(system), world.ledger, gaps)
 
 
 def _attributes(expressions: Expressions, behaviour: Behaviour, properties: Properties) -> Iterator[Attribute]:

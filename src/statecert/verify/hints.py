@@ -1,6 +1,6 @@
 """Advice that goes with a counterexample."""
 
-from statecert.elaborate.notations import notation_of
+from statecert.frontend.workspace.notations import notation_of
 from statecert.model.chart import Machine, Transition
 from statecert.model.expr import Expr, Fact, atoms_of
 from statecert.model.system import System

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import assert_never
 
-from statecert.elaborate.actions import FEWEST_ROUNDS, MOST_ROUNDS
 from statecert.export.charts.naming import Naming
 from statecert.export.charts.terms import Terms
+from statecert.frontend.behaviour.actions import FEWEST_ROUNDS, MOST_ROUNDS
 from statecert.model.chart import (
     AnyOrder,
     Assign,

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from statecert.elaborate.notations import EXPORT_MARK
 from statecert.export.charts.actions import indented
 from statecert.export.charts.chart import Chart
 from statecert.export.charts.declarations import Declarations
 from statecert.export.formats import Export, Request
 from statecert.export.identifiers import one_line
 from statecert.export.templates import render
+from statecert.frontend.workspace.notations import EXPORT_MARK
 from statecert.model.chart import History, Shape, State, Transition, Trigger
 from statecert.model.expr import Fact, atoms_of
 

@@ -1,11 +1,11 @@
 """A Graphviz drawing: a cluster for each state that has substates."""
 
-from statecert.elaborate.notations import EXPORT_MARK
 from statecert.export.charts.actions import braced
 from statecert.export.charts.chart import Chart
 from statecert.export.formats import Export, Request
 from statecert.export.identifiers import one_line
 from statecert.export.templates import render
+from statecert.frontend.workspace.notations import EXPORT_MARK
 from statecert.model.chart import History, Shape, State, Transition, Trigger
 
 _ENDS = {

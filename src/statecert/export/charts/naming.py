@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 
-from statecert.elaborate import library
 from statecert.export.identifiers import UnicodeIdentifiers
+from statecert.frontend import library
+from statecert.frontend.dialect.names import TYPES
+from statecert.frontend.workspace.imports import is_built_in
 from statecert.model.chart import Machine, Shape, State, read_by
 from statecert.model.expr import Expr, Op, Sort, walk
 from statecert.model.system import Role, System
@@ -13,12 +15,9 @@ from statecert.syntax.parser import GRAMMAR
 from statecert.syntax.tables import load_tables
 
 # No quotes can make these ordinary: the reader, or the export itself, gives them a meaning.
-_SPECIAL = (
-    frozenset(
-        """done start initial terminate self this that state otherwise result payload cmd event msg H history
+_SPECIAL = frozenset(
+    """done start initial terminate self this that state otherwise result payload cmd event msg H history
     deep_history Choice Junction Priority Deferred OnlyAtStart TemporalProperty DurationOf anytime""".split()
-    )
-    | library.PACKAGES
 )
 _FORMULA_WORDS = frozenset("G F X U W R AG AF AX EG EF EX AU EU AND OR NOT TRUE FALSE True False".split())
 _DIALECT_WORDS = frozenset(
@@ -54,7 +53,7 @@ def is_drawn(state: State) -> bool:
 
 
 def _is_special(name: str) -> bool:
-    return name in _SPECIAL or library.scalar(name) is not None
+    return name in _SPECIAL or name in TYPES or is_built_in(name) or bool(library.entry("ScalarValues").member(name))
 
 
 def _is_reserved(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Standard SysML v2. What the standard has no words for goes into `//@fsm:` comments, with a warning."""
 
 from statecert.base.source import Span
-from statecert.elaborate.notations import EXPORT_MARK
 from statecert.export.charts.actions import braced
 from statecert.export.charts.chart import Chart
 from statecert.export.charts.declarations import Declarations
@@ -9,6 +8,7 @@ from statecert.export.charts.naming import escaped
 from statecert.export.charts.terms import number
 from statecert.export.formats import Export, Request
 from statecert.export.templates import render
+from statecert.frontend.workspace.notations import EXPORT_MARK
 from statecert.model.chart import Block, Shape, State, Transition, Trigger, read_by, statements_in
 from statecert.model.expr import INT, variables_of
 from statecert.syntax.lexer import unquote

@@ -21,39 +21,84 @@ class Clause(NamedTuple):
 
 
 def _rows(treatment: Treatment, *rows: tuple[str, str, str] | tuple[str, str, str, tuple[Use, ...]]) -> list[Clause]:
-    return [Clause(symbols, written, treatment, *rest) for symbols, written, *rest in rows]  # type: ignore[arg-type]
+    return [Clause(symbols, written, treatment, *rest) for symbols, written, *rest in rows]
 
 
 _S, _T, _C, _R = Use.STATE, Use.TRANSITION, Use.CONNECTOR, Use.REQUIREMENT
 CLAUSES = [
     *_rows(
         Treatment.INTERPRETED,
-        ("start element block result branch head declared short_name name chained package def", "packages, definitions, usages and their names", ""),
-        ("import imported all alias aliased for public private protected", "`import`, `alias`, visibility", "an import that finds nothing is unread where it could declare a name in use"),
+        (
+            "start element block result branch head declared short_name name chained package def",
+            "packages, definitions, usages and their names",
+            "",
+        ),
+        (
+            "import imported all alias aliased for public private protected",
+            "`import`, `alias`, visibility",
+            "an import that finds nothing is unread where it could declare a name in use",
+        ),
         ("typed_by defined by specializes subsets conjugated", "`:`, `:>`, `~`", "a type that is not found is unread"),
         ("redefines", "`:>>`", "a value for something that its owner does not inherit is unread"),
         ("references", "`::>`", ""),
-        ("tag metadata about", "`#tag`, `@Metadata`", "our own metadata and semantic metadata are read, and the rest is inert"),
+        (
+            "tag metadata about",
+            "`#tag`, `@Metadata`",
+            "our own metadata and semantic metadata are read, and the rest is inert",
+        ),
         ("value default", "`=`, `:=`, `default`", "", (_S, _T, _C, _R)),
-        ("multiplicity unbounded", "`[n]`, `[a..b]`", "each number of parts is verified, and each choice of what is optional", (_S, _T)),
+        (
+            "multiplicity unbounded",
+            "`[n]`, `[a..b]`",
+            "each number of parts is verified, and each choice of what is optional",
+            (_S, _T),
+        ),
         ("in out inout", "`in`, `out`, `inout`", "", (_T, _C)),
         ("ref constant", "`ref`, `constant`", ""),
         ("variation variant", "`variation`, `variant`", "each variant is verified", (_T,)),
         ("abstract", "`abstract`", "it has no instances beside its subsets"),
         ("part item occurrence port attribute enum", "`part`, `item`, `occurrence`, `port`, `attribute`, `enum`", ""),
-        ("connection connect interface binding bind ends bound_ends end end_name to", "`connect`, `interface`, `bind`", "multiplicities that leave open which instances are joined are unread"),
+        (
+            "connection connect interface binding bind ends bound_ends end end_name to",
+            "`connect`, `interface`, `bind`",
+            "multiplicities that leave open which instances are joined are unread",
+        ),
         ("flow message carried of from", "`flow`, `message`", "a message between parts is inert"),
-        ("state exhibit parallel entry do exit history deferral", "`state`, `exhibit`, `parallel`, `entry`, `do`, `exit`, history, `defer`", "a `do` action that waits, or that could be interrupted, is unread"),
-        ("transition succession source first bare_source guard effect effect_action target then then_target else else_target terminating priority", "transitions and successions", ""),
-        ("accept bare_trigger payload when after at", "`accept`", "in an action it is unread, and so is a timer whose length varies"),
+        (
+            "state exhibit parallel entry do exit history deferral",
+            "`state`, `exhibit`, `parallel`, `entry`, `do`, `exit`, history, `defer`",
+            "a `do` action that waits, or that could be interrupted, is unread",
+        ),
+        (
+            "transition succession source first bare_source guard effect effect_action target then then_target else else_target terminating priority",
+            "transitions and successions",
+            "",
+        ),
+        (
+            "accept bare_trigger payload when after at",
+            "`accept`",
+            "in an action it is unread, and so is a timer whose length varies",
+        ),
         ("action perform", "`action`, `perform`", "one that runs beside the machines is unread"),
         ("send sent via receiver assign update expression_statement terminate", "`send`, `assign`, `terminate`", ""),
-        ("if if_action else_if while while_action loop until for_action variable condition", "`if`, `while`, `loop`, `for`", ""),
+        (
+            "if if_action else_if while while_action loop until for_action variable condition",
+            "`if`, `while`, `loop`, `for`",
+            "",
+        ),
         ("decide", "`decide`", "in an action that assigns or sends it is unread"),
         ("calc return", "`calc`", "one with statements is unread"),
         ("constraint assert assume require not formula", "`constraint`, `assert`, `assume`, `require`", ""),
-        ("requirement concern frame satisfy subject actor stakeholder verification verify objective", "`requirement`, `concern`, `satisfy`, `verification`", ""),
-        ("literal true false duration quantity bracketed unary chain operand conditional call argument construction access index sequence and or xor implies", "literals, names, units, operators, calls, `new`", ""),
+        (
+            "requirement concern frame satisfy subject actor stakeholder verification verify objective",
+            "`requirement`, `concern`, `satisfy`, `verification`",
+            "",
+        ),
+        (
+            "literal true false duration quantity bracketed unary chain operand conditional call argument construction access index sequence and or xor implies",
+            "literals, names, units, operators, calls, `new`",
+            "",
+        ),
     ),
     *_rows(
         Treatment.INERT,
@@ -62,14 +107,27 @@ CLAUSES = [
         ("view viewpoint rendering render expose filter", "views, and filters on imports", ""),
         ("allocation allocate dependency dependency_ends", "`allocate`, `dependency`", ""),
         ("case analysis use include", "analyses and use cases", ""),
-        ("derived individual event ordered nonunique crossing crosses", "`derived`, `individual`, `event`, `ordered`, `nonunique`, `crosses`", ""),
+        (
+            "derived individual event ordered nonunique crossing crosses",
+            "`derived`, `individual`, `event`, `ordered`, `nonunique`, `crosses`",
+            "",
+        ),
     ),
     *_rows(
         Treatment.UNREAD,
-        ("language rep", "`language`, `rep`", "on an attribute, or beside an expression, it is inert", (Use.PART, _S, _T, _C)),
+        (
+            "language rep",
+            "`language`, `rep`",
+            "on an attribute, or beside an expression, it is inert",
+            (Use.PART, _S, _T, _C),
+        ),
         ("snapshot timeslice", "`snapshot`, `timeslice`", "where it gives a value, or asserts something"),
         ("fork join merge", "`fork`, `join`, `merge`", "in an opaque action they are inert"),
-        ("classification istype hastype as meta query body_expression null", "casts, type tests, `->`, `.?`, sequences", ""),
+        (
+            "classification istype hastype as meta query body_expression null",
+            "casts, type tests, `->`, `.?`, sequences",
+            "",
+        ),
     ),
 ]
 UNREAD_ON = {symbol: each.unread_on for each in CLAUSES for symbol in each.symbols.split()}

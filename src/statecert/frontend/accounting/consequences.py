@@ -37,7 +37,12 @@ def with_consequences(system: System, ledger: Ledger, on_values: Mapping[Expr, l
 
 def _diagnostic(failure: UnreadError, is_felt: bool, is_doubt: bool) -> Diagnostic:
     if not is_felt:
-        return Diagnostic(Code.W_NO_EFFECT, f"{failure.what} is not read, and no verdict depends on it", failure.span, help=failure.help)
+        return Diagnostic(
+            Code.W_NO_EFFECT,
+            f"{failure.what} is not read, and no verdict depends on it",
+            failure.span,
+            help=failure.help,
+        )
     consequence = "nothing that it could affect is proved" if is_doubt else "what it could affect is unknown"
     return Diagnostic(Code.W_UNREAD, f"{failure.what} is not read, so {consequence}", failure.span, help=failure.help)
 
@@ -50,4 +55,8 @@ def _reason(failure: InputError) -> str:
 def _marked(found: Property, gaps: list[Gap]) -> Property:
     unknown = next((_reason(each.failure) for each in gaps if not each.is_doubt), None)
     doubt = next((_reason(each.failure) for each in gaps if each.is_doubt), None)
-    return replace(found, undecidable=unknown or found.undecidable, unprovable=doubt or found.unprovable) if gaps else found
+    return (
+        replace(found, undecidable=unknown or found.undecidable, unprovable=doubt or found.unprovable)
+        if gaps
+        else found
+    )

@@ -6,8 +6,9 @@ from itertools import combinations
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.frontend.accounting.clauses import UNREAD_ON
-from statecert.frontend.expressions.calls import is_formal
+from statecert.frontend.expressions.calls import asserted_in, is_formal
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.effects import changes_something, steps_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.world import World, ends_of
@@ -16,7 +17,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, STEPS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.mistakes import not_inherited
 from statecert.frontend.semantic.model import metadata_type
 
 _BEHAVIOURS = (Use.STATE, Use.TRANSITION, Use.ACTION)
@@ -33,7 +35,9 @@ class Sweep:
         self.lost_claims: list[Instance] = []  # constraints in places where they are not checked
         self._is_whole = not self._ledger.is_broken
         for instance, use in list(self._ledger.taken.items()):
-            if use is not Use.SETTLED:
+            if use is Use.IDLE:
+                self.lost_claims += (e for step in steps_in(instance) for e in asserted_in(step) if is_formal(e))
+            elif use is not Use.SETTLED:
                 self._check(instance, use)
         if twin := world.root.feature.own.twin:
             self._ledger.refuse(_duplicate(world.root.feature.own, twin))
@@ -41,11 +45,19 @@ class Sweep:
     def _check(self, instance: Instance, use: Use) -> None:
         for fault in self._faults(instance.feature, use):
             self._ledger.refuse(fault)
+        if (original := self._world.referent(instance)) and not original.feature.conforms <= instance.feature.conforms:
+            self._ledger.unread(
+                f"{instance.label}, which a binding makes more special than its declaration,", instance.span
+            )
         owner = instance.parent.feature if instance.parent else instance.feature
         for old in (each for each in instance.feature.declarations[1:] if each in owner.hidden):
             if self._world.anatomy.has_activity(self._world.model.features.of(old)) and use is not Use.DATA:
                 self._world.note_hidden(old, owner.hidden[old])
-        if (later := owner.homonyms.get(instance.feature)) and instance.parent and use not in (Use.CONSTRAINT, Use.TRANSITION):
+        if (
+            (later := owner.homonyms.get(instance.feature))
+            and instance.parent
+            and use not in (Use.CONSTRAINT, Use.TRANSITION)
+        ):
             if all(Modifier.PRIVATE not in each.own.modifiers for each in (later, instance.feature)):
                 self._world.note_hidden(instance.feature.own, later.own)
         if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or use in _CLAIMS:
@@ -55,10 +67,14 @@ class Sweep:
         if owner not in self._holders and self._is_whole:
             for directive in (each for one in owner.feature.classifiers for each in one.directives):
                 message = "this is in a state with no behaviour, or in something else that is not verified"
-                self._ledger.refuse(error(Code.E_DIRECTIVE, message, directive.span, "move it into a machine or its part"))
+                self._ledger.refuse(
+                    error(Code.E_DIRECTIVE, message, directive.span, "move it into a machine or its part")
+                )
         for feature in owner.feature.usages:
             is_stray_node = feature.kind in CONTROL_NODES and use in (Use.STATE, Use.TRANSITION)
-            if (is_stray_node or self._world.anatomy.has_activity(feature)) and owner.of(feature) not in self._ledger.taken:
+            if (is_stray_node or self._world.anatomy.has_activity(feature)) and owner.of(
+                feature
+            ) not in self._ledger.taken:
                 self._visit(owner.of(feature), use)
 
     def _visit(self, instance: Instance, around: Use) -> None:
@@ -84,8 +100,13 @@ class Sweep:
             return False
         if instance.kind is Kind.BINDING:  # it is read if the feature that it binds is
             owner = instance.parent.feature if instance.parent else feature
-            return any(isinstance(end, terms.Reference) and declared(end) in owner.by_declaration for end, _ in ends_of(instance))
-        return not self._world.anatomy.changes_something(feature)
+            ends = (
+                owner.by_declaration.get(declared(e) or feature.own)
+                for e, _ in ends_of(instance)
+                if isinstance(e, terms.Reference)
+            )
+            return any(each and (each.valued is None or each.valued.binding is Binding.DEFAULT) for each in ends)
+        return not changes_something(instance)
 
 
 def _duplicate(second: Declaration, first: Declaration) -> InputError:
@@ -113,12 +134,19 @@ def _faults_of(feature: Feature, use: Use) -> list[InputError]:
     ]
     for one, other in combinations((each for each in feature.declarations if each.name), 2):
         if one.owner is other.owner and other not in one.binder.inheritance.redefined(one):
-            found.append(UnreadError(f"both {one.name} and {other.name} redefining one feature", one.span, "write ':>'"))
+            found.append(
+                UnreadError(f"both {one.name} and {other.name} redefining one feature", one.span, "write ':>'")
+            )
     for member in (each for body in feature.classifiers for each in body.members) if use is not Use.METADATA else ():
         if twin := member.twin:
             found.append(_duplicate(member, twin))
         if use in _BEHAVIOURS:
             found += _slips_in(member, feature)
+    for local in feature.usages if (use is Use.ACTION or use in _CLAIMS) and not feature.missing else ():
+        written = (
+            each for each, one in anatomy.foreign_redefinitions(local) if any(e.binding for e in one.descendants())
+        )
+        found += (not_inherited(each, feature) for each in written)
     return found
 
 

@@ -15,7 +15,16 @@ from statecert.frontend.expressions.calls import asserted_in, is_formal, text_of
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.effects import OUTPUTS, is_exposed, mystery_in, sent_by, steps_in
+from statecert.frontend.instance.effects import (
+    OUTPUTS,
+    changes_something,
+    computed_by,
+    first_value_of,
+    is_exposed,
+    mystery_in,
+    sent_by,
+    steps_in,
+)
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
@@ -23,8 +32,8 @@ from statecert.frontend.instance.values import Written, field_in, given_to
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED
-from statecert.frontend.semantic.declarations import Declaration, declared
-from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, EDGES, INLINE, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.declarations import Declaration
+from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, EDGES, Binding, Kind, Modifier
 from statecert.model.chart import Assign, Block, Havoc, If, LoopLimit, Opaque, Statement, statements_in
 from statecert.model.expr import BOOL, INT, TRUE, Expr, Op, const, walk
 from statecert.model.system import Role
@@ -65,10 +74,13 @@ class Actions:
 
     def _block(self, action: Instance, is_ordered: bool = False) -> Block:
         self._note(action)
-        is_ordered |= self._is_ordered or any(Modifier.SEQUENCE in each.modifiers for each in action.feature.classifiers)
+        is_ordered |= self._is_ordered or any(
+            Modifier.SEQUENCE in each.modifiers for each in action.feature.classifiers
+        )
         try:
             frame = self._data.begin(action)
-            opening, statements = self._checks_of(action, is_end=False), self._statements(action, is_ordered)
+            opening = (*self._shared_first_values(action), *self._checks_of(action, is_end=False))
+            statements = self._statements(action, is_ordered)
             statements += self._checks_of(action, is_end=True)
         finally:
             del self._data.frames[action]
@@ -82,24 +94,28 @@ class Actions:
         feature = action.feature
         for other in (each for each in feature.classifiers if each.kind in _NOT_ACTIONS):
             hint = f"to give it a value, write 'assign {action.label} := ...'" if feature.valued else None
-            raise error(Code.E_TYPE, f"expected an action, found the {other.kind} {other.label}", feature.own.extent, hint)
+            raise error(
+                Code.E_TYPE, f"expected an action, found the {other.kind} {other.label}", feature.own.extent, hint
+            )
         for each in feature.classifiers:
             if each.kind is Kind.ACTION and each.value and not (each.ancestry.references or each.ancestry.variant):
                 raise UnreadError("an action with this value", each.value.span, "write 'action : Name { in x = ...; }'")
         if mystery := mystery_in(action):
             self._ledger.refuse(mystery)
         for step in anatomy.steps_of(feature):
-            if action.of(step).is_recursive and self._world.anatomy.changes_something(step):
+            if action.of(step).is_recursive and changes_something(action):
                 raise error(Code.E_LIMIT, f"{step.label} performs itself", step.span)
 
     def _statements(self, action: Instance, is_ordered: bool) -> Block:
-        is_opaque = not self._world.anatomy.changes_something(action.feature)
+        is_opaque = not changes_something(action)
         if is_opaque and not self._order_matters_in(action):
             havocs, name = self.outputs_of_opaque(action), opaque_name(action)
             return (Opaque(action.feature.own.extent, TRUE, havocs, name=name),) if name else havocs
         for node in (each for each in action.feature.usages if each.kind in CONTROL_NODES):
             raise UnreadError(f"a {node.kind} in an action that assigns or sends", node.own.extent)
-        if (counted := action.feature.counted) and any(not _is_one(each) for each in counted.multiplicity or () if each):
+        if (counted := action.feature.counted) and any(
+            not _is_one(each) for each in counted.multiplicity or () if each
+        ):
             raise UnreadError("an action with a multiplicity", counted.span, "write a 'for' loop or an 'if'")
         statements: Block = ()
         if action.feature.detailed:
@@ -121,7 +137,7 @@ class Actions:
             return True
         outputs = [each for _, each in values if each.feature.direction in OUTPUTS]
         is_conditional = any(each.kind in (Kind.IF, Kind.WHILE, Kind.FOR) for each in steps)
-        return any(_computed(each) or (is_conditional and self._is_seen_outside(each, opaque)) for each in outputs)
+        return any(computed_by(each) or (is_conditional and self._is_seen_outside(each, opaque)) for each in outputs)
 
     def outputs_of_opaque(self, action: Instance) -> tuple[Havoc, ...]:
         found: list[Havoc] = []
@@ -131,16 +147,21 @@ class Actions:
                 hint = "wait in a state, and make it the trigger of a transition"
                 self._ledger.unread("an action that waits with 'accept'", step.feature.own.extent, hint)
             for each in step.usages:
-                if each.kind in EDGES | CONTROL_NODES and not (each.having(Modifier.EFFECT) or each.having(Modifier.PAYLOAD)):
+                if each.kind in EDGES | CONTROL_NODES and not (
+                    each.having(Modifier.EFFECT) or each.having(Modifier.PAYLOAD)
+                ):
                     self._ledger.take(each, Use.SETTLED)  # they order steps that do nothing
-                elif each.feature.direction in OUTPUTS and _computed(each):
+                elif each.feature.direction in OUTPUTS and computed_by(each):
                     self._ledger.unread("an output that is computed all the while", each.span)
             found += self._outputs(step, OUTPUTS)
         return tuple(found)
 
     def _is_seen_outside(self, output: Instance, action: Instance) -> bool:
         world = self._world
-        return any(not e.is_in(action) or is_exposed(e) or self._roles.is_shared(world.stored(e)) for e in world.denoted(output))
+        return any(
+            not e.is_in(action) or is_exposed(e) or self._roles.is_shared(world.stored(e))
+            for e in world.denoted(output)
+        )
 
     def _outputs(self, action: Instance, directions: tuple[Modifier, ...]) -> Iterator[Havoc]:
         for output in (each for each in action.usages if each.feature.direction in directions):
@@ -152,7 +173,7 @@ class Actions:
                     kind = self._data.types.get(term, kind)
                     if kind.sort is None:
                         self._data.note_guess(term, leaf.span)
-                    yield Havoc(span, term, kind.low, kind.high)
+                    yield Havoc(span, term, kind.low, kind.high, self._roles.is_drawn(self._world.stored(leaf)))
 
     def _leaves(self, whole: Instance) -> Iterator[Instance]:
         for way in [()] if self._world.types.scalar(whole.feature) else self._world.types.leaves(whole.feature):
@@ -161,9 +182,16 @@ class Actions:
                 found = found.of(step)
             yield from self._world.denoted(found)
 
+    def _shared_first_values(self, action: Instance) -> Iterator[Statement]:
+        """A value that is one with an attribute outside the action still starts afresh at each call."""
+        for local in (each for each in action.fields if self._roles.is_shared(self._world.stored(each))):
+            given, holder = first_value_of(local), self._roles.of(local).holder
+            if given and given.binding is Binding.INITIAL and not holder.action and self._roles.is_written(holder):
+                yield from self._assign(local, given[:2], given.giver.extent)
+
     def _results(self, action: Instance) -> Block:
         """An output that is bound to an expression has its value when the action ends."""
-        outputs = ((each, _computed(each)) for each in action.fields if each.feature.direction is Modifier.OUT)
+        outputs = ((each, computed_by(each)) for each in action.fields if each.feature.direction is Modifier.OUT)
         assignments = (
             self._assign(target, (giver.value, Scope(output, giver)), giver.extent)
             for output, giver in outputs
@@ -176,7 +204,7 @@ class Actions:
         """What is asserted of a value that the action is given, or that it computes."""
         found: list[Statement] = []
         for local in action.fields:
-            is_computed = self._roles.is_written(local) and self._world.anatomy.changes_something(action.feature)
+            is_computed = self._roles.is_written(local) and changes_something(action)
             is_given = local.facing is not Modifier.OUT and (given_to(local) or not self._world.is_itself(local))
             for constraint in filter(is_formal, asserted_in(local)) if (is_computed if is_end else is_given) else ():
                 claim = constraint.name, text_of(constraint), constraint.feature.own.extent
@@ -190,7 +218,11 @@ class Actions:
         """The bounds of a variable are a property of configurations. Other values do not last until then."""
         term, data = assignment.target, self._data
         kind = data.types.get(term, UNTYPED)
-        if not limits(term, kind) or data.attributes[term].role is Role.VARIABLE or is_within(assignment.value, kind, data.interval):
+        if (
+            not limits(term, kind)
+            or data.attributes[term].role is Role.VARIABLE
+            or is_within(assignment.value, kind, data.interval)
+        ):
             return ()
         holder = data.values[term].holder
         text = limits_text(holder.label, kind)
@@ -231,11 +263,17 @@ class Actions:
         world, span = self._world, scope.declaration.extent
         for named in world.locate(detail.target, scope):
             is_pointer = not world.is_itself(named) and not named.feature.direction and named.kind is not Kind.ATTRIBUTE
-            if named.kind in (Kind.PART, Kind.OCCURRENCE) or is_pointer or (named.kind is Kind.PORT and not world.types.scalar(named.feature)):
+            if (
+                named.kind in (Kind.PART, Kind.OCCURRENCE)
+                or is_pointer
+                or (named.kind is Kind.PORT and not world.types.scalar(named.feature))
+            ):
                 raise UnreadError(f"making {named.label} refer to something else", span)
         target = world.require(detail.target, scope, "an attribute")
         if world.types.literal(target.feature.own) or target.feature.is_definition or target.kind not in DATA:
-            raise error(Code.E_TYPE, f"{target.label} is not an attribute, so it cannot be assigned", detail.target.span)
+            raise error(
+                Code.E_TYPE, f"{target.label} is not an attribute, so it cannot be assigned", detail.target.span
+            )
         return self._assign(target, (detail.value, scope), span)
 
     def _assign(self, target: Instance, written: Written, span: Span) -> Block:
@@ -249,7 +287,13 @@ class Actions:
             leaf = target
             for step in way:
                 value, leaf = value and field_in(value, leaf, leaf.of(step)), leaf.of(step)
-            if value is None and (giver := leaf.feature.valued) and giver.value and giver.owner and giver.owner.is_definition:
+            if (
+                value is None
+                and (giver := leaf.feature.valued)
+                and giver.value
+                and giver.owner
+                and giver.owner.is_definition
+            ):
                 value = giver.value, Scope(leaf, giver)
             if value is None:
                 raise error(Code.E_TYPE, f"this gives no value for {leaf.label}", written[0].span)
@@ -336,15 +380,3 @@ class Actions:
 
 def _is_one(bound: terms.Term) -> bool:
     return isinstance(bound, terms.Literal) and bound.value == 1
-
-
-def _computed(output: Instance) -> Declaration | None:
-    """The declaration that binds an output to an expression, and not to something outside its action."""
-    for each in output.feature.declarations if output.feature.direction is Modifier.OUT else ():
-        if each.value and each.binding is Binding.FIXED and output.parent:
-            named = output.world.locate(each.value, Scope(output, each))
-            is_literal = (found := declared(each.value)) and output.world.types.literal(found)
-            is_lost = isinstance(each.value, terms.Named | terms.Context) and not named
-            if not is_lost and (is_literal or not named or named[0].is_in(output.parent) or named[0].kind is Kind.CALC):
-                return each
-    return None

@@ -24,7 +24,12 @@ MAX_QUEUE = 64
 class Environment:
     def __init__(self, reach: Reach, expressions: Expressions, routing: Routing, sending: Sending) -> None:
         self._reach, self._world, self._survey, self._ledger = reach, reach.world, reach.survey, reach.world.ledger
-        self._expressions, self._events, self._routing, self._sending = expressions, expressions.events, routing, sending
+        self._expressions, self._events, self._routing, self._sending = (
+            expressions,
+            expressions.events,
+            routing,
+            sending,
+        )
         self._forced: dict[Instance, list[EventType]] = {machine: [] for machine in reach.survey.machines}
         self._ranged: set[EventType] = set()
         self._ports: dict[Instance, list[Instance]] = {}
@@ -79,7 +84,9 @@ class Environment:
         if len(found) != 1 and (declared := self._world.find(name, scope)):
             found = [self._events.declared(declared[0])]
         if len(found) > 1:
-            raise error(Code.E_AMBIGUOUS_NAME, f"'{name.span.text}' could be {found[0].path} or {found[1].path}", name.span)
+            raise error(
+                Code.E_AMBIGUOUS_NAME, f"'{name.span.text}' could be {found[0].path} or {found[1].path}", name.span
+            )
         if not found:
             raise self._world.unknown(name, scope, "an event", (event.names[-1] for event in accepted))
         if not any(found[0].is_a(each) for each in accepted):
@@ -88,7 +95,9 @@ class Environment:
 
     def _add_meeting(self, event: EventType, machines: list[Instance], span: Span) -> None:
         if len(machines) < 2:
-            raise error(Code.E_DIRECTIVE, "a rendezvous needs two machines or more", span, "write @fsm:sync in their part")
+            raise error(
+                Code.E_DIRECTIVE, "a rendezvous needs two machines or more", span, "write @fsm:sync in their part"
+            )
         kinds = list(self._kinds_of(event))
         for machine in machines:
             if any((machine, each) in self._routing.senders for each in (event, *kinds)):
@@ -160,7 +169,9 @@ class Environment:
         if event not in self._ranged:
             self._ranged.add(event)
             own = self._events.known.get(event.keys[1]) if event.example and isinstance(event.keys[0], str) else None
-            event.ranges += dict.fromkeys(each for one in (own, event) if one for each in ranges_of(self._expressions, one))
+            event.ranges += dict.fromkeys(
+                each for one in (own, event) if one for each in ranges_of(self._expressions, one)
+            )
         return event
 
 

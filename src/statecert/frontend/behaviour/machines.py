@@ -14,7 +14,7 @@ from statecert.frontend.behaviour.topology import Edge, Topology, is_termination
 from statecert.frontend.expressions.quantities import in_base_units, operation
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.annotations import metadata_of, setting_of
-from statecert.frontend.instance.effects import steps_in
+from statecert.frontend.instance.effects import changes_something, steps_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.library import TIME
@@ -64,9 +64,15 @@ class MachineReader:
         self.transitions: dict[Instance, Transition] = {}
         used = Counter[str]()
         for edge in topology.edges:
-            named = edge.written.instance if edge.written and edge.written.instance and edge.written.instance.name else None
+            named = (
+                edge.written.instance if edge.written and edge.written.instance and edge.written.instance.name else None
+            )
             label = f"{'start' if edge.is_initial else edge.source.name}->{(edge.target or edge.source).name}"
-            path = named.path if named else f"{(edge.written.owner if edge.written else edge.source).path}.({label}@{edge.span.line})"
+            path = (
+                named.path
+                if named
+                else f"{(edge.written.owner if edge.written else edge.source).path}.({label}@{edge.span.line})"
+            )
             used[path] += 1
             self.paths[edge] = path if used[path] == 1 else f"{path}#{used[path]}", named.label if named else label
 
@@ -120,9 +126,10 @@ class MachineReader:
     def _read_actions(self, state: Instance, draft: Draft) -> None:
         draft.entry, draft.exit = self._block(state.having(Modifier.ENTRY)), self._block(state.having(Modifier.EXIT))
         for activity in state.having(Modifier.DO):
-            if not self._world.anatomy.changes_something(activity.feature):
+            if not changes_something(activity):
                 draft.activities += (opaque_name(activity) or draft.name,)
-                draft.ongoing += self._readers.actions.outputs_of_opaque(activity)
+                outputs = self._readers.actions.outputs_of_opaque(activity)
+                draft.ongoing += tuple(each for each in outputs if not each.is_implied)  # inputs change by themselves
             elif not self._is_ordered or any(map(is_placeholder, steps_in(activity))):
                 hint = "make it the entry action, or assume with //@fsm:ordered that it ends with that"
                 raise UnreadError("a do action that assigns or sends, and can be interrupted,", activity.span, hint)
@@ -167,7 +174,9 @@ class MachineReader:
                 if self._readers.untimed:
                     read.trigger = Trigger.UNSCHEDULED
                 elif delay is None:
-                    raise UnreadError("a timer whose length varies", argument.span, "--untimed lets it expire at any time")
+                    raise UnreadError(
+                        "a timer whose length varies", argument.span, "--untimed lets it expire at any time"
+                    )
                 else:
                     read.trigger, read.delay, read.repeats = Trigger.TIMER, delay, repeats
             case _:
@@ -190,7 +199,9 @@ class MachineReader:
             raise error(Code.E_TYPE, "this transition has two priorities", written.span)
         return values[0] if values else None
 
-    def machine(self, name: str, external: tuple[Signal, ...], capacity: int | None, resets: Mapping[Instance, Block]) -> Machine:
+    def machine(
+        self, name: str, external: tuple[Signal, ...], capacity: int | None, resets: Mapping[Instance, Block]
+    ) -> Machine:
         """`resets` gives the values of each state their first values."""
         is_reentered = any(edge.target is self.outline.root for edge in self.topology.edges[1:])
         for state, draft in self.outline.drafts.items():
@@ -205,8 +216,12 @@ class MachineReader:
             if edge in self._accepted:
                 read.effect = (*self._expressions.data.kept_payloads.get(self._accepted[edge][1], ()), *read.effect)
             target, is_named = frozen[edge.target] if edge.target else None, bool(instance and instance.name)
-            ends = edge.span, frozen[edge.source], target
-            transitions.append(Transition(*self.paths[edge], *ends, history=edge.history, is_named=is_named, **vars(read)))
+            (path, label), source = self.paths[edge], frozen[edge.source]
+            transitions.append(
+                Transition(
+                    path, label, edge.span, source, target, history=edge.history, is_named=is_named, **vars(read)
+                )
+            )
             self.transitions |= {instance: transitions[-1]} if instance else {}
         return Machine(self.outline.instance.path, name, top, tuple(transitions), external, capacity, self._is_ordered)
 

@@ -68,7 +68,9 @@ def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Ite
         if found in steps or (isinstance(term, terms.Named) and term.name in ("start", "done")):
             return found if found in steps else None
         if found:
-            raise UnreadError("a succession to something that is no step of this body", term.span, "write 'then perform'")
+            raise UnreadError(
+                "a succession to something that is no step of this body", term.span, "write 'then perform'"
+            )
         raise world.unknown(term, scope, "a step of this action")
 
     for body in reversed(action.feature.classifiers):
@@ -89,7 +91,13 @@ def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Ite
                 if not (detail.source and detail.target):
                     previous = target if detail.target else source
             elif inner and inner.kind is Kind.FLOW and Modifier.SUCCESSION in inner.modifiers:
-                ends = [each for written in ends_of(inner) for one in world.locate(*written) for each in one.lineage() if each in steps]
+                ends = [
+                    each
+                    for written in ends_of(inner)
+                    for one in world.locate(*written)
+                    for each in one.lineage()
+                    if each in steps
+                ]
                 yield from [(ends[0], ends[1])] if len(ends) == 2 else ()
 
 
@@ -123,7 +131,9 @@ class Ordering:
             if isinstance(each, Steps):
                 found += self._interleaved(each) if _has_a_race(each) else self.resolved(each.when_true)
             elif isinstance(each, If) and any(isinstance(inner, Steps) for inner in statements_in([each])):
-                found.append(replace(each, when_true=self.resolved(each.when_true), when_false=self.resolved(each.when_false)))
+                found.append(
+                    replace(each, when_true=self.resolved(each.when_true), when_false=self.resolved(each.when_false))
+                )
             else:
                 found.append(each)
         return tuple(found)
@@ -135,7 +145,9 @@ class Ordering:
         orders = list(islice(_distinct_orders([_access((each,)) for each in atoms], earlier), MAX_ORDERS + 1))
         if len(orders) > MAX_ORDERS or orders[-1] is None:
             what = f"an action whose steps can run in more than {MAX_ORDERS} orders that differ"
-            self._ledger.doubt(what, steps.span, "order them with 'then', or assume the text's order with //@fsm:ordered")
+            self._ledger.doubt(
+                what, steps.span, "order them with 'then', or assume the text's order with //@fsm:ordered"
+            )
         others = (tuple(atoms[each] for each in order) for order in orders[1:MAX_ORDERS] if order)
         return (AnyOrder(steps.span, (_as_written(steps.when_true), *others)),)
 
@@ -209,7 +221,9 @@ def _distinct_orders(accesses: list[_Access], earlier: list[frozenset[int]]) -> 
         finished = set(done)
         left = [each for each in range(len(accesses)) if each not in finished]
         ready = [each for each in left if earlier[each] <= finished and each not in asleep]
-        free = next((e for e in ready[:1] if not any(o != e and accesses[e].conflicts(accesses[o]) for o in left)), None)
+        free = next(
+            (e for e in ready[:1] if not any(o != e and accesses[e].conflicts(accesses[o]) for o in left)), None
+        )
         branches = []
         for position, each in enumerate(ready if free is None else [free]):
             still = (other for other in (*asleep, *ready[:position]) if not accesses[each].conflicts(accesses[other]))

@@ -117,7 +117,9 @@ class Outline:
                     self._ledger.taken[inner] = Use.SETTLED
                 if (inner in self.drafts or member.kind is Kind.TERMINATE) and Modifier.THEN in member.modifiers:
                     scope, span = Scope(inner, member), member.extent
-                    self.transitions.append(WrittenTransition(None, terms.Transition(), scope, span, owner, previous, inner))
+                    self.transitions.append(
+                        WrittenTransition(None, terms.Transition(), scope, span, owner, previous, inner)
+                    )
                 is_start = Modifier.ENTRY in member.modifiers or (member.is_bare and member.name == "initial")
                 previous = inner if is_start or inner in self.drafts else previous
 

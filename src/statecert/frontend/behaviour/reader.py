@@ -24,7 +24,9 @@ _IN_ORDER = "regions, machines and the steps of actions go in the order of the t
 
 
 class Behaviour:
-    def __init__(self, reach: Reach, expressions: Expressions, initial: Collection[str], untimed: bool, ordered: bool) -> None:
+    def __init__(
+        self, reach: Reach, expressions: Expressions, initial: Collection[str], untimed: bool, ordered: bool
+    ) -> None:
         self._survey, self._data = reach.survey, expressions.data
         self.routing, self.checks = Routing(reach), Checks(reach.survey.root)
         sending = Sending(reach, expressions, self.routing, self.checks)
@@ -88,7 +90,9 @@ class Behaviour:
             if state and all(each.is_in(state) for each in value.members) and value.supply is not Supply.PARAMETER:
                 kind, first = self._data.types[term], attribute.initial
                 span = attribute.span
-                found[state] += (Assign(span, term, first, True) if first else Havoc(span, term, kind.low, kind.high, True),)
+                found[state] += (
+                    Assign(span, term, first, True) if first else Havoc(span, term, kind.low, kind.high, True),
+                )
         return found
 
     def _short_names(self) -> list[str]:

@@ -58,8 +58,14 @@ class Routing:
         for machine, _ in found:
             self.senders[machine, event].append(sender)
         others = self.acceptors_of(event)
-        if others and not self._interested([each for each, _ in found], event, False) and self._ends_inside(event, send, scope, own, bool(found)):
-            message = f"{self._survey.owner(others[0]).label} accepts {event.names[-1]}, and this send does not reach it"
+        if (
+            others
+            and not self._interested([each for each, _ in found], event, False)
+            and self._ends_inside(event, send, scope, own, bool(found))
+        ):
+            message = (
+                f"{self._survey.owner(others[0]).label} accepts {event.names[-1]}, and this send does not reach it"
+            )
             hint = "say where it goes with 'to' or 'via'"
             self._world.ledger.problems.add(Diagnostic(Code.W_NO_EFFECT, message, scope.declaration.extent, help=hint))
         return found
@@ -135,9 +141,9 @@ class Routing:
             found |= {each: port for each in owned if each not in found and self._accepts_from_anywhere(each, event)}
             if must_land and not any(machine in found for machine in owned):
                 found |= dict.fromkeys(self._interested(owned, event, self._ports.is_terminal(port)), port)
-        for machine, port in found.items():
-            if port and not own.is_in(port.part) and self._interested([machine], event, False):
-                self._check_direction(port, event, Modifier.OUT)
+        for machine, way_in in found.items():
+            if way_in and not own.is_in(way_in.part) and self._interested([machine], event, False):
+                self._check_direction(way_in, event, Modifier.OUT)
         return sorted(found.items(), key=lambda item: self._survey.position[item[0]])
 
     def _check_direction(self, port: Instance, event: EventType, wrong: Modifier) -> None:
@@ -153,7 +159,9 @@ class Routing:
             raise UnreadError("sending to a substate", span, "if it is the target, write 'then' for 'to'")
         if receiver.feature.is_definition and receiver not in self._owned:
             raise error(Code.E_TYPE, f"{receiver.label} is a definition; send to a usage of it", span)
-        for written, declaration in anatomy.subsetted(receiver.feature) if receiver.modifiers & anatomy.REFERRING else ():
+        for written, declaration in (
+            anatomy.subsetted(receiver.feature) if receiver.modifiers & anatomy.REFERRING else ()
+        ):
             parts = self._world.find(written, Scope(receiver, declaration))
             if any(self._interested(self._owned.get(each, []), event, False) for each in parts):
                 hint = f"give {receiver.label} a value, as in '= {written.span.one_line}#(1)'"

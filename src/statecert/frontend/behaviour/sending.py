@@ -1,5 +1,7 @@
 """The event and the payload of a `send`."""
 
+from itertools import pairwise
+
 from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.payloads import condition_of, constraints_on, kept_in_range
@@ -53,25 +55,37 @@ class Sending:
         checks = self._checked(event, given, reached, self._routing.port(send.via, scope) if reached else None, span)
         return (*opening, *checks, Send(span, event.path, payload, receivers))
 
-    def _checked(self, event: EventType, given: dict[Expr, Expr], reached: list[Arrival], via: Instance | None, span: Span) -> Block:
+    def _checked(
+        self, event: EventType, given: dict[Expr, Expr], reached: list[Arrival], via: Instance | None, span: Span
+    ) -> Block:
         """What the system puts in a payload is no assumption, so its range is a property."""
         found: list[Statement] = []
         for way, term in event.fields.items():
             kind = event.types[term]
-            if term in given and limits(term, kind) and not is_within(given[term], kind, self._expressions.data.interval):
-                name, holds = ".".join((event.names[-1], *(each.label for each in way))), limits(given[term], kind)
+            if (
+                term in given
+                and limits(term, kind)
+                and not is_within(given[term], kind, self._expressions.data.interval)
+            ):
+                name, ends = ".".join((event.names[-1], *(each.label for each in way))), limits(given[term], kind)
                 place = way[-1].span if way else span
-                found += self._checks.record(f"{name}.type", limits_text(name, kind), place, operation(Op.AND, *holds))
-        items = (each for port in filter(None, (via, *(port for _, port in reached))) for each in items_for(port, event))
+                found += self._checks.record(f"{name}.type", limits_text(name, kind), place, operation(Op.AND, *ends))
+        items = (
+            each for port in filter(None, (via, *(port for _, port in reached))) for each in items_for(port, event)
+        )
         views = [event, *(self._events.narrowed(event, each) for each in items if narrows(each, event))]
-        for view, constraint in {e.feature.own: (view, e) for view in views[::-1] for e in constraints_on(view)}.values():
+        for view, constraint in {e.feature.own: (one, e) for one in views[::-1] for e in constraints_on(one)}.values():
             claim = constraint.name, text_of(constraint), constraint.feature.own.extent
             try:
                 holds = condition_of(self._expressions, view, constraint)
             except UnreadError as failure:
                 self._checks.leave_open(*claim, str(failure))
                 continue
-            found += self._checks.record(*claim, substitute(holds, given)) if given.keys() >= set(variables_of(holds)) else ()
+            found += (
+                self._checks.record(*claim, substitute(holds, given))
+                if given.keys() >= set(variables_of(holds))
+                else ()
+            )
         return tuple(found)
 
     def event(self, sent: Term, scope: Scope) -> tuple[EventType, Written | None]:
@@ -111,7 +125,7 @@ class Sending:
     def _as_made(self, usage: Instance, typed: EventType, sent: Term) -> tuple[EventType, Written | None] | None:
         """`item e : Alarm = new Fire()` is a `Fire`. Where nothing fixes its kind, that must not matter."""
         given = given_to(usage) if not self._world.types.scalar(usage.feature) else None
-        if given is None or usage in self._roles.replaced or usage.facing is not None and not usage.action:
+        if given is None or usage in self._roles.replaced or (usage.facing is not None and not usage.action):
             self._check_is_told(typed, sent)
             return None
         made = self.event(given.term, given.scope)
@@ -120,7 +134,10 @@ class Sending:
         return made if made[0] is not typed and made[0].is_a(typed) else None
 
     def _check_is_told(self, general: EventType, sent: Term) -> None:
-        if any(each is not general and self._routing.acceptors_of(each) != self._routing.acceptors_of(general) for each in self._events.kinds[general.keys[0]]):
+        if any(
+            each is not general and self._routing.acceptors_of(each) != self._routing.acceptors_of(general)
+            for each in self._events.kinds[general.keys[0]]
+        ):
             raise UnreadError("passing on an event whose specializations are told apart", sent.span)
 
     def _check_numbers(self, sent: EventType, receiver: Instance, span: Span) -> None:
@@ -140,16 +157,23 @@ class Sending:
 
         for other, _ in self._routing.accepted.get(receiver, ()):
             for one, every in ((sent, other), (other, sent)):
-                is_mixed = (value := literal(one)) and not literal(every) and every.fields.get((), TRUE).sort is value.sort
+                is_mixed = (
+                    (value := literal(one)) and not literal(every) and every.fields.get((), TRUE).sort is value.sort
+                )
                 if is_mixed and (one is sent or not (named and types.literal(named))):
                     what = f"taking {every.names[-1]} both as a payload and by its literal {one.names[-1]}"
                     raise UnreadError(what, written.span, "accept the enumeration, and compare its value in a guard")
 
     def _field(self, event: EventType, way: Way, value: Written | None) -> Written | None:
-        if not way and value and isinstance(value[0], terms.Call) and (value[0].is_new or declared(value[0].callee) in event.keys):
+        if (
+            not way
+            and value
+            and isinstance(value[0], terms.Call)
+            and (value[0].is_new or declared(value[0].callee) in event.keys)
+        ):
             return (value[0].arguments[0], value[1]) if len(value[0].arguments) == 1 else None
         steps = event.steps_to(way)
-        for whole, field in zip(steps, steps[1:], strict=False):
+        for whole, field in pairwise(steps):
             value = value and field_in(value, whole, field)
             if value is None and (giver := field.feature.valued) and giver.value:
                 value = giver.value, Scope(field, giver)

@@ -14,10 +14,11 @@ from statecert.frontend.dialect import names as dialect
 from statecert.frontend.instance.annotations import directives_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
-from statecert.frontend.semantic.kinds import STATE_ACTIONS, Kind, Modifier
+from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.frontend.workspace.notations import notation_of
 from statecert.model.chart import History, Shape
 from statecert.syntax.directives import state_settings
@@ -81,7 +82,9 @@ class Topology:
             raise UnreadError("a branch of a choice with a trigger, or without a target,", written.span)
         if is_initial and source.shape is Shape.PARALLEL:
             if detail.guard or detail.effect or target not in source.children:
-                raise UnreadError("an initial transition in a parallel state", written.span, "all its regions are entered")
+                raise UnreadError(
+                    "an initial transition in a parallel state", written.span, "all its regions are entered"
+                )
             return
         self.edges.append(Edge(source, target, written.span, written, is_initial, history))
 
@@ -89,7 +92,10 @@ class Topology:
         effect = written.scope.instance.child(terminate) or written.scope.instance
         self._ledger.take(effect, Use.SETTLED)
         for named in terminate.detail.items if isinstance(terminate.detail, terms.Listed) else ():
-            if not isinstance(named, terms.Context) and self._world.one(named, effect.scope()) is not written.owner.instance:
+            if (
+                not isinstance(named, terms.Context)
+                and self._world.one(named, effect.scope()) is not written.owner.instance
+            ):
                 raise UnreadError(f"terminating anything but {written.owner.name} from here", named.span)
 
     def _located(self, end: terms.Term, scope: Scope, owner: Draft) -> Instance | None:
@@ -104,7 +110,13 @@ class Topology:
         """The state in `S.done`, `S::start` or `S.H`."""
         if isinstance(end, terms.Reference) and len(end.names) == 1:
             return None
-        base = end.base if isinstance(end, terms.Member) else end._replace(names=end.names[:-1], path=end.path[: len(end.names) - 1])
+        base = (
+            end.base
+            if isinstance(end, terms.Member)
+            else end._replace(names=end.names[:-1], path=end.path[: len(end.names) - 1])
+        )
+        if isinstance(base, terms.Named) and isinstance(base.target, Entry):
+            return None  # as in `StateAction::start`
         found = next(iter(self._world.find(base, scope)), None)
         return self._outline.drafts.get(found or scope.instance) or self._by_simple_name(base, found, scope)
 
@@ -171,7 +183,11 @@ class Topology:
             raise error(Code.E_AMBIGUOUS_NAME, f"'{end.span.one_line}' could be {paths}", end.span)
         if namesakes:
             return namesakes[0]
-        if found and found.parent in self._outline.drafts and found.kind in (Kind.ACTION, Kind.FORK, Kind.JOIN, Kind.MERGE):
+        if (
+            found
+            and found.parent in self._outline.drafts
+            and found.kind in (Kind.ACTION, Kind.FORK, Kind.JOIN, Kind.MERGE)
+        ):
             raise UnreadError(f"a transition to or from the {found.kind} {found.label}", end.span)
         if found:
             raise error(Code.E_TYPE, f"{found.label} is not a state of {self._outline.root.name}", end.span)

@@ -2,8 +2,8 @@
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Source
-from statecert.syntax.lexer import quoted
 from statecert.syntax.directives import Directive
+from statecert.syntax.lexer import quoted
 from statecert.syntax.parser import parse
 from statecert.syntax.tree import Element
 

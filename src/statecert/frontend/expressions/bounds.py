@@ -1,13 +1,13 @@
 """The bounds that types such as `Natural` and `uint8` set, and whether an expression evidently keeps within them."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from math import inf
+from typing import Any
 
 from statecert.frontend.semantic.datatypes import DataType
 from statecert.model.expr import Expr, Op, const, fold, node
 
-Interval = tuple[float | Fraction, float | Fraction]
+Interval = tuple[Any, Any]  # numbers, or infinities
 ANY: Interval = (-inf, inf)
 
 
@@ -43,4 +43,4 @@ def is_within(value: Expr, declared: DataType, known: Callable[[Expr], Interval]
         return (max(min(a, 0), -size), min(max(b, 0), size)) if part.op is Op.MOD else ANY
 
     (low, high), (least, most) = fold(value, combine, {}), interval_of(declared)
-    return least <= low and high <= most
+    return bool(least <= low and high <= most)

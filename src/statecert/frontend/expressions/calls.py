@@ -25,7 +25,6 @@ from statecert.frontend.semantic.terms import Term
 from statecert.frontend.workspace.imports import OWN_LIBRARY
 from statecert.model.chart import Havoc, Statement
 from statecert.model.expr import BOOL, REAL, TRUE, ZERO, Expr, Fact, Op, Sort, atom, node, var, variables_of
-from statecert.model.system import Role
 
 MAX_CALL_DEPTH = 64
 _QUANTIFIED = {"eventually": (Op.SOME_RUN, Op.FINALLY), "mustAlways": (Op.ALL_RUNS, Op.GLOBALLY)}
@@ -43,9 +42,13 @@ class CallReader(Reader, Protocol):
 def results_of(calculation: Feature) -> list[Declaration]:
     """The declarations whose closing expressions are in force. Only unrelated generals give several."""
     stating = [e for e in calculation.classifiers if e.result or (e.binding and e.kind is Kind.CONSTRAINT)]
-    inherited = {each for one in stating for each in one.binder.inheritance.classifiers(one)[1:]} if len(stating) > 1 else ()
+    inherited = (
+        {each for one in stating for each in one.binder.inheritance.classifiers(one)[1:]} if len(stating) > 1 else ()
+    )
     is_condition = calculation.kind in CONDITIONS  # a constraint must meet those that it is typed by, beside its own
-    overridden = {each for one in stating for each in one.binder.inheritance.redefined(one)[1:]} if is_condition else inherited
+    overridden = (
+        {each for one in stating for each in one.binder.inheritance.redefined(one)[1:]} if is_condition else inherited
+    )
     return [each for each in stating if each not in overridden]
 
 
@@ -95,7 +98,7 @@ def built_in_name(call: terms.Call) -> str | None:
     if not isinstance(callee, terms.Reference) or callee.rivals:
         return None
     if found is None:
-        return callee.target.name if callee.target else callee.name
+        return callee.target.name if callee.target and callee.target.kind == Kind.CALC else callee.name
     is_stub = not any(each.result or each.value for each in found.descendants()) and not found.ancestry.generals
     is_ours = found.label in ABOUT_BEHAVIOUR or (found.owner is not None and found.owner.name == OWN_LIBRARY)
     return found.label if is_stub and is_ours else None
@@ -172,7 +175,11 @@ class Calls:
             if parameter is None:
                 raise error(Code.E_TYPE, f"{instance.label} takes {len(parameters)} arguments", argument.span)
             named = world.find(argument, scope)
-            if named and named[0].kind not in (Kind.CALC, Kind.CONSTRAINT) and world.types.scalar(named[0].feature) is None:
+            if (
+                named
+                and named[0].kind not in (Kind.CALC, Kind.CONSTRAINT)
+                and world.types.scalar(named[0].feature) is None
+            ):
                 world.bind(parameter, named)
                 continue
             kind = self._data.type_of(parameter, argument.span) if world.types.scalar(parameter.feature) else UNTYPED
@@ -216,12 +223,16 @@ class Calls:
             raise UnreadError(f"a {feature.kind} in another language", feature.foreign_text)
         for lost in feature.missing:
             raise self._world.model.mistakes.missing(lost, [calculation.kind])
-        if known := next((e for e in feature.library if e.kind in (Kind.CALC, Kind.CONSTRAINT) and _is_a_function(e)), None):
+        if known := next(
+            (e for e in feature.library if e.kind in (Kind.CALC, Kind.CONSTRAINT) and _is_a_function(e)), None
+        ):
             raise UnreadError(f"specializing {known.path}", calculation.span)
         returned = next(iter(calculation.having(Modifier.RETURN)), None)
         if calculation.kind in CONDITIONS:
             return Typed(self._condition(calculation, returned, span))
-        kind = self._data.type_of(returned, span) if returned and self._world.types.scalar(returned.feature) else UNTYPED
+        kind = (
+            self._data.type_of(returned, span) if returned and self._world.types.scalar(returned.feature) else UNTYPED
+        )
         if len(results_of(feature)) > 1:
             raise UnreadError("a calculation that inherits two results", calculation.span)
         if written := result_of(calculation):
@@ -235,7 +246,11 @@ class Calls:
         own = [self._reader.condition(term, scope) for term, scope in stated if term]
         if not own and returned and returned.feature.valued:
             own = [self._data.read(returned, span, BOOL).expr]
-        if constraint.kind is Kind.CONSTRAINT and not _conjuncts(constraint.feature) and not constraint.having(Modifier.ASSUME):
+        if (
+            constraint.kind is Kind.CONSTRAINT
+            and not _conjuncts(constraint.feature)
+            and not constraint.having(Modifier.ASSUME)
+        ):
             if own:
                 return own[0] if len(own) == 1 else operation(Op.AND, *own)
             return self._unknown(constraint, DataType(BOOL, NONE), BOOL).expr
@@ -251,8 +266,15 @@ class Calls:
         """One input for each list of arguments, and a new value wherever those may have changed within a step."""
         data, world = self._data, self._world
         is_value = [each for each in parameters_of(calculation) if each in data.arguments or each.feature.valued]
-        values = [data.read(e, e.span, None).expr for one in is_value for e in world.denoted(one) if world.types.scalar(e.feature)]
-        things = [e for one in parameters_of(calculation) for e in world.denoted(one) if not world.types.scalar(e.feature)]
+        values = [
+            data.read(e, e.span, None).expr
+            for one in is_value
+            for e in world.denoted(one)
+            if world.types.scalar(e.feature)
+        ]
+        things = [
+            e for one in parameters_of(calculation) for e in world.denoted(one) if not world.types.scalar(e.feature)
+        ]
         site = None if not things and all(map(data.is_steady, variables_of(*values))) else self._site
         known = self._unknowns.setdefault(calculation.path, {})
         sort = next(iter(known.values())).sort if known else kind.sort or wanted or REAL
@@ -269,4 +291,6 @@ class Calls:
 
 
 def _is_a_function(entry: Entry) -> bool:
-    return entry.path.partition("::")[0].endswith(("Functions", "Calculations")) and entry.owner is not library.package("Calculations")
+    return entry.path.partition("::")[0].endswith(("Functions", "Calculations")) and entry.owner is not library.package(
+        "Calculations"
+    )

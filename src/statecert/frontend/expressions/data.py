@@ -10,12 +10,12 @@ from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.expressions.units import Units
-from statecert.frontend.instance.effects import is_exposed
+from statecert.frontend.instance.effects import first_value_of, is_exposed
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply, Value
 from statecert.frontend.instance.tree import Instance, Scope
-from statecert.frontend.instance.values import Given, given_to
+from statecert.frontend.instance.values import Given
 from statecert.frontend.library import NONE, PERCENT, Entry, dimension_text
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType, is_enumerated
@@ -122,7 +122,11 @@ class Data:
         if len(shared.members) > 1:
             types = [self.type_of(each, span) for each in (holder, *shared.members)]
             declared = next((each for each in types if each.sort), declared)
-        if holder.action and (frame := self.frames.get(instance.action or instance)):
+        if (
+            holder.action
+            and not self._roles.is_drawn(holder)
+            and (frame := self.frames.get(instance.action or instance))
+        ):
             if instance not in frame.values:
                 frame.values[instance] = self._local(instance, shared, declared, frame, wanted)
             return frame.values[instance]
@@ -132,7 +136,11 @@ class Data:
             if holder is not instance and holder in self._reading:
                 raise error(Code.E_TYPE, f"the value of {holder.label} depends on itself", holder.span)
             found_value = self._lasting(shared, declared, span, wanted)
-            if shared.supply is Supply.NAME and found_value.expr.op is not Op.CONST and found_value.expr not in self.values:
+            if (
+                shared.supply is Supply.NAME
+                and found_value.expr.op is not Op.CONST
+                and found_value.expr not in self.values
+            ):
                 return found_value  # it may read a payload or an argument, and so mean something else next time
             self._known[holder] = found_value
         self._known[instance] = self._known[holder]
@@ -147,7 +155,9 @@ class Data:
         value = self._shaped(holder, declared, first, wanted)
         initial = self._reader.converted(first, value, holder.span) if first else None
         is_per_call = holder.holder.kind in (Kind.CALC, Kind.CONSTRAINT)
-        is_kept = given and initial and given.binding is Binding.INITIAL and initial.op is not Op.CONST and not is_per_call
+        is_kept = (
+            given and initial and given.binding is Binding.INITIAL and initial.op is not Op.CONST and not is_per_call
+        )
         if initial and shared.supply is Supply.NAME and not is_kept:
             self.names[holder] = shared, initial
             return value._replace(expr=initial)
@@ -163,7 +173,9 @@ class Data:
         for owner in instance.lineage():
             if owner.feature.is_definition and owner not in around:
                 hint = f"name it through a usage of {owner.label}"
-                raise UnreadError(f"{instance.label} of the definition {owner.label}, where it has no value,", span, hint)
+                raise UnreadError(
+                    f"{instance.label} of the definition {owner.label}, where it has no value,", span, hint
+                )
 
     def _shaped(self, holder: Instance, declared: DataType, first: Typed | None, wanted: Sort | None) -> Typed:
         sort = declared.sort or (first.expr.sort if first else wanted) or REAL
@@ -207,7 +219,8 @@ class Data:
         """Its values that can be read afterwards are set now, whether or not it reads them itself."""
         self.frames[action] = frame = Frame()
         for local in (each for each in action.fields if each.kind is not Kind.PORT and is_exposed(each)):
-            if self._world.types.scalar(local.feature) and Modifier.PAYLOAD not in local.modifiers:
+            is_own = Modifier.PAYLOAD not in local.modifiers and not self._roles.is_drawn(self._world.stored(local))
+            if is_own and self._world.types.scalar(local.feature):
                 self.read(local, local.span, None)
         return frame
 
@@ -217,7 +230,7 @@ class Data:
             return self._outlasting(shared, declared, wanted)
         if not is_held_here:
             return self.read(holder, local.span, wanted)
-        first = self._first(given_to(local) if local.facing is not Modifier.OUT else None, declared, wanted)
+        first = self._first(first_value_of(local), declared, wanted)
         value = self._known.get(holder) or self._shaped(holder, declared, first, wanted)
         initial = self._reader.converted(first, value, local.span) if first else None
         if initial and initial.op is Op.CONST and shared.supply is not Supply.VARIABLE:
@@ -226,7 +239,9 @@ class Data:
             self.attributes[value.expr] = Attribute(value.expr, local.span, Role.TEMPORARY)
             self.values[value.expr], self.types[value.expr] = shared, declared
         span = local.feature.own.extent
-        first_value = Assign(span, value.expr, initial) if initial else Havoc(span, value.expr, declared.low, declared.high)
+        first_value = (
+            Assign(span, value.expr, initial) if initial else Havoc(span, value.expr, declared.low, declared.high)
+        )
         frame.prologue.append(first_value)
         return value
 

@@ -97,7 +97,7 @@ class Events:
             raise world.unknown(name._replace(path=()), scope, "an event")
         if name.name not in self.known and not scalar:
             self._check_spelling(name._replace(path=()))
-        return self.undeclared(name.target.name if scalar and name.target else name.name, scalar)
+        return self.undeclared(name.target.name if scalar and isinstance(name.target, Entry) else name.name, scalar)
 
     def _check_spelling(self, name: terms.Reference) -> None:
         if slip := self._world.model.mistakes.near_miss(name, _is_an_event):
@@ -112,10 +112,17 @@ class Events:
     def of_sort(self, sort: Sort) -> EventType:
         """The event that a bare value is sent as."""
         for key, event in self.known.items():
-            if isinstance(key, Declaration) and key.kind is Kind.ENUM and key.is_definition and event.fields[()].sort is sort:
+            if (
+                isinstance(key, Declaration)
+                and key.kind is Kind.ENUM
+                and key.is_definition
+                and event.fields[()].sort is sort
+            ):
                 return event
         is_built_in = not sort.literals or sort is self._strings.sort
-        return self.undeclared(sort.name, of_library(entry(f"ScalarValues::{sort.name}")) if is_built_in else DataType(sort))
+        return self.undeclared(
+            sort.name, of_library(entry(f"ScalarValues::{sort.name}")) if is_built_in else DataType(sort)
+        )
 
     def declared(self, kind: Instance) -> EventType:
         feature, types = kind.feature, self._world.types
@@ -148,7 +155,9 @@ class Events:
         for general in event.keys if event.example is None or event.keys[0] is event.example.feature.identity else ():
             self.kinds[general].append(event)
         self.known[event.keys[0]] = event
-        for way, labels, declared in (each for each in leaves if each[2].sort):  # the others are unread where they are read
+        for way, labels, declared in (
+            each for each in leaves if each[2].sort
+        ):  # the others are unread where they are read
             sort = REAL if declared.dimension else self._strings.resolved(declared.sort or REAL)
             term = self._terms.setdefault(way or sort, var(".".join((f"{event.path}#payload", *labels)), sort))
             if term.sort is not sort:

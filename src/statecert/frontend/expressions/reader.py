@@ -130,7 +130,9 @@ class Expressions:
             case terms.Call():
                 return self.calls.value(term, scope, wanted)
             case terms.Quantity():
-                return self.data.dimensions.with_unit(self.number(term.value, scope), self.units.of(term.unit, scope), term.span)
+                return self.data.dimensions.with_unit(
+                    self.number(term.value, scope), self.units.of(term.unit, scope), term.span
+                )
             case terms.Uninterpreted():
                 raise UnreadError(term.description, term.span)
             case terms.Sequence() | terms.Unbounded() | terms.Body():
@@ -171,7 +173,9 @@ class Expressions:
         term = term if is_imported and wanted is not BOOL else term._replace(path=())
         if wanted is not BOOL or not self._allows_free_names:
             raise world.unknown(term, scope, "an attribute", literals)
-        for lost in (each for above in scope.instance.lineage() if above.kind is Kind.PART for each in above.feature.missing):
+        for lost in (
+            each for above in scope.instance.lineage() if above.kind is Kind.PART for each in above.feature.missing
+        ):
             raise UnreadError(f"'{term.name}', which {lost.name} may declare,", term.span, "give its folder with -I")
         path = f"{world.root.path}.{quoted(term.name)}"
         if var(path, BOOL) not in self.data.attributes:

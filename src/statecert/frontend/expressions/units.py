@@ -70,7 +70,9 @@ class Units:
 
     def _is_unit(self, declaration: Declaration) -> bool:
         names = list(terms.names_in(declaration.value)) if not isinstance(declaration.value, terms.Quantity) else []
-        is_derived = any(isinstance(e, terms.Named) and isinstance(e.target, Entry) and library.unit_of(e.target) for e in names)
+        is_derived = any(
+            isinstance(e, terms.Named) and isinstance(e.target, Entry) and library.unit_of(e.target) for e in names
+        )
         is_guessed = any(each.name.endswith("Unit") for each in self._world.model.features.of(declaration).missing)
         return not declaration.is_definition and (is_derived or is_guessed or declaration.binder.is_unit(declaration))
 
@@ -97,4 +99,6 @@ class Units:
 def _by_its_names(unit: Declaration) -> Unit:
     """One that is declared with no conversion is the library's only if its name and its symbol agree on that."""
     meanings = {library.unit_named(each) for each in (unit.name, unit.short_name) if each}
-    return next(iter(meanings)) or library.base_unit(unit.label) if len(meanings) == 1 else library.base_unit(unit.label)
+    return (
+        next(iter(meanings)) or library.base_unit(unit.label) if len(meanings) == 1 else library.base_unit(unit.label)
+    )

@@ -29,7 +29,6 @@ DORMANT = CASES | {Kind.CALC, Kind.REQUIREMENT, Kind.CONCERN, Kind.VIEW, Kind.VI
 DORMANT |= {Kind.ALLOCATION, Kind.METADATA, Kind.CONSTRAINT, Kind.PACKAGE}
 _STANCES = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.ASSUME})
 _ALWAYS_ACTIVE = STEPS | {Kind.SATISFY, Kind.PROPERTY, Kind.TRANSITION, Kind.DEFER}
-_CHANGING = frozenset({Kind.ASSIGN, Kind.SEND, Kind.TERMINATE})
 LIBRARY_STEPS = {
     "Actions::SendAction": "send",
     "Actions::AssignmentAction": "assign",
@@ -140,10 +139,6 @@ class Anatomy:
             is_active,
             lambda one: (*map(one.as_variant, one.variants), *(() if one.kind in DORMANT else one.usages)),
         )
-        self.changes_something = Somewhere(
-            lambda action: any(each.kind in _CHANGING for each in action.classifiers),
-            lambda action: (*map(action.as_variant, action.variants), *steps_of(action)),
-        )
         self.covered = cache(self._covered)
         self.singled_out = cache(self._singled_out)
 
@@ -162,7 +157,7 @@ class Anatomy:
     def _singled_out(self, root: Feature) -> frozenset[Declaration]:
         """What the text of its parts, and of the actions that they use, assigns or takes one instance of."""
         found: set[Declaration] = set()
-        pending = [each for each in self.covered(root)]
+        pending = list(self.covered(root))
         seen = set(pending)
         for declaration in pending:
             names = list(terms.names_in(*terms_of(declaration)))

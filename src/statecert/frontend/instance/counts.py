@@ -9,6 +9,7 @@ from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.features import Somewhere
 from statecert.frontend.semantic.kinds import CONNECTORS, Kind, Modifier
 
 MAX_INSTANCES = 20_000
@@ -81,7 +82,9 @@ def copies_of(part: Instance) -> list[Instance]:
 
 def _picked(part: Instance, numbers: list[int]) -> int:
     choices = part.world.choices
-    number = numbers[choices.pick(part.names, [f"{each} {part.label}" if each else f"no {part.label}" for each in numbers])]
+    number = numbers[
+        choices.pick(part.names, [f"{each} {part.label}" if each else f"no {part.label}" for each in numbers])
+    ]
     choices.matters(part.names)
     return number
 
@@ -90,16 +93,21 @@ def _is_told_apart(part: Instance) -> bool:
     if part.kind is not Kind.PART or part.feature.is_single:
         return False
     singled_out = part.world.anatomy.singled_out(part.world.root.feature)
-    inner = [part.feature]
-    for feature in inner[:MAX_INSTANCES]:
-        inner += [each for each in feature.usages if each.kind in anatomy.DATA] if len(inner) < 200 else []
-    return any(each.identity in singled_out for each in inner)
+    return Somewhere(lambda each: each.identity in singled_out, lambda each: each.usages)(part.feature)
 
 
 def _named_subsets(part: Instance) -> int:
     """With `part front[2] :> wheels`, two of the wheels have a name."""
     identity = part.feature.identity
     siblings = [] if part.feature.is_single or part.parent is None else part.parent.usages
-    subsets = [e for e in siblings if e is not part and identity in e.feature.conforms and anatomy.is_composite(e.feature)]
-    direct = (e for e in subsets if not any(one is not e and one.feature.identity in e.feature.conforms for one in subsets if not one.feature.is_single))
+    subsets = [
+        e for e in siblings if e is not part and identity in e.feature.conforms and anatomy.is_composite(e.feature)
+    ]
+    direct = (
+        e
+        for e in subsets
+        if not any(
+            one is not e and one.feature.identity in e.feature.conforms for one in subsets if not one.feature.is_single
+        )
+    )
     return sum(max(bounds_of(each)[0], _named_subsets(each)) for each in direct)

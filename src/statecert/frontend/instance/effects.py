@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from statecert.base.diagnostics import InputError
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.values import Given, given_to
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import CONNECTORS, DATA, Kind, Modifier
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.kinds import CONNECTORS, DATA, STEPS, Binding, Kind, Modifier
 
 OUTPUTS = (Modifier.OUT, Modifier.INOUT)
 
@@ -16,6 +18,8 @@ OUTPUTS = (Modifier.OUT, Modifier.INOUT)
 @dataclass(eq=False, repr=False)
 class Effects:
     writes: list[Instance] = field(default_factory=list)  # values, and whole structures or parts
+    exposed: list[Instance] = field(default_factory=list)  # its own values that can be named from outside it
+    drawn: list[Instance] = field(default_factory=list)  # those of them that are outputs of opaque steps
     sends: list[tuple[terms.Send, Scope]] = field(default_factory=list)
     refers_to: list[Instance] = field(default_factory=list)  # the actions that it performs or specializes
     connectors: list[Instance] = field(default_factory=list)
@@ -37,6 +41,40 @@ def steps_in(action: Instance) -> Iterator[Instance]:
     for step in anatomy.steps_of(action.feature):
         if not (inner := action.of(step)).is_recursive:
             yield from steps_in(inner)
+
+
+def changes_something(action: Instance) -> bool:
+    """Else it is opaque."""
+    known = action.world.changing
+    if action not in known:
+        action.world.ledger.spend(action.span)
+        inner = (action.of(each) for each in anatomy.steps_of(action.feature))
+        is_own = any(each.kind in (Kind.ASSIGN, Kind.SEND, Kind.TERMINATE) for each in action.feature.classifiers)
+        known[action] = is_own or any(changes_something(each) for each in inner if not each.is_recursive)
+    return known[action]
+
+
+def computed_by(output: Instance) -> Declaration | None:
+    """The declaration that binds an output to an expression, and not to something outside its action."""
+    for each in output.feature.declarations if output.feature.direction is Modifier.OUT else ():
+        if each.value and each.binding is Binding.FIXED and output.parent:
+            named = output.world.locate(each.value, Scope(output, each))
+            is_literal = (found := declared(each.value)) and output.world.types.literal(found)
+            is_lost = isinstance(each.value, terms.Named | terms.Context) and not named
+            if not is_lost and (is_literal or not named or named[0].is_in(output.parent) or named[0].kind is Kind.CALC):
+                return each
+    return None
+
+
+def first_value_of(local: Instance) -> Given | None:
+    """What a value of an action is when that starts. The output of an opaque action is whatever that makes it."""
+    given = given_to(local)
+    is_result = (
+        local.facing is Modifier.OUT
+        and given
+        and (given.binding is Binding.FIXED or not changes_something(local.holder))
+    )
+    return None if is_result else given
 
 
 def sent_by(action: Instance) -> tuple[terms.Send, Scope] | None:
@@ -73,7 +111,7 @@ def effects_of(action: Instance) -> Effects:
         feature = step.feature
         if len(feature.classifiers) > 1:
             pending = list(world.originals(step))
-            for each in (each for each in pending if each.kind in anatomy.STEPS and each not in found.refers_to):
+            for each in (each for each in pending if each.kind in STEPS and each not in found.refers_to):
                 found.refers_to.append(each)
                 pending += world.originals(each)
         found.unknown += filter(None, [mystery_in(step)])
@@ -86,10 +124,11 @@ def effects_of(action: Instance) -> Effects:
             found.writes += [each for each in world.locate(target, scope) if each.kind is not Kind.ATTRIBUTE]
             found.lost_targets += [] if targets else [(target, scope)]
         for inner in feature.usages:
+            if inner.kind in DATA and is_exposed(local := step.of(inner)):
+                is_unknown = inner.direction is Modifier.OUT and not changes_something(step) and not computed_by(local)
+                (found.drawn if is_unknown else found.exposed).append(local)
             if inner.direction in OUTPUTS and (inner.kind in DATA or inner.kind is Kind.PART):
                 found.writes += world.denoted(step.of(inner))
-            elif inner.kind in DATA and is_exposed(step.of(inner)):
-                found.writes.append(step.of(inner))
             elif inner.kind in CONNECTORS:
                 found.connectors.append(step.of(inner))
     return found

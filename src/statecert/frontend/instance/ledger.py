@@ -29,6 +29,7 @@ class Use(Enum):
     CONSTRAINT = auto()
     REQUIREMENT = auto()
     METADATA = auto()
+    IDLE = auto()  # an action that is not run, and whose effects are gaps
     SETTLED = auto()  # it and all below it are accounted for in another way
 
     __hash__ = object.__hash__
@@ -38,7 +39,9 @@ class Gap(NamedTuple):
     """Something in reach that has no meaning here. A failure that is no UnreadError is an error once it matters."""
 
     failure: InputError
-    touches: tuple[Instance, ...] | None = None  # the values and parts that it could change; none if it could do anything
+    touches: tuple[Instance, ...] | None = (
+        None  # the values and parts that it could change; none if it could do anything
+    )
     is_doubt: bool = False  # every run that is explored is a real one, but there may be others
     may_hold_claims: bool = False
 

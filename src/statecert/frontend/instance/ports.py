@@ -68,7 +68,9 @@ class Ports:
         return list(found)
 
     def is_terminal(self, port: Instance) -> bool:
-        return not any(each.to.part is not port.part and each.to.part.is_in(port.part) for each in self._onward.get(port, ()))
+        return not any(
+            each.to.part is not port.part and each.to.part.is_in(port.part) for each in self._onward.get(port, ())
+        )
 
     def is_open(self, port: Instance, carries: Carries) -> bool:
         """Whether what comes through it can be from the environment, or from something whose behaviour is not given."""

@@ -1,8 +1,7 @@
 """The reach of one system, as the readers of its behaviour and properties need it."""
 
-from statecert.base.diagnostics import InputError
 from statecert.base.records import entity
-from statecert.frontend.instance.effects import Effects, effects_of
+from statecert.frontend.instance.effects import Effects, changes_something, effects_of
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.ports import Ports
 from statecert.frontend.instance.roles import Roles
@@ -20,7 +19,7 @@ class Reach:
     survey: Survey
     ports: Ports
     roles: Roles
-    idle_sends: list[tuple[terms.Send, Scope, InputError]]  # in the system, each with why it is not run
+    idle_sends: list[tuple[terms.Send, Scope, UnreadError]]  # in the system, each with why it is not run
     outside_sends: list[tuple[terms.Send, Scope]]
 
 
@@ -29,25 +28,32 @@ def reach_of(world: World) -> Reach:
     run = [(effects_of(action), machine) for action, machine in survey.actions]
     others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
     referred = {each for effects in (*(effects for effects, _ in run), *others.values()) for each in effects.refers_to}
-    idle, idle_sends, outside_sends = set(survey.idle_actions), [], []
+    idle, idle_sends, outside_sends, drawn = set(survey.idle_actions), [], [], list[Instance]()
     for action, effects in others.items():
-        ledger.take(action, Use.SETTLED)
+        ledger.take(action, Use.IDLE if action in idle and action not in referred else Use.SETTLED)
         if action in referred:
             continue
-        is_own, is_opaque = action in idle, not world.anatomy.changes_something(action.feature)
+        is_own = action in idle
         failure = _not_run(action, is_own)
-        # Nothing is known of the values of an opaque action, so where they are read they are inputs.
-        writes = (each for each in effects.writes if not (is_opaque and each.is_in(action)))
-        ledger.add(Gap(failure, (*writes, *_lost_targets(effects, survey)), is_doubt=not is_own))
+        if changes_something(action):
+            ledger.add(Gap(failure, (*effects.writes, *_lost_targets(effects, survey)), is_doubt=not is_own))
+        else:  # nothing is known of when an opaque action sets its outputs, or to what
+            drawn += effects.writes
         if is_own:
             idle_sends += [(*each, failure) for each in effects.sends]
             for mystery in effects.unknown:
-                ledger.refuse(mystery, [action.part] if mystery.diagnostics[0].span != action.feature.foreign_text else None)
+                ledger.refuse(
+                    mystery, [action.part] if mystery.diagnostics[0].span != action.feature.foreign_text else None
+                )
         else:
             outside_sends += effects.sends
     every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
     wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
-    roles = Roles(world, survey, wiring, ((each, machine) for effects, machine in run for each in effects.writes))
+    writes = [(each, machine) for effects, machine in run for each in effects.writes]
+    for effects, machine in run:  # unless they are one with an attribute outside their action
+        writes += [(each, machine) for each in effects.exposed if wiring.is_local(each)]
+        drawn += [each for each in effects.drawn if world.stored(each) not in wiring.classes]
+    roles = Roles(world, survey, wiring, writes, drawn)
     return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
 
 

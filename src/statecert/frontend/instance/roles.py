@@ -40,14 +40,22 @@ class Value(NamedTuple):
 
 
 class Roles:
-    def __init__(self, world: World, survey: Survey, wiring: Wiring, writes: Iterable[tuple[Instance, Instance]]) -> None:
-        """`writes` has each thing that is written, with the machine that does it."""
+    def __init__(
+        self,
+        world: World,
+        survey: Survey,
+        wiring: Wiring,
+        writes: Iterable[tuple[Instance, Instance]],
+        drawn: Iterable[Instance],
+    ) -> None:
+        """`writes` has each thing that a machine writes, with that machine. Other opaque actions set those in `drawn`."""
         self._world, self._survey, self._wiring = world, survey, wiring
         self.writers: dict[Instance, list[Instance]] = defaultdict(list)
         self.replaced: set[Instance] = set()  # structures that are assigned as a whole
         self._namesakes: dict[Declaration, list[Instance]] = defaultdict(list)
         self._gaps: dict[Instance, list[Gap]] = defaultdict(list)
         self._values: dict[Instance, Value] = {}
+        self._drawn = {leaf for each in drawn for leaf in self.leaves(each)}
         for target, machine in writes:
             self.replaced.add(target)
             for leaf in self.leaves(target):
@@ -77,6 +85,9 @@ class Roles:
         """By a machine of the system, perhaps under another name."""
         return self.is_written(value) or (value.feature.identity in self._namesakes and self._is_general(value))
 
+    def is_drawn(self, value: Instance) -> bool:
+        return value in self._drawn
+
     def is_shared(self, value: Instance) -> bool:
         return value in self._wiring.classes
 
@@ -90,7 +101,9 @@ class Roles:
     def _value(self, members: tuple[Instance, ...]) -> Value:
         feeds, is_written = self._wiring.feeds, self.is_written(members[0])
         if len(members) > 1:
-            members = tuple(sorted(members, key=lambda each: (bool(each.action), each.facing is not None, each.depth, each.names)))
+            members = tuple(
+                sorted(members, key=lambda each: (bool(each.action), each.facing is not None, each.depth, each.names))
+            )
             self._check_feeds(members)
         # What an action passes on is assigned to the receiver, which keeps its own first value.
         own = [e for e in members if not any(not one.action or e.action for one in feeds.get(e, ()))] or [*members]
@@ -98,7 +111,7 @@ class Roles:
         offers = [(each, given) for each in lasting if (given := given_to(each))]
         firm = [(each, given) for each, given in offers if self._is_firm(each, given)]
         sources = [each for each in own if self._is_source(each, members)]
-        if not sources and all(each.facing in _INWARD and not each.action for each in own):
+        if not sources and all(map(_is_an_inlet, own)):
             is_exchanged = is_written and sum(each.facing is Modifier.INOUT for each in own) > 1
             sources = [] if is_exchanged else own
         outer = [each for each in members if not each.action]
@@ -106,17 +119,28 @@ class Roles:
         gaps = tuple(dict.fromkeys(gap for each in members for gap in self._gaps_on(each, is_written)))
         if (is_constant := any(Modifier.CONSTANT in each.modifiers for each in members)) and is_written:
             raise UnreadError(f"assigning {giver.label}, which is constant,", giver.span)
-        if sources and (is_written or not firm) and not (is_constant and given):
+        if sources and (is_written or not firm or not self._drawn.isdisjoint(sources)) and not (is_constant and given):
             supply = Supply.PARAMETER if is_constant else Supply.INPUT
-            return Value(sources[0], supply, given, members, tuple(sources), gaps if is_constant else ())
+            return Value(
+                giver if sources[0].action else sources[0],
+                supply,
+                given,
+                members,
+                tuple(sources),
+                gaps if is_constant else (),
+            )
         if is_written or gaps:
             return Value(giver, Supply.VARIABLE, given, members, (), gaps)
         unset = [each for each in own if each.facing is None and not each.action and given_to(each) is None]
+        if given:  # a nested part only receives what the part around it has
+            unset = [each for each in unset if each.part is giver.part or not each.part.is_in(giver.part)]
         if given and (firm or is_constant or not unset):
             return Value(giver, Supply.NAME, given, members, (), ())
         is_fixed = is_constant or (any(each.feature.variants for each in own) and giver.facing is None)
         open_ = unset or [each for each in own if each.facing is not Modifier.OUT]
-        return Value((unset or own)[0], Supply.PARAMETER if is_fixed else Supply.INPUT, given, members, tuple(open_), ())
+        return Value(
+            (unset or own)[0], Supply.PARAMETER if is_fixed else Supply.INPUT, given, members, tuple(open_), ()
+        )
 
     def _check_feeds(self, members: tuple[Instance, ...]) -> None:
         for each in members:
@@ -130,7 +154,7 @@ class Roles:
         """Whether the value holds for good. In the definition of an input, `=` is fsmc's way to give a first value."""
         if given.binding is not Binding.FIXED:
             return False
-        if member.feature.direction and member.facing in _INWARD and member.holder.kind in anatomy.CONTAINERS | {Kind.STATE}:
+        if member.feature.direction and _is_an_inlet(member):
             owner = given.giver.owner
             return not (owner and owner.is_definition and given.giver is member.feature.identity)
         guest = self.guest_of(member)
@@ -139,14 +163,16 @@ class Roles:
     def _is_source(self, member: Instance, members: tuple[Instance, ...]) -> bool:
         """Whether it is set from outside the system, or by a part whose behaviour is not given."""
         holder, facing = member.holder, member.facing
-        if member.action or member in self._wiring.feeds:
-            return False
+        if member.action or member in self._wiring.feeds or member in self._drawn:
+            return member in self._drawn
         if holder is self._world.root and facing in _INWARD:
             return True
         if self.guest_of(member):
             return facing is not Modifier.IN or len(members) == 1
         is_silent = holder.kind is Kind.PART and not self._world.anatomy.holds_machines(holder.feature)
-        return is_silent and facing in (Modifier.OUT, Modifier.INOUT) and not holder.feature.is_definition or (is_silent and facing is Modifier.OUT and holder is self._world.root)
+        return (is_silent and facing in (Modifier.OUT, Modifier.INOUT) and not holder.feature.is_definition) or (
+            is_silent and facing is Modifier.OUT and holder is self._world.root
+        )
 
     def guest_of(self, member: Instance) -> Instance | None:
         """The unbound reference that it is a feature of."""
@@ -154,7 +180,9 @@ class Roles:
             if above is self._world.root or above.kind not in anatomy.CONTAINERS | DATA:
                 break
             is_part = above.kind in (Kind.PART, Kind.OCCURRENCE) and not above.modifiers.isdisjoint(anatomy.REFERRING)
-            if (is_part or Modifier.REF in above.modifiers) and not above.feature.valued or above in self._world.dangling:
+            if (
+                (is_part or Modifier.REF in above.modifiers) and not above.feature.valued
+            ) or above in self._world.dangling:
                 return above
         return None
 
@@ -173,7 +201,10 @@ class Roles:
                 other = counterpart(member, above, twin)
                 if other and self.is_written(other) and not (is_written and above.kind is Kind.PART):
                     hint = "write 'bind' or a flow to make them one"
-                    yield Gap(UnreadError(f"{member.path}, which may or may not be {other.path},", above.span, hint), (member,))
+                    yield Gap(
+                        UnreadError(f"{member.path}, which may or may not be {other.path},", above.span, hint),
+                        (member,),
+                    )
         for other in self._namesakes.get(member.feature.identity, ()) if not member.action else ():
             if other is not member and self._is_vague(other) != self._is_vague(member):
                 what = f"{member.path}, which may or may not be {other.path},"
@@ -181,7 +212,9 @@ class Roles:
                 break
 
 
-
+def _is_an_inlet(member: Instance) -> bool:
+    """A way into a part or a state, and no parameter that a call supplies."""
+    return member.facing in _INWARD and (member.holder.kind in anatomy.CONTAINERS or member.holder.kind is Kind.STATE)
 
 
 def _best(offers: list[tuple[Instance, Given]]) -> tuple[Instance, Given] | None:
@@ -197,5 +230,7 @@ def _best(offers: list[tuple[Instance, Given]]) -> tuple[Instance, Given] | None
 
 def _is_same(one: terms.Term, other: terms.Term) -> bool:
     """As when both ends of a connection take their first value from one port definition."""
-    is_plain = isinstance(one, terms.Literal | terms.Quantity) or (isinstance(one, terms.Reference) and len(one.names) > 1)
+    is_plain = isinstance(one, terms.Literal | terms.Quantity) or (
+        isinstance(one, terms.Reference) and len(one.names) > 1
+    )
     return is_plain and one.span.one_line == other.span.one_line

@@ -8,7 +8,7 @@ from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mea
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.anatomy import Anatomy
 from statecert.frontend.instance.choices import Choices
-from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.world import World
 from statecert.frontend.problems import Problems, UnreadError
 from statecert.frontend.semantic import terms
@@ -52,7 +52,9 @@ class Roots:
         self._model, self._anatomy, self._problems = model, parts, problems
         self._world = World(model, parts, model.files[:1], Choices({}))
         self._is_formal = Somewhere(
-            lambda each: each.kind is Kind.CONSTRAINT and any(one.result or one.foreign_text for one in each.classifiers),
+            lambda each: (
+                each.kind is Kind.CONSTRAINT and any(one.result or one.foreign_text for one in each.classifiers)
+            ),
             lambda each: [one for one in each.usages if one.kind in CONDITIONS],
         )
         self.stale_claims: list[Feature] = []  # of something that is not found
@@ -71,7 +73,9 @@ class Roots:
         """Where to look for what it is claimed of, if there is anything to check."""
         instance, by = self._world.place(claim), claim.detail.by if isinstance(claim.detail, terms.Satisfy) else None
         if by and not self._world.locate(by, instance.scope()):
-            self._problems.refuse(_as_finding(self._world.unknown(by, instance.scope(), "what satisfies the requirement")))
+            self._problems.refuse(
+                _as_finding(self._world.unknown(by, instance.scope(), "what satisfies the requirement"))
+            )
             self.stale_claims.append(instance.feature)
         if Modifier.NOT in claim.modifiers or not self._is_formal(instance.feature):
             return []
@@ -81,7 +85,9 @@ class Roots:
 
     def _has_behaviour(self, feature: Feature) -> bool:
         if feature.kind is Kind.STATE:
-            return any(anatomy.is_state(e) for one in (feature, *map(feature.as_variant, feature.variants)) for e in one.usages)
+            return any(
+                anatomy.is_state(e) for one in (feature, *map(feature.as_variant, feature.variants)) for e in one.usages
+            )
         return self._anatomy.holds_machines(feature)
 
     def _candidates_in(self, scope: Declaration, is_inside: bool) -> Iterator[tuple[Declaration, bool]]:
@@ -98,8 +104,9 @@ class Roots:
 
     def _is_candidate(self, feature: Feature, is_used: bool) -> bool:
         kind = feature.kind
-        is_name = feature.modifiers & anatomy.NOT_COMPOSITE - {Modifier.VARIANT} and Modifier.EXHIBIT not in feature.modifiers
-        is_name = is_name or (kind in anatomy.CONTAINERS and feature.valued and not isinstance(feature.valued.value, terms.Call))
+        is_reference = not feature.modifiers.isdisjoint(anatomy.NOT_COMPOSITE - {Modifier.VARIANT})
+        is_bound = kind in anatomy.CONTAINERS and feature.valued and not isinstance(feature.valued.value, terms.Call)
+        is_name = is_bound or (is_reference and Modifier.EXHIBIT not in feature.modifiers)
         if (is_name and not feature.is_definition) or kind in (Kind.SATISFY, Kind.VERIFICATION):
             return False
         if kind is Kind.STATE:
@@ -121,7 +128,14 @@ class Roots:
                 reached |= covered
 
     def _root(self, instance: Instance) -> Root:
-        return self.found.setdefault(instance, Root(instance, self._has_behaviour(self._model.features.of(instance.feature.own)) or self._has_behaviour(instance.feature)))
+        return self.found.setdefault(
+            instance,
+            Root(
+                instance,
+                self._has_behaviour(self._model.features.of(instance.feature.own))
+                or self._has_behaviour(instance.feature),
+            ),
+        )
 
     def _add_case(self, case: Instance) -> None:
         world, feature = self._world, case.feature
@@ -140,7 +154,9 @@ class Roots:
                 raise _as_finding(self._model.mistakes.missing(lost, [Kind.PART, Kind.STATE]))
             if self._has_behaviour(subject.feature) or self._is_formal(feature):
                 self._root(subject).cases.append(feature.own)
-        is_about_behaviour = _ABOUT_BEHAVIOUR.search(feature.own.extent.text) and Modifier.ABSTRACT not in feature.modifiers
+        is_about_behaviour = (
+            _ABOUT_BEHAVIOUR.search(feature.own.extent.text) and Modifier.ABSTRACT not in feature.modifiers
+        )
         if not subjects and is_about_behaviour:
             hint = "give it one, as in 'subject s : System;'"
             raise _as_finding(UnreadError("a case about behaviour with no subject", case.span, hint))
@@ -151,7 +167,9 @@ class Roots:
         if not world.is_itself(subject):
             return world.denoted(subject)
         generals = world.originals(subject)
-        generals = [e for e in generals if not any(o is not e and e.feature.own in o.feature.conforms for o in generals)]
+        generals = [
+            e for e in generals if not any(o is not e and e.feature.own in o.feature.conforms for o in generals)
+        ]
         return generals[:1] if len(set(generals)) == 1 and not any(each.members for each in declarations) else [subject]
 
     def check_placement(self) -> None:
@@ -167,7 +185,9 @@ class Roots:
         for each in model.written:
             is_metadata = each.kind is Kind.METADATA and metadata_type(model.features.of(each)) == "TemporalProperty"
             if (is_metadata or each.kind is Kind.PROPERTY) and about.get(each, each.owner) not in covered:
-                self._problems.add(Diagnostic(Code.E_DIRECTIVE, "this property is outside every system", each.span, help=hint))
+                self._problems.add(
+                    Diagnostic(Code.E_DIRECTIVE, "this property is outside every system", each.span, help=hint)
+                )
 
     def picked(self, top: str) -> Root:
         names = path_parts(top)

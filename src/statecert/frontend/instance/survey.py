@@ -14,7 +14,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CONNECTORS, DATA, EDGES, PORTIONS, STATE_ACTIONS, STEPS, Kind, Modifier
-from statecert.frontend.semantic.mistakes import is_near_miss
+from statecert.frontend.semantic.mistakes import not_inherited
 
 MAX_STATES = 50_000
 _HOSTS = anatomy.CONTAINERS | DATA | {Kind.STATE}
@@ -60,7 +60,9 @@ class Survey:
         return self.machines_in(holder) or [each for each in holder.lineage() if each in self.position]
 
     def owner(self, machine: Instance) -> Instance:
-        return machine if machine is self.root or machine.kind is not Kind.STATE or not machine.parent else machine.parent
+        return (
+            machine if machine is self.root or machine.kind is not Kind.STATE or not machine.parent else machine.parent
+        )
 
 
 def survey_of(world: World) -> Survey:
@@ -118,7 +120,9 @@ class _Surveyor:
     def _add_part(self, part: Instance) -> None:
         found = self._found
         found.parts.append(part)
-        self._ledger.take(part, Use.CONNECTOR if part.kind in CONNECTORS else Use.DATA if part.kind in DATA else Use.PART)
+        self._ledger.take(
+            part, Use.CONNECTOR if part.kind in CONNECTORS else Use.DATA if part.kind in DATA else Use.PART
+        )
         if len(found.parts) > MAX_INSTANCES:
             raise too_many(found.root.span)
         is_machine = anatomy.has_loose_transitions(part.feature)
@@ -203,7 +207,9 @@ class _Surveyor:
     def _look_at(self, instance: Instance, is_own: bool) -> None:
         found, kind, owner = self._found, instance.kind, instance.parent
         is_taken = instance in self._ledger.taken
-        if is_own and any(anatomy.subsetted(instance.feature)):
+        if is_own and (
+            any(anatomy.subsetted(instance.feature)) or any(anatomy.foreign_redefinitions(instance.feature))
+        ):
             found.subsets.append(instance)
         if kind in CONNECTORS and (not is_taken or self._ledger.taken[instance] is Use.CONNECTOR):
             with self._ledger.reading():
@@ -248,7 +254,9 @@ class _Surveyor:
                 what = f"adding {feature.label} to {reference.label}, which is a name for something else,"
                 touched = [e for one in targets if (e := one.like(reference.of(feature)))]
                 is_value = feature.kind in DATA and not self._anatomy.has_activity(feature)
-                self._ledger.refuse(UnreadError(what, feature.span, "declare it in the part"), touched if is_value else None)
+                self._ledger.refuse(
+                    UnreadError(what, feature.span, "declare it in the part"), touched if is_value else None
+                )
 
     def _note_missing(self, part: Instance) -> None:
         """A type that is not found could hold machines, which could change anything that the part has."""
@@ -278,14 +286,9 @@ class _Surveyor:
             if owner is None or not any(each.binding for each in declaration.descendants()):
                 continue
             touched = world.locate(written, Scope(instance, declaration))
-            what = f"redefining {written.name}, which {owner.label} does not inherit,"
-            failure = UnreadError(what, written.span, f"write 'assign {written.name} := ...' in an action")
             if not touched and not owner.feature.missing:
                 touched = [each for each in owner.usages if each.feature.own.owner is not declaration.owner]
-                for each in (each for each in touched if is_near_miss(written.name, each.label)):
-                    message = f"{owner.label} inherits no '{written.name}' to redefine"
-                    self._ledger.refuse(error(Code.E_UNKNOWN_NAME, message, written.span, f"did you mean '{each.label}'?"))
-            self._ledger.refuse(failure, touched)
+            self._ledger.refuse(not_inherited(written, owner.feature), touched)
 
     def _bind_references(self) -> None:
         """The end of one binding may lead through a reference that a later one binds, so this goes on until none is."""
@@ -316,6 +319,8 @@ class _Surveyor:
 
 
 def _is_unbound_reference(instance: Instance) -> bool:
-    is_thing = instance.kind in (Kind.PART, Kind.OCCURRENCE) or (instance.kind is Kind.REFERENCE and not instance.feature.valued and Modifier.REF in instance.modifiers)
+    is_thing = instance.kind in (Kind.PART, Kind.OCCURRENCE) or (
+        instance.kind is Kind.REFERENCE and not instance.feature.valued and Modifier.REF in instance.modifiers
+    )
     is_pointer = instance.kind in (Kind.PORT, Kind.ITEM) and Modifier.REF in instance.modifiers
     return is_pointer or (is_thing and not instance.modifiers.isdisjoint(anatomy.REFERRING))

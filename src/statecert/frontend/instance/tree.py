@@ -35,9 +35,20 @@ class Instance:
         if (found := self._children.get(feature)) is None:
             is_homonym = feature in self.feature.homonyms and feature.identity.owner
             name = f"{feature.identity.owner.label}::{feature.name}" if is_homonym and feature.identity.owner else None
-            found = Instance(self.world, feature, self, name)
-            found = self._children[feature] = found if feature.is_definition else found.configured()
+            self._children[feature] = found = Instance(self.world, feature, self, name)
+            if not feature.is_definition and (feature.has_originals or feature.variants):
+                self._children[feature] = found = found._like_its_originals().configured()
         return found
+
+    def _like_its_originals(self) -> Instance:
+        """What it performs, exhibits, satisfies or subsets may be redefined where it is, and then it has that too."""
+        if not self.feature.has_originals:
+            return self
+        usages = (each.feature for each in self.world.originals(self) if not each.feature.is_definition)
+        more = [each for one in usages if self.feature.own not in one.conforms for each in one.classifiers]
+        if self.feature.conforms.issuperset(more):
+            return self
+        return Instance(self.world, self.feature.also_like(more), self.parent, self.name)
 
     def configured(self) -> Instance:
         """As the variant that this configuration picks. A single value stays open among its variants instead."""
@@ -57,11 +68,11 @@ class Instance:
         feature = self.feature.by_declaration.get(declaration)
         if feature and (hiding := self.feature.hidden.get(declaration)):
             self.world.note_hidden(declaration, hiding)
-        return feature and self.of(feature)
+        return self.of(feature) if feature else None
 
     def named(self, name: str) -> Instance | None:
         feature = self.feature.named(name)
-        return feature and self.of(feature)
+        return self.of(feature) if feature else None
 
     def like(self, other: Instance) -> Instance | None:
         """Its feature that answers to a feature of something else: the same one, or else one of the same name."""
@@ -133,7 +144,11 @@ class Instance:
         """Its direction, or that of a structure around it, as the part that has it sees it."""
         direction = self.feature.direction
         if direction is None:
-            return self.parent.facing if self.parent and self.holder is not self and self.parent is not self.holder else None
+            return (
+                self.parent.facing
+                if self.parent and self.holder is not self and self.parent is not self.holder
+                else None
+            )
         giver = next(each for each in self.feature.declarations if each.direction)
         for above in self.parent.lineage() if self.parent else ():
             is_conjugated = any(Modifier.CONJUGATED in each.modifiers for each in above.feature.classifiers)

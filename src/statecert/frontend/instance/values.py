@@ -35,7 +35,11 @@ def given_to(instance: Instance) -> Given | None:
         message = f"{instance.label} inherits two values, from {first.span.place} and {second.span.place}"
         raise error(Code.E_AMBIGUOUS_NAME, message, (whole or instance).span, "redefine it with one value")
     giver = feature.valued
-    return Given(giver.value, Scope(instance, giver), giver.binding, giver) if giver and giver.value and giver.binding else None
+    return (
+        Given(giver.value, Scope(instance, giver), giver.binding, giver)
+        if giver and giver.value and giver.binding
+        else None
+    )
 
 
 def field_in(written: Written, whole: Instance, field: Instance) -> Written | None:
@@ -45,7 +49,7 @@ def field_in(written: Written, whole: Instance, field: Instance) -> Written | No
         branches = [field_in((each, scope), whole, field) for each in (term.when_true, term.when_false)]
         if None in branches or any(each and each[1] is not scope for each in branches):
             raise UnreadError("a conditional whose branches do not give every field", term.span)
-        return terms.Conditional(term.span, term.condition, *(each[0] for each in branches if each)), scope  # type: ignore[call-arg]
+        return terms.Conditional(term.span, term.condition, *(each[0] for each in branches if each)), scope
     if not isinstance(term, terms.Call):
         return terms.Member(term.span, term, field.label, field.feature.identity), scope
     made = declared(term.callee)
@@ -67,7 +71,11 @@ def field_in(written: Written, whole: Instance, field: Instance) -> Written | No
 
 def parameters_of_constructor(call: terms.Call, made: Feature) -> list[Feature]:
     """The feature that each argument goes to. A definition's own come before those it inherits (KerML 8.3.4.8.3)."""
-    usable = fields_of(made) if made.kind is not Kind.PART else [each for each in made.usages if each.kind in DATA | {Kind.PART}]
+    usable = (
+        fields_of(made)
+        if made.kind is not Kind.PART
+        else [each for each in made.usages if each.kind in DATA | {Kind.PART}]
+    )
     rank = {each: position for position, each in enumerate(made.classifiers)}
     public = [each for each in usable if each.modifiers.isdisjoint((Modifier.PRIVATE, Modifier.PROTECTED))]
     public.sort(key=lambda each: rank.get(each.own.owner or each.own, 0))

@@ -47,6 +47,9 @@ class Wiring:
         for subset in survey.subsets:
             self._add_subset(subset)
 
+    def is_local(self, value: Instance) -> bool:
+        return all(each.action for each in self.classes.get(self._world.stored(value), ()))
+
     def _add(self, connector: Instance) -> None:
         world, written = self._world, list(ends_of(connector))
         ends = [world.find(*each) for each in written]
@@ -58,10 +61,14 @@ class Wiring:
             if failure := next(dangling, None) if found else world.unknown(term, scope, "a feature"):
                 self._leave_unread(connector, failure, ends, None if found else (term, scope))
                 return
+        if len(ends) == 2 and ends[0] == ends[1] and connector.kind is Kind.BINDING:
+            return  # one is a name for the other
         sizes = detail.sizes if isinstance(detail, terms.Connector) else ()
         may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in sizes)
         if may_lack or ((sizes or connector.feature.counted) and any(len(each) > 1 for each in ends)):
-            failure = UnreadError("a connector that does not say which instances it joins", connector.feature.own.extent)
+            failure = UnreadError(
+                "a connector that does not say which instances it joins", connector.feature.own.extent
+            )
             self._leave_unread(connector, failure, ends, None)
             return
         item = key_of(detail.item) if isinstance(detail, terms.Connector) and detail.item else None
@@ -71,7 +78,11 @@ class Wiring:
                     self._join(connector, source, target, item)
 
     def _leave_unread(
-        self, connector: Instance, failure: InputError, ends: list[list[Instance]], lost: tuple[terms.Term, Scope] | None
+        self,
+        connector: Instance,
+        failure: InputError,
+        ends: list[list[Instance]],
+        lost: tuple[terms.Term, Scope] | None,
     ) -> None:
         """It counts for its other ends, and for everything that the lost one might mean."""
         found = [each for end in ends for each in end]
@@ -90,7 +101,9 @@ class Wiring:
         if not isinstance(term, terms.Named):
             return []
         if term.rivals and isinstance(term, terms.Reference):
-            return [self._world.place(each) for each in term.rivals] + self._namesakes(term.name, scope.instance.lineage())
+            return [self._world.place(each) for each in term.rivals] + self._namesakes(
+                term.name, scope.instance.lineage()
+            )
         if isinstance(term, terms.Reference):
             root = self._world.root
             return self._namesakes(term.name, scope.instance.lineage()) + [root] * is_near_miss(term.name, root.label)
@@ -113,7 +126,9 @@ class Wiring:
             if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
                 what = f"binding a {source.kind} and a {target.kind} that each exist by themselves"
                 is_idle = not any(self._world.anatomy.has_activity(each.feature) for each in (source, target))
-                self._ledger.refuse(UnreadError(what, connector.feature.own.extent), (source, target) if is_idle else None)
+                self._ledger.refuse(
+                    UnreadError(what, connector.feature.own.extent), (source, target) if is_idle else None
+                )
             return
         if kind is Kind.BINDING:
             self._equate(source, target, connector)
@@ -159,6 +174,11 @@ class Wiring:
                         self._equate(subset, whole, None)
                     else:
                         self._may_be_one(subset, whole)
+        for written, declaration in anatomy.foreign_redefinitions(subset.feature):
+            for other in (
+                self._world.locate(written, Scope(subset, declaration)) if self._world.is_itself(subset) else ()
+            ):
+                self._may_be_one(subset, other)
 
     def _pairs(self, one: Instance, other: Instance, depth: int = 0) -> Iterable[tuple[Instance, Instance]]:
         """The single values that answer to each other."""

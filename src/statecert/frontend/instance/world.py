@@ -10,6 +10,7 @@ from statecert.frontend.instance.anatomy import Anatomy
 from statecert.frontend.instance.choices import Choices, Key
 from statecert.frontend.instance.ledger import Ledger, Use
 from statecert.frontend.instance.tree import Instance, Scope, counterpart
+from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
@@ -34,6 +35,7 @@ class World:
         self.configured: dict[Instance, Key] = {}
         self.deciding: dict[Instance, Key] = {}  # those whose variants differ in more than their values
         self.dangling: dict[Instance, InputError] = {}  # references whose value names nothing
+        self.changing: dict[Instance, bool] = {}  # whether each action assigns or sends
         self._placed: dict[Declaration, Instance] = {}
         self._originals: dict[Instance, list[Instance]] = {}
         self._denoted: dict[Instance, list[Instance]] = {}
@@ -63,6 +65,7 @@ class World:
     def forget(self) -> None:
         """After the parts or their references have changed."""
         self._denoted.clear()
+        self._originals.clear()
 
     def note_hidden(self, old: Declaration, new: Declaration) -> None:
         hint = f"write ':>> {old.label}' to redefine it, or give it another name"
@@ -80,7 +83,7 @@ class World:
         if declaration in instance.feature.declarations and owner in parent.feature.conforms:
             return Scope(parent, owner)
         for original in self.originals(instance):
-            if declaration in original.feature.conforms and len(original.feature.conforms) < len(instance.feature.conforms):
+            if declaration in original.feature.conforms and instance.feature.own not in original.feature.conforms:
                 return self.outer(Scope(original, declaration))
         return Scope(self._nearest(owner, parent), owner)
 
@@ -110,13 +113,16 @@ class World:
         if (len(path) > 1 or not first.is_definition) and first.kind is not Kind.PACKAGE and first.members:
             is_around = first in reference.home.lineage()
             found = self._in_scope(scope, first) if is_around else None
-            found = found or (self._nearest(first, scope.instance) if first.is_definition and first.outermost is first else None)
+            found = found or (
+                self._nearest(first, scope.instance) if first.is_definition and first.outermost is first else None
+            )
         if found is None and space and space.kind is not Kind.PACKAGE:
             found = self._in_scope(scope, space).child(first)
         found = found or self.imported(first, scope)
         for before, step in pairwise(path):
-            owner = self._nearest(before, scope.instance) if before.is_definition else found
-            owner = found if owner is self._placed.get(before) else owner
+            meant = self.denoted(found) if before.kind is Kind.STATE or found in self.bound else []
+            owner = self._nearest(before, scope.instance) if before.is_definition else meant[0] if meant else found
+            owner = found if before.is_definition and owner is self._placed.get(before) else owner
             found = (owner.child(step) if before.kind is not Kind.PACKAGE else None) or self.imported(step, scope)
         if reference.lost_import and first.kind is not Kind.PACKAGE and self.is_inside(scope.instance):
             link = reference.lost_import
@@ -126,7 +132,11 @@ class World:
 
     def imported(self, declaration: Declaration, scope: Scope) -> Instance:
         owner = declaration.owner
-        found = self._nearest(owner, scope.instance).child(declaration) if owner and owner.kind is not Kind.PACKAGE else None
+        found = (
+            self._nearest(owner, scope.instance).child(declaration)
+            if owner and owner.kind is not Kind.PACKAGE
+            else None
+        )
         return found or self.place(declaration)
 
     # Names
@@ -187,11 +197,13 @@ class World:
         owner, hint = owners[0], did_you_mean(term.name, owners[0].feature.by_name)
         if owner in self.dangling:
             return self.dangling[owner]
-        if term.target:
+        if isinstance(term.target, Entry):
             return UnreadError(f"the library's feature {term.name}", term.span)
         for lost in owner.feature.missing:
             return self.model.mistakes.missing(lost, [owner.kind])
-        return error(Code.E_UNKNOWN_NAME, f"unknown name '{term.name}' in {owner.label}: expected {what}", term.span, hint)
+        return error(
+            Code.E_UNKNOWN_NAME, f"unknown name '{term.name}' in {owner.label}: expected {what}", term.span, hint
+        )
 
     def is_absent(self, term: Term, scope: Scope) -> bool:
         """It names something optional, or something in that, and this configuration has none."""
@@ -205,7 +217,7 @@ class World:
         owner = next((each for each in around if each.kind is Kind.PART or each.kind in DATA), None)
         if word == "this" and owner and owner.kind is Kind.PART:
             return owner
-        while scope.declaration.kind is Kind.CONSTRAINT and scope.declaration.owner:
+        while scope.declaration.kind in (Kind.CONSTRAINT, Kind.SATISFY) and scope.declaration.owner:
             scope = self.outer(scope)
         return scope.instance
 
@@ -243,6 +255,12 @@ class World:
             return None
         if parent.kind in _WITH_OWN_BINDINGS and (found := self._bound_in(parent, instance)):
             return found
+        if instance.kind in DATA and (parent.kind is Kind.STATE or parent.kind in STEPS):
+            for written, declaration in anatomy.foreign_redefinitions(feature):
+                if not any(
+                    each.binding for each in feature.declarations[: feature.declarations.index(declaration) + 1]
+                ):
+                    return self.find(written, Scope(instance, declaration)) or None
         if feature.valued:
             return self._named_by_value(instance, feature.valued)
         for declaration in feature.declarations if instance.kind not in _RUN_AS_COPIES else ():
@@ -252,9 +270,6 @@ class World:
             for written, declaration in anatomy.subsetted(feature):
                 if (wholes := self.locate(written, Scope(instance, declaration))) and wholes[0].feature.is_single:
                     return self.denoted(wholes[0])
-        if instance.kind in DATA and (parent.kind is Kind.STATE or parent.kind in STEPS):
-            for written, declaration in anatomy.foreign_redefinitions(feature):
-                return self.find(written, Scope(instance, declaration)) or None
         if Modifier.SUBJECT in instance.modifiers:
             outer = (each for above in parent.lineage() for each in above.having(Modifier.SUBJECT))
             return next((self.denoted(each) for each in outer if each is not instance), None)
@@ -317,8 +332,10 @@ class World:
             for declaration in instance.feature.declarations:
                 if written := declaration.ancestry.references:
                     found = self.locate(written, Scope(instance, declaration))[:1]
-                    is_smaller = found and len(found[0].feature.conforms) < len(instance.feature.conforms)
-                    return found[0] if is_smaller and not found[0].feature.is_definition else None
+                    is_other = (
+                        found and instance.feature.own not in found[0].feature.conforms
+                    )  # they may name each other
+                    return found[0] if is_other and not found[0].feature.is_definition else None
         return None
 
     def stored(self, value: Instance) -> Instance:
@@ -331,7 +348,14 @@ class World:
         for copy in holder.lineage():
             original = self.referent(copy) if copy.kind is not Kind.STATE else None
             if original and (twin := counterpart(value, copy, original)):
-                if holder.kind in STEPS or (twin.feature.valued is value.feature.valued and not twin.feature.direction):
+                is_named = holder.kind in STEPS and not self.model.mentions.exposed.isdisjoint(
+                    twin.feature.declarations
+                )
+                if is_named or (
+                    holder.kind in CONDITIONS
+                    and twin.feature.valued is value.feature.valued
+                    and not twin.feature.direction
+                ):
                     return self.stored(twin)
             if copy.kind not in _RUN_AS_COPIES:
                 break

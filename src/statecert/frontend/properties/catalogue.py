@@ -50,4 +50,6 @@ def _both(one: Property, other: Property) -> Property:
 
 
 def undecidable(name: str | None, text: str, span: Span, reason: str, links: tuple[str, ...] = ()) -> Property:
-    return Property(name or f"INV{UNNUMBERED}", Logic.LTL, node(Op.GLOBALLY, TRUE), text, span, links, undecidable=reason)
+    return Property(
+        name or f"INV{UNNUMBERED}", Logic.LTL, node(Op.GLOBALLY, TRUE), text, span, links, undecidable=reason
+    )

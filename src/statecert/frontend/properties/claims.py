@@ -27,7 +27,12 @@ def satisfiers_of(claim: Instance) -> list[Instance] | None:
 
 class Claims:
     def __init__(self, reach: Reach, constraints: Constraints) -> None:
-        self._world, self._survey, self._ledger, self._constraints = reach.world, reach.survey, reach.world.ledger, constraints
+        self._world, self._survey, self._ledger, self._constraints = (
+            reach.world,
+            reach.survey,
+            reach.world.ledger,
+            constraints,
+        )
         self.links: dict[tuple[str, Instance], None] = {}  # each requirement with what it is linked to
 
     def read_links(self, holder: Instance) -> None:
@@ -41,7 +46,9 @@ class Claims:
         world, survey = self._world, self._survey
         own = [holder.of(each) for holder in holders for each in holder.feature.usages if each.kind is Kind.SATISFY]
         written = {each for claim in own for each in claim.feature.declarations}
-        around = (each for top in survey.neighbours for each in world.model.claims_in.get(top, ()) if each not in written)
+        around = (
+            each for top in survey.neighbours for each in world.model.claims_in.get(top, ()) if each not in written
+        )
         inherited = (each for each in survey.outside_claims if each.kind is Kind.SATISFY)
         uses: dict[Declaration, list[Instance]] = defaultdict(list)
         for holder in holders:

@@ -43,6 +43,7 @@ class Constraints:
         self._reach, self._world, self._ledger = reach, reach.world, reach.world.ledger
         self._expressions, self._data, self._catalogue = expressions, expressions.data, catalogue
         self._states = behaviour.states
+        self.has_requirements = False
 
     def condition(self, constraint: Instance) -> Expr:
         return self._expressions.calls.holds(constraint)
@@ -79,7 +80,9 @@ class Constraints:
                 found = world.find(term := term.base, scope)
             for each in (member for one in found for member in roles.class_of(world.stored(one))):
                 is_own = world.is_inside(each) and not each.is_in(claim) and not roles.guest_of(each)
-                if (is_own and not each.feature.is_definition and each.kind not in CONDITIONS) or roles.may_be_written(each):
+                if (is_own and not each.feature.is_definition and each.kind not in CONDITIONS) or roles.may_be_written(
+                    each
+                ):
                     return True
         return False
 
@@ -94,7 +97,11 @@ class Constraints:
                 for term in terms.names_in(declaration.value, declaration.result, declaration.detail):
                     yield term, scope
                     following += self._world.find(term, scope)
-            fresh = [e for e in following if e not in seen and (e.kind in DATA | CONDITIONS or e.kind in (Kind.CALC, Kind.BINDING))]
+            fresh = [
+                e
+                for e in following
+                if e not in seen and (e.kind in DATA | CONDITIONS or e.kind in (Kind.CALC, Kind.BINDING))
+            ]
             pending += fresh
             seen.update(fresh)
 
@@ -159,24 +166,31 @@ class Constraints:
                 return f"{value.holder.label} is given no value"
         return None
 
-    def requirement(self, requirement: Instance, name: str | None, ids: tuple[str, ...], assumed: tuple[Instance, ...]) -> None:
+    def requirement(
+        self, requirement: Instance, name: str | None, ids: tuple[str, ...], assumed: tuple[Instance, ...]
+    ) -> None:
         """Each `require constraint` of a requirement whose subject is bound, and of those nested in it."""
         feature = requirement.feature
         self._ledger.take(self._world.reached(requirement), Use.REQUIREMENT)
         ids = tuple(dict.fromkeys((*ids, *filter(None, [requirement_id(feature)]))))
         assumed += tuple(filter(states_something, requirement.having(Modifier.ASSUME)))
         nested = nested_requirements(feature)
-        usages = [each for each in requirement.usages if Modifier.ASSUME not in each.modifiers and not each.is_recursive]
+        usages = [
+            each for each in requirement.usages if Modifier.ASSUME not in each.modifiers and not each.is_recursive
+        ]
         demanded = [e for e in usages if e.kind in CONDITIONS and e.modifiers & _DEMANDS and e.feature not in nested]
         # Words alone leave a requirement unverified. Beside formal constraints they keep it from passing.
         is_checked, owner = any(map(states_something, demanded)), ids[-1] if ids else requirement.label
+        self.has_requirements |= is_checked
         for each in usages:
             if each.feature in nested or Modifier.FRAME in each.modifiers:
                 self.requirement(each, name, ids, assumed)
             elif each in demanded and is_checked:
                 self._ledger.take(each, Use.CONSTRAINT)
                 qualified = name or (f"{owner}.{each.name}" if each.name else owner)
-                self._add(name or each.name or owner, qualified, each, partial(self._under, assumed, each), ids, assumed)
+                self._add(
+                    name or each.name or owner, qualified, each, partial(self._under, assumed, each), ids, assumed
+                )
         for each in requirement.having(Modifier.ASSUME):
             self._ledger.take(each, Use.SETTLED)
         for lost in feature.missing:
@@ -184,7 +198,9 @@ class Constraints:
             failure = self._world.model.mistakes.missing(lost, [Kind.REQUIREMENT])
             if not isinstance(failure, UnreadError):
                 self._ledger.refuse(failure)
-            elif not is_only_an_id or len(feature.conforms) > 1:  # as in fsmc, a claim may name what only a list declares
+            elif (
+                not is_only_an_id or len(feature.conforms) > 1
+            ):  # as in fsmc, a claim may name what only a list declares
                 self._catalogue.add(undecidable(name or owner, lost.span.one_line, lost.span, str(failure), ids), owner)
 
     def _under(self, assumed: Iterable[Instance], constraint: Instance) -> Expr:

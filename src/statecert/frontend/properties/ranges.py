@@ -37,9 +37,13 @@ class Ranges:
         """Those in its attributes, ports and items."""
         has_activity = self._world.anatomy.has_activity
         for value in (holder.of(each) for each in holder.feature.usages if each.kind in DATA and has_activity(each)):
+            if Modifier.PAYLOAD in value.modifiers:
+                continue
             if holder.kind is Kind.PORT and value.facing and not self._world.types.scalar(value.feature):
                 self._in_ports.append(value)
-            elif not value.is_recursive and (Modifier.REF not in value.modifiers or self._world.types.scalar(value.feature)):
+            elif not value.is_recursive and (
+                Modifier.REF not in value.modifiers or self._world.types.scalar(value.feature)
+            ):
                 self._read_on(value)
                 self.read_in(value)
 
@@ -91,7 +95,11 @@ class Ranges:
             what = "a range of an input that depends on a variable"
             self._unread.append((constraint, UnreadError(what, constraint.feature.own.extent)))
             return True
-        own = [each for each in named if each in values and any(one.is_in(constraint.parent or one) for one in values[each].members)]
+        own = [
+            each
+            for each in named
+            if each in values and any(one.is_in(constraint.parent or one) for one in values[each].members)
+        ]
         self._data.assume((own or named)[-1], holds)
         return True
 
@@ -113,13 +121,20 @@ class Ranges:
         for term in variables_of(holds):
             value, attribute = data.values.get(term), data.attributes.get(term)
             is_unset = attribute and attribute.role is Role.VARIABLE and attribute.initial is None
-            if value and is_unset and value.supply is Supply.VARIABLE and any(each.is_in(owner) for each in value.members):
+            if (
+                value
+                and is_unset
+                and value.supply is Supply.VARIABLE
+                and any(each.is_in(owner) for each in value.members)
+            ):
                 data.assume(term, holds)
 
     def finish(self) -> None:
         """Those around every value that has been read, wherever it is declared. Each can bring in further values."""
         data, seen = self._data, set[Instance]()
-        while values := [e for e in (*data.values.values(), *(v for v, _ in data.names.values())) if e.holder not in seen]:
+        while values := [
+            e for e in (*data.values.values(), *(v for v, _ in data.names.values())) if e.holder not in seen
+        ]:
             seen.update(each.holder for each in values)
             for member in (each for value in values for each in value.members if not each.action):
                 if member.holder.kind not in (Kind.CALC, Kind.CONSTRAINT):
@@ -134,10 +149,19 @@ class Ranges:
     def _terms_near(self, constraint: Instance) -> list[Expr]:
         """The open values that it stands on, or names."""
         bodies = (Scope(constraint, each) for each in constraint.feature.classifiers)
-        named = [e for scope in bodies for term in terms.names_in(scope.declaration.result) for e in self._world.find(term, scope)]
+        named = [
+            e
+            for scope in bodies
+            for term in terms.names_in(scope.declaration.result)
+            for e in self._world.find(term, scope)
+        ]
         near = [*named, constraint.parent or constraint]
         values = self._data.values.items()
-        return [term for term, value in values if (value.open or not value.given) and any(m.is_in(e) for m in value.members for e in near)]
+        return [
+            term
+            for term, value in values
+            if (value.open or not value.given) and any(m.is_in(e) for m in value.members for e in near)
+        ]
 
 
 def without_spare_inputs(attributes: Collection[Attribute], used: Iterable[Expr]) -> list[Attribute]:

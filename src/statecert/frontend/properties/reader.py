@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.reader import Behaviour
@@ -21,20 +20,25 @@ from statecert.frontend.properties.stated import StatedProperties
 from statecert.frontend.properties.types import read_bounded_names
 from statecert.frontend.properties.vocabulary import Vocabulary
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
-from statecert.model.expr import Expr, Fact, Op, fold, node, variables_of
-from statecert.model.system import Logic, Property, System
+from statecert.model.expr import Expr, Op, fold, node, variables_of
+from statecert.model.system import Logic, System
 
 
 class Properties:
     def __init__(
-        self, reach: Reach, behaviour: Behaviour, expressions: Expressions, cases: list[Instance], extra: Sequence[tuple[Logic, Span]]
+        self,
+        reach: Reach,
+        behaviour: Behaviour,
+        expressions: Expressions,
+        cases: list[Instance],
+        extra: Sequence[tuple[Logic, Span]],
     ) -> None:
         survey, ledger = reach.survey, reach.world.ledger
         expressions.calls.states = {state: each.name for state, each in behaviour.states.items()}
         self.catalogue = catalogue = Catalogue()
         formulas = Formulas(survey, expressions, Vocabulary(survey, behaviour, expressions))
         self.stated = StatedProperties(reach, behaviour, expressions, formulas, catalogue)
-        self._constraints = constraints = Constraints(reach, behaviour, expressions, catalogue)
+        self.constraints = constraints = Constraints(reach, behaviour, expressions, catalogue)
         self._ranges, self.claims = Ranges(reach, expressions, constraints), Claims(reach, constraints)
         self.holders = list(dict.fromkeys((*survey.parts, *behaviour.states, *behaviour.transitions)))
         for holder in self.holders:
@@ -44,8 +48,8 @@ class Properties:
         for logic, span in extra:
             with ledger.reading():
                 catalogue.add(self.stated.plain(logic.value + UNNUMBERED, span, span, survey.root.scope(), logic))
-        stated = (*catalogue.all(), *self.stated.assumptions, *self.stated.fairness)
-        self.read_by_formulas = set(variables_of(*(each.formula for each in stated)))
+        assumed = (each.formula for each in self.stated.assumptions + self.stated.fairness)
+        self.read_by_formulas = set(variables_of(*(each.formula for each in catalogue.all()), *assumed))
         for holder in self.holders:
             if holder.feature.usages and (holder.kind not in DATA or holder is survey.root):
                 with ledger.reading():
@@ -70,14 +74,16 @@ class Properties:
         """One in another system is checked there."""
         world, owner = reach.world, constraint.parent or constraint
         top = next(each for each in constraint.lineage() if each.parent and each.parent.kind is Kind.PACKAGE)
-        is_elsewhere = top.kind is Kind.STATE or (top.kind is not Kind.CONSTRAINT and world.anatomy.holds_machines(top.feature))
+        is_elsewhere = top.kind is Kind.STATE or (
+            top.kind is not Kind.CONSTRAINT and world.anatomy.holds_machines(top.feature)
+        )
         is_guest = world.is_inside(constraint)
         is_claimed = Modifier.ASSERT in constraint.modifiers and (is_guest or not is_elsewhere)
-        is_claimed = is_claimed and self._constraints.is_about_the_system(constraint)
+        is_claimed = is_claimed and self.constraints.is_about_the_system(constraint)
         if owner.kind in DATA and (is_guest or is_claimed):
             self._ranges.read(constraint, is_claimed)
         elif is_claimed:
-            self._constraints.assertion(constraint)
+            self.constraints.assertion(constraint)
         world.ledger.take(constraint, Use.SETTLED)
 
 
@@ -91,4 +97,6 @@ def with_strict_deadlines(system: System) -> System:
         is_strict = part.op is Op.WITHIN_TIME and part.value < 0
         return node(part.op, *operands, value=-part.value - tick if is_strict else part.value) if operands else part
 
-    return replace(system, properties=tuple(replace(e, formula=fold(e.formula, settled, {})) for e in system.properties))
+    return replace(
+        system, properties=tuple(replace(e, formula=fold(e.formula, settled, {})) for e in system.properties)
+    )

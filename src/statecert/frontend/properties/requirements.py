@@ -70,7 +70,10 @@ def _settings(element: Declaration, owner: str = "") -> Iterator[tuple[str, str]
         if each.kind is Kind.METADATA and each.detail == terms.Listed(()):
             yield from _settings(each)
         elif isinstance(each.value, terms.Literal | terms.Named):
-            value, name = str(each.value.value) if isinstance(each.value, terms.Literal) else each.value.name, each.written_name or ""
+            value, name = (
+                str(each.value.value) if isinstance(each.value, terms.Literal) else each.value.name,
+                each.written_name or "",
+            )
             yield owner if owner and _folded(name) in ("level", "value") else name, value
 
 
@@ -121,9 +124,13 @@ def _are_distinct(one: Feature, other: Feature, name: str) -> bool:
 
 
 def _stands_for_one(usage: Declaration) -> bool:
-    """It is a requirement of its own, and no claim, end or reference."""
-    is_reference = not usage.modifiers.isdisjoint((Modifier.OBJECTIVE, Modifier.VERIFY, Modifier.REF, Modifier.END))
-    return usage.kind is Kind.REQUIREMENT and not is_reference and not usage.direction
+    """It is a requirement of its own, and no claim, and no end of a connection."""
+    is_end = usage.owner is not None and usage.owner.kind is Kind.CONNECTION
+    return (
+        usage.kind is Kind.REQUIREMENT
+        and usage.modifiers.isdisjoint((Modifier.OBJECTIVE, Modifier.VERIFY))
+        and not is_end
+    )
 
 
 class Requirements:
@@ -166,7 +173,11 @@ class Requirements:
         """A definition stands for a requirement only while no usage does."""
         usages = {e for e in written if _stands_for_one(e.own) and not e.is_definition and not e.own.is_anonymous}
         claims = [each for each in written if each.kind is Kind.SATISFY]
-        named = (each for each in claims if not each.own.is_anonymous and requirement_id(each) in (each.own.short_name, each.own.name))
+        named = (
+            each
+            for each in claims
+            if not each.own.is_anonymous and requirement_id(each) in (each.own.short_name, each.own.name)
+        )
         used = {one for each in (*usages, *named) for one in each.classifiers[1:] if one.is_definition}
         for each in written:
             owner = each.own.owner
@@ -184,8 +195,13 @@ class Requirements:
             elif each.kind is Kind.CONNECTION and not each.is_definition:
                 self._derivation(each)
         for each in written:
-            for target in filter(None, map(declared, each.own.detail.items if isinstance(each.own.detail, terms.Listed) else ())):
-                if target.kind is Kind.REQUIREMENT and (name := requirement_id(self._model.features.of(target))) in self._found:
+            for target in filter(
+                None, map(declared, each.own.detail.items if isinstance(each.own.detail, terms.Listed) else ())
+            ):
+                if (
+                    target.kind is Kind.REQUIREMENT
+                    and (name := requirement_id(self._model.features.of(target))) in self._found
+                ):
                     self._found[name] = _marked(self._found[name], [each.own])
 
     def _add(self, requirement: Feature, parent: str | None, around: tuple[Declaration, ...]) -> None:
@@ -201,7 +217,10 @@ class Requirements:
             self._found[name] = replace(known, is_declared=known.is_declared or is_declared)
             self._check_id(name, requirement)
             self._aliases |= {e.name: name for e in requirement.classifiers if e.name and e.name not in self._aliases}
-        for nested in nested_requirements(requirement):
+        variants = (
+            each for each in map(self._model.features.of, requirement.own.members) if Modifier.VARIANT in each.modifiers
+        )
+        for nested in (*nested_requirements(requirement), *variants):
             if nested.own not in around:
                 self._add(nested, name or parent, (*around, nested.own))
 

@@ -55,14 +55,21 @@ class StatedProperties:
                 if metadata.name:
                     values.setdefault("name", metadata.span)
                 owner = metadata.feature.own.owner
-                found = self._named(values, metadata.feature.own.extent, holder.scope(owner if owner in holder.feature.conforms else None))
+                found = self._named(
+                    values,
+                    metadata.feature.own.extent,
+                    holder.scope(owner if owner in holder.feature.conforms else None),
+                )
                 self._add(replace(found, id=metadata.name or found.id), links_of(metadata))
         for stated in (holder.of(each) for each in holder.feature.usages if each.kind is Kind.PROPERTY):
             self._ledger.take(stated, Use.SETTLED)
             if isinstance(detail := stated.feature.detail, terms.Formula):
                 with self._ledger.reading():
                     own = stated.feature.own
-                    self._add(self.plain(stated.label, detail.span, own.extent, holder.scope(own.owner), None), links_of(stated))
+                    self._add(
+                        self.plain(stated.label, detail.span, own.extent, holder.scope(own.owner), None),
+                        links_of(stated),
+                    )
 
     def _add(self, found: Property, links: Sequence[Directive]) -> None:
         self._catalogue.add(replace(found, requirements=(*found.requirements, *(linked_id(each)[0] for each in links))))
@@ -89,7 +96,9 @@ class StatedProperties:
             directive.match("", "with nothing after it")
             machines = self._reach.survey.machines_at(scope.instance) or self._reach.survey.machines
             handled = node(Op.NOT, node(Op.OR, *(atom(Fact.DISCARDED, each.path) for each in machines)))
-            return Property(name, Logic.LTL, always(handled, Logic.LTL), "every delivered event enables a transition", span)
+            return Property(
+                name, Logic.LTL, always(handled, Logic.LTL), "every delivered event enables a transition", span
+            )
         if word == "property":
             return self._named(_property_keys(directive), span, scope)
         if word == "state":
@@ -98,7 +107,9 @@ class StatedProperties:
         if word == "assume":
             formula = claim = self._formulas.property(unquoted(arguments), scope, Logic.LTL)[1]
         elif (formula := self._formulas.as_written(unquoted(arguments), scope)).is_temporal:
-            raise error(Code.E_DIRECTIVE, "@fsm:fair takes an event or a condition", arguments, "use @fsm:assume for a formula")
+            raise error(
+                Code.E_DIRECTIVE, "@fsm:fair takes an event or a condition", arguments, "use @fsm:assume for a formula"
+            )
         else:
             claim = node(Op.GLOBALLY, node(Op.FINALLY, formula))
         if is_about_neighbours(formula, scope.instance, self._reach, self._behaviour, self._expressions):
@@ -118,7 +129,12 @@ class StatedProperties:
         if text is None or "name" not in values or ("formula" in values and "ltl" in values):
             raise error(Code.E_DIRECTIVE, "a property needs a name and one formula", span)
         found = self.plain(_unescaped(values["name"]), text, span, scope, None)
-        if "kind" in values and values["kind"].text.lower() == "reachability" and found.logic is Logic.LTL and not found.undecidable:
+        if (
+            "kind" in values
+            and values["kind"].text.lower() == "reachability"
+            and found.logic is Logic.LTL
+            and not found.undecidable
+        ):
             goal = self._formulas.as_written(unquoted(trimmed(text, ";")), scope)
             goal = goal.args[0] if goal.op is Op.FINALLY else goal
             if not goal.is_temporal:

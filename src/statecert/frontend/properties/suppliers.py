@@ -8,7 +8,9 @@ from statecert.frontend.semantic.kinds import Kind
 from statecert.model.expr import Expr, Fact, atom, atoms_of, delivery, variables_of
 
 
-def is_about_neighbours(formula: Expr, holder: Instance, reach: Reach, behaviour: Behaviour, expressions: Expressions) -> bool:
+def is_about_neighbours(
+    formula: Expr, holder: Instance, reach: Reach, behaviour: Behaviour, expressions: Expressions
+) -> bool:
     """It names something that a machine outside the part assigns, sends or does."""
     part = holder if holder.kind is Kind.PART else holder.part
     if part is reach.survey.root or holder is reach.survey.root:

@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from statecert.base.diagnostics import InputError
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
-from statecert.frontend.expressions.quantities import operation
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.roles import Value
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.properties.catalogue import undecidable
@@ -15,7 +12,7 @@ from statecert.frontend.properties.formulas import always
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
 from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.model.chart import Assign, Havoc, Statement
-from statecert.model.expr import FALSE, Expr, Op, const, node
+from statecert.model.expr import Expr, Op, node
 from statecert.model.system import Logic, Property, Role
 
 _REMARK = "its type demands this, and nothing assumes it"
@@ -29,11 +26,15 @@ def read_bounded_names(survey: Survey, expressions: Expressions) -> list[tuple[I
             kind = world.types.scalar(feature) if feature.kind in DATA and feature.valued else None
             if kind and (kind.low, kind.high) != (None, None) and not world.is_itself(name := holder.of(feature)):
                 with world.ledger.reading():
-                    found += [(name, expressions.of_instance(each, name.span, kind.sort).expr) for each in world.denoted(name)]
+                    found += [
+                        (name, expressions.of_instance(each, name.span, kind.sort).expr) for each in world.denoted(name)
+                    ]
     return found
 
 
-def bounds_to_prove(expressions: Expressions, statements: Iterable[Statement], names: list[tuple[Instance, Expr]]) -> Iterator[Property]:
+def bounds_to_prove(
+    expressions: Expressions, statements: Iterable[Statement], names: list[tuple[Instance, Expr]]
+) -> Iterator[Property]:
     data, root = expressions.data, expressions.world.root
     given: dict[Expr, list[Expr | Havoc]] = defaultdict(list)
     for each in statements:
@@ -43,16 +44,24 @@ def bounds_to_prove(expressions: Expressions, statements: Iterable[Statement], n
     def is_kept(value: Expr | Havoc, kind: DataType) -> bool:
         if isinstance(value, Expr):
             return is_within(value, kind, data.interval)
-        return all(end is None or (own is not None and (own - end) * sign >= 0) for own, end, sign in ((value.low, kind.low, 1), (value.high, kind.high, -1)))
+        return all(
+            end is None or (own is not None and (own - end) * sign >= 0)
+            for own, end, sign in ((value.low, kind.low, 1), (value.high, kind.high, -1))
+        )
 
     held: list[tuple[Instance, Expr, list[Expr | Havoc]]] = [(name, expr, [expr]) for name, expr in names]
     for value, expr in data.names.values():
-        held += [(member, expr, [expr]) for member in value.members if member.holder.kind not in (Kind.CALC, Kind.CONSTRAINT)]
+        held += [
+            (member, expr, [expr]) for member in value.members if member.holder.kind not in (Kind.CALC, Kind.CONSTRAINT)
+        ]
     for term, value in data.values.items():
         attribute = data.attributes[term]
-        first = [attribute.initial] if attribute.initial else [] if attribute.role is Role.VARIABLE and not value.open else []
+        first = [attribute.initial] if attribute.initial else []
         if attribute.role is Role.VARIABLE and not value.open:
-            held += [(member, term, [*first, *given[term], *([] if first or member is value.holder else [term])]) for member in value.members]
+            held += [
+                (member, term, [*first, *given[term], *([] if first or member is value.holder else [term])])
+                for member in value.members
+            ]
         elif attribute.role is not Role.TEMPORARY:
             held += [(member, term, [term]) for member in value.members if member not in value.open and value.open]
     for member, expr, values in held:
@@ -62,4 +71,9 @@ def bounds_to_prove(expressions: Expressions, statements: Iterable[Statement], n
             formula = always(holds[0] if len(holds) == 1 else node(Op.AND, *holds), Logic.LTL)
             yield Property(f"{name}.type", Logic.LTL, formula, limits_text(name, kind), member.span, remark=_REMARK)
     for declaration, name in expressions.calls.unchecked.items():
-        yield undecidable(f"{name}.type", f"{name} keeps the bounds of its type", declaration.span, "a bound inside a calculation is not checked")
+        yield undecidable(
+            f"{name}.type",
+            f"{name} keeps the bounds of its type",
+            declaration.span,
+            "a bound inside a calculation is not checked",
+        )

@@ -52,7 +52,12 @@ def _spelt(names: Names) -> str:
 
 class Vocabulary:
     def __init__(self, survey: Survey, behaviour: Behaviour, expressions: Expressions) -> None:
-        self._survey, self._behaviour, self._expressions, self._world = survey, behaviour, expressions, expressions.world
+        self._survey, self._behaviour, self._expressions, self._world = (
+            survey,
+            behaviour,
+            expressions,
+            expressions.world,
+        )
         self._by_owner: dict[Names, dict[Names, list[Meaning]]] = {}
 
     def _meanings(self) -> Iterator[Meaning]:
@@ -72,7 +77,9 @@ class Vocabulary:
         for term, attribute in data.attributes.items():
             holder = data.values[term].holder if term in data.values else None
             if attribute.role is not Role.TEMPORARY and holder not in known and term.name not in calculations:
-                yield Meaning(holder.names if holder else (term.name.rpartition(".")[2].strip("'"),), "attribute", holder or term)
+                yield Meaning(
+                    holder.names if holder else (term.name.rpartition(".")[2].strip("'"),), "attribute", holder or term
+                )
 
     @lazy
     def _by_last_name(self) -> dict[str, list[Meaning]]:
@@ -146,7 +153,9 @@ class Vocabulary:
         """`a.m.Fail`, or `a.Fail`, is the delivery of that event to that machine, or to one of that part."""
         owner, name = reference.names[:-1], reference.name
         events = [each.thing for each in self._by_last_name.get(name, ()) if each.kind == "event"]
-        named = [each for each in self._survey.holders if each.names[-len(owner) :] == owner] if owner and events else []
+        named = (
+            [each for each in self._survey.holders if each.names[-len(owner) :] == owner] if owner and events else []
+        )
         named = [each for each in named if each.is_in(scope.instance)] or named
         if len(named) != 1 or len(events) != 1 or not isinstance(event := events[0], Expr):
             return None
@@ -160,11 +169,18 @@ class Vocabulary:
         if found and found.kind in (Kind.ITEM, Kind.ATTRIBUTE):
             if found.feature.is_definition or (found.kind is Kind.ITEM and not found.feature.usages):
                 return Typed(atom(Fact.DELIVERED, self._expressions.events.declared(found).path))
-        if found and world.types.scalar(found.feature) and not found.feature.is_definition and Modifier.PAYLOAD not in found.modifiers:
+        if (
+            found
+            and world.types.scalar(found.feature)
+            and not found.feature.is_definition
+            and Modifier.PAYLOAD not in found.modifiers
+        ):
             return self._value(found, reference.span, wanted)
         if reference.rivals or reference.lost_import:
             raise world.unknown(reference, scope, "a state, a transition, an event or an attribute")
-        for lost in (each for holder in self._survey.holders for each in holder.feature.missing if holder.kind not in DATA):
+        for lost in (
+            each for holder in self._survey.holders for each in holder.feature.missing if holder.kind not in DATA
+        ):
             raise UnreadError(f"'{reference.span.one_line}', which {lost.name} may declare,", reference.span)
         root, name = self._survey.root.label, reference.span.one_line
         message = f"unknown name '{name}': {root} has no such state, transition, event or attribute"
@@ -179,7 +195,11 @@ class Vocabulary:
         meant = max(self._by_last_name[last], key=lambda each: len(set(each.names) & set(names))).names
         endings = (meant[-length:] for length in range(1, len(meant) + 1))
         working = next((each for each in endings if len(self._nearest(each, scope.instance)) == 1), meant)
-        return f"did you mean '{last}'?" if len(working) == 1 and quoted(last) == last else f"did you mean {_spelt(working)}?"
+        return (
+            f"did you mean '{last}'?"
+            if len(working) == 1 and quoted(last) == last
+            else f"did you mean {_spelt(working)}?"
+        )
 
 
 def _spellings(instance: Instance) -> list[Names]:

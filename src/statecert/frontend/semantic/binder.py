@@ -78,7 +78,9 @@ class Binder:
             return self._of_the_payload(found, home) if len(found.path) > 1 else found
         if found.name in CONTEXT_WORDS and len(found.path) >= len(found.names) - 1:
             return terms.Context(written.span, found.name)
-        if not found.path and len(found.names) == 1:  # last, so that the library's many features hide none of the user's
+        if (
+            not found.path and len(found.names) == 1
+        ):  # last, so that the library's many features hide none of the user's
             for scope in home.lineage():
                 if scope.kind is not Kind.PACKAGE and (inherited := self.scopes.from_library(scope, found.name)):
                     return found._replace(path=tuple(inherited), scope=scope)
@@ -201,7 +203,9 @@ class Binder:
             is_namesake = isinstance(found, Declaration) and found.written_name == name
             return not (is_namesake and found.owner in self.inheritance.classifiers(owner))
 
-        return self._around(written, feature, fits)
+        found = self._around(written, feature, fits)
+        is_a_variant = isinstance(found, terms.Member) and not declared(found.base) and found.base.span.text == name
+        return self._around(written, feature) if is_a_variant else found
 
     def multiplicity(self, feature: Declaration) -> tuple[Term | None, Term] | None:
         low, high = feature.syntax.multiplicity or (None, None)
@@ -217,7 +221,9 @@ class Binder:
 
     def is_unit(self, feature: Declaration) -> bool:
         entries = (each for one in self.inheritance.classifiers(feature) for each in one.ancestry.library)
-        return not feature.is_definition and any(each.is_a("MeasurementReferences::MeasurementUnit") for each in entries)
+        return not feature.is_definition and any(
+            each.is_a("MeasurementReferences::MeasurementUnit") for each in entries
+        )
 
     def detail(self, home: Declaration) -> terms.Detail | None:
         detail = home.syntax.detail
@@ -236,8 +242,8 @@ class Binder:
                 condition = self._around(detail.condition, home)
                 return terms.If(condition, inline[id(detail.when_true)], inline.get(id(detail.when_false)))
             case tree.While():
-                condition, body = self._optional(detail.condition, home), inline[id(detail.body)]
-                return terms.While(condition, body, self._optional(detail.until, home))
+                goes_on, body = self._optional(detail.condition, home), inline[id(detail.body)]
+                return terms.While(goes_on, body, self._optional(detail.until, home))
             case tree.For():
                 values = self._around(detail.values, home)
                 return terms.For(inline[id(detail.variable)], values, inline[id(detail.body)])

@@ -131,7 +131,9 @@ def of_dialect(missing: terms.Named) -> DataType | None:
     if missing.rivals or missing.name not in dialect.TYPES:
         # People write `VoltageValue` for what the library has only as `ISQ::voltage`.
         name = missing.name.removesuffix("Value")
-        quantity = entry("ISQ").member(name[:1].lower() + name[1:]) if name != missing.name and not missing.rivals else None
+        quantity = (
+            entry("ISQ").member(name[:1].lower() + name[1:]) if name != missing.name and not missing.rivals else None
+        )
         return of_library(quantity) if quantity else None
     sort, low, high = dialect.TYPES[missing.name]
     return DataType(sort, None if sort is REAL else NONE, low, high)
@@ -143,7 +145,8 @@ def _is_stub(declaration: Declaration) -> bool:
 
 def _narrowest(types: list[DataType]) -> DataType:
     first = min(types, key=lambda each: (not each.dimension, each.sort is REAL))
-    lows, highs = ([n for each in types if (n := each[end]) is not None] for end in (2, 3))
+    lows = [each.low for each in types if each.low is not None]
+    highs = [each.high for each in types if each.high is not None]
     return first._replace(low=max(lows, default=None), high=min(highs, default=None))
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from statecert.frontend.semantic.binder import Binder
     from statecert.frontend.semantic.inheritance import Ancestry
 
+_NAMED_AFTER_ITEMS = (Kind.FLOW, Kind.MESSAGE)  # `flow Fault from a to b` is a common slip for `flow of Fault`
 _TAKES_ITS_TARGETS_NAME = STATE_ACTIONS | {Modifier.PERFORM, Modifier.EXHIBIT}
 
 
@@ -38,7 +39,12 @@ class Declaration:
     """One element, with its members. `syntax` is for this package alone."""
 
     def __init__(
-        self, syntax: Element, owner: Declaration | None, document: Document, binder: Binder, role: Modifier | None = None
+        self,
+        syntax: Element,
+        owner: Declaration | None,
+        document: Document,
+        binder: Binder,
+        role: Modifier | None = None,
     ) -> None:
         self.syntax, self.owner, self.document, self.binder = syntax, owner, document, binder
         self.kind = Kind.DECIDE if "choice" in syntax.modifiers else KINDS[syntax.kind]
@@ -120,7 +126,8 @@ class Declaration:
             for other in self.owner.by_name[name] if name and self.owner else ():
                 if other is self:
                     break
-                if not other.is_anonymous and other.kind is not Kind.PACKAGE:
+                is_its_flow = (self.kind in _NAMED_AFTER_ITEMS) != (other.kind in _NAMED_AFTER_ITEMS)
+                if not other.is_anonymous and other.kind is not Kind.PACKAGE and not is_its_flow:
                     return other
         return None
 
@@ -223,7 +230,10 @@ def _inline_members(element: Element) -> Iterator[tuple[Element, Modifier]]:
         yield detail.effect, Modifier.EFFECT
     elif isinstance(detail, tree.If | tree.While | tree.For):
         for each in (each for each in detail if isinstance(each, Element)):
-            yield each, Modifier.COUNTER if isinstance(detail, tree.For) and each is detail.variable else Modifier.BRANCH
+            yield (
+                each,
+                Modifier.COUNTER if isinstance(detail, tree.For) and each is detail.variable else Modifier.BRANCH,
+            )
 
 
 def _unchained(element: Element) -> Element:

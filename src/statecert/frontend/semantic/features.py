@@ -9,7 +9,7 @@ from statecert.base.records import lazy
 from statecert.base.source import Span
 from statecert.frontend.library import Entry
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.declarations import Declaration
+from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.inheritance import Inheritance, linearized
 from statecert.frontend.semantic.kinds import DIRECTIONS, INLINE, Binding, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
@@ -23,11 +23,11 @@ class Features:
 
     def __init__(self, inheritance: Inheritance) -> None:
         self.inheritance = inheritance
-        self._known: dict[tuple[Declaration, ...], Feature] = {}
+        self._known: dict[tuple[tuple[Declaration, ...], ...], Feature] = {}
 
-    def made_of(self, declarations: tuple[Declaration, ...]) -> Feature:
-        if (found := self._known.get(declarations)) is None:
-            found = self._known[declarations] = Feature(self, declarations)
+    def made_of(self, declarations: tuple[Declaration, ...], like: tuple[Declaration, ...] = ()) -> Feature:
+        if (found := self._known.get((declarations, like))) is None:
+            found = self._known[declarations, like] = Feature(self, declarations, like)
         return found
 
     def of(self, declaration: Declaration) -> Feature:
@@ -35,8 +35,8 @@ class Features:
 
 
 class Feature:
-    def __init__(self, table: Features, declarations: tuple[Declaration, ...]) -> None:
-        self._table = table
+    def __init__(self, table: Features, declarations: tuple[Declaration, ...], like: tuple[Declaration, ...]) -> None:
+        self._table, self._like = table, like
         self.declarations = declarations  # the most specific first
         self.own = own = declarations[0]
         self.identity = declarations[-1]  # the same for every redefinition of it
@@ -63,7 +63,10 @@ class Feature:
     @lazy
     def classifiers(self) -> tuple[Declaration, ...]:
         """Its declarations and all that they inherit from, each before those that it inherits from."""
-        return self._table.inheritance.classifiers_of(self.declarations)
+        found = self._table.inheritance.classifiers_of(self.declarations)
+        return (
+            linearized([*self.declarations], [*found[len(self.declarations) :], *self._like]) if self._like else found
+        )
 
     @lazy
     def conforms(self) -> frozenset[Declaration]:
@@ -132,11 +135,24 @@ class Feature:
                     return found
         return []
 
+    @lazy
+    def has_originals(self) -> bool:
+        """It takes members from another usage, which a context can redefine."""
+        generals = (declared(each) for one in self.declarations for each in one.ancestry.generals)
+        return any(each and not each.is_definition and each.owner and each.outermost is not each for each in generals)
+
+    def also_like(self, classifiers: list[Declaration]) -> Feature:
+        return self._table.made_of(self.declarations, tuple(classifiers))
+
     def as_variant(self, variant: Declaration) -> Feature:
-        position = next((n for n, each in enumerate(self.declarations) if each is variant.owner), len(self.declarations))
+        position = next(
+            (n for n, each in enumerate(self.declarations) if each is variant.owner), len(self.declarations)
+        )
         position = max(position, 1)
         before, after = self.declarations[:position], self.declarations[position:]
-        return self._table.made_of((*before, variant, *after) if after else (before[0], variant, *before[1:]))
+        return self._table.made_of(
+            (*before, variant, *after) if after else (before[0], variant, *before[1:]), self._like
+        )
 
     @lazy
     def features(self) -> list[Feature]:
@@ -179,7 +195,7 @@ class Feature:
         found: dict[Feature, Feature] = {}
         for name, features in self.by_name.items() if len(self.classifiers) > 1 else ():
             named = [each for each in features if each.name == name and not each.identity.is_anonymous]
-            found |= {each: named[0] for each in named[1:]}
+            found |= dict.fromkeys(named[1:], named[0]) if len(named) > 1 else {}
         return found
 
     @lazy

@@ -66,6 +66,9 @@ class Inheritance:
         self._redefined: dict[Declaration, tuple[Declaration, ...]] = {}
         self._classifiers: dict[Declaration, tuple[Declaration, ...]] = {}
 
+    def is_open(self, heir: Declaration) -> bool:
+        return heir in self._open
+
     def generals(self, heir: Declaration) -> tuple[Declaration, ...]:
         """All that it inherits from directly."""
         if (found := self._generals.get(heir)) is not None:

@@ -36,8 +36,14 @@ def _acted_on(declaration: Declaration) -> Iterable[Term | None]:
         case terms.Connector(ends=ends):
             return ends
     ancestry = declaration.ancestry
-    is_copy = declaration.kind is Kind.ATTRIBUTE and not declaration.direction and Modifier.REF not in declaration.modifiers
-    return [None if is_copy else declaration.value, ancestry.references, *(ancestry.redefines if declaration.value else ())]
+    is_copy = (
+        declaration.kind is Kind.ATTRIBUTE and not declaration.direction and Modifier.REF not in declaration.modifiers
+    )
+    return [
+        None if is_copy else declaration.value,
+        ancestry.references,
+        *(ancestry.redefines if declaration.value else ()),
+    ]
 
 
 class Mentions:

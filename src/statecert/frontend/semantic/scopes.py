@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from enum import IntEnum
-from os.path import abspath, commonprefix
-from pathlib import PurePath
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from statecert.frontend import library
@@ -68,7 +68,7 @@ class Scopes:
         if name.parts[0] == "$":
             found, scope, lost = self._global(names[0], home, _anything), None, None
         else:
-            found, scope, lost = self.lexical(names[0], home, fits if len(names) == 1 else _anything)
+            found, scope, lost = self.lexical(names[0], home, fits if len(names) == 1 else self._can_qualify)
         path: list[Target] = []
         for following in (*names[1:], None):
             if len(found := self.distinct(found)) != 1:
@@ -78,6 +78,10 @@ class Scopes:
         rivals = tuple(each for each in found if isinstance(each, Declaration))
         return Reference(name.span, names, home, tuple(path), scope, rivals, lost)
 
+    def _can_qualify(self, found: Target) -> bool:
+        """In `:>> drive = drive::fast`, the second `drive` is the inherited one."""
+        return not (isinstance(found, Declaration) and found.syntax.redefines and self._inheritance.is_open(found))
+
     def distinct(self, found: list[Target]) -> list[Target]:
         """Packages of one name are one, as are features that redefine the same. The model's own come first."""
         if len(found) < 2:
@@ -85,6 +89,7 @@ class Scopes:
         own = [each for each in dict.fromkeys(found) if isinstance(each, Declaration)]
         own = [each for each in own if not each.is_anonymous] or own
         own = [each for each in own if each.kind is not Kind.PACKAGE] or own[:1]
+        own = [each for each in own if each.kind not in (Kind.FLOW, Kind.MESSAGE)] or own
         kept: list[Declaration] = []
         for each in sorted(own, key=lambda one: -len(self._inheritance.redefined(one))):
             chain = self._inheritance.redefined(each)
@@ -131,9 +136,11 @@ class Scopes:
 
     def from_library(self, owner: Declaration, name: str) -> list[Target]:
         entries = [each for general in self._inheritance.classifiers(owner) for each in _entries_of(general)]
-        return list(filter(None, (each.member(name) for each in entries)))[:1]
+        return next(([found] for each in entries if (found := each.member(name))), [])
 
-    def inherited(self, heir: Declaration, name: str, visited: set[Declaration], fits: Fits = _anything) -> list[Target]:
+    def inherited(
+        self, heir: Declaration, name: str, visited: set[Declaration], fits: Fits = _anything
+    ) -> list[Target]:
         generals = self._inheritance.generals(heir)
         return [each for general in generals for each in self._in(general, name, Access.HEIR, general, visited, fits)]
 
@@ -249,15 +256,23 @@ def _entries_of(declaration: Declaration) -> list[Entry]:
     return list(filter(None, (*stated, implied)))
 
 
+@cache
+def _distance(file: str, other: str) -> tuple[int, int]:
+    """How many folders lie above the file before one that holds the other, and whether the other lies further down."""
+    here, there = (Path(each).absolute().parent for each in (file, other))
+    steps, shared = next(
+        ((n, each) for n, each in enumerate((here, *here.parents)) if there.is_relative_to(each)), (-1, here)
+    )
+    return steps % (len(here.parts) + 1), int(there != shared)
+
+
 def _nearest(found: list[Declaration] | tuple[()], viewer: Declaration) -> Iterator[list[Declaration]]:
     """In groups: those of the viewer's own file, then those of ever farther folders."""
     if len(found) < 2:
         yield list(found)
         return
-    here = PurePath(abspath(viewer.span.source.name)).parent.parts  # noqa: PTH100
     groups: dict[tuple[int, int], list[Declaration]] = defaultdict(list)
     for each in found:
-        there = PurePath(abspath(each.span.source.name)).parent.parts  # noqa: PTH100
-        distance = (len(here) - len(commonprefix([here, there])), int(there != here))
+        distance = _distance(viewer.span.source.name, each.span.source.name)
         groups[(-1, 0) if each.document is viewer.document else distance].append(each)
     yield from (groups[each] for each in sorted(groups))

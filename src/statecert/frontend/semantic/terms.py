@@ -227,7 +227,7 @@ Detail = Accept | Transition | Assignment | Send | If | While | For | Connector 
 
 def names_in(*roots: Term | Detail | None) -> Iterator[Named | Index]:
     """Each whole chain of names at or below the roots, and no part of one."""
-    pending: list[object] = list(roots)[::-1]
+    pending: list[object] = [*reversed(roots)]
     while pending:
         found = pending.pop()
         if isinstance(found, Reference | Member | Index):

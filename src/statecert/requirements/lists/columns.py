@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
-from statecert.elaborate.requirements import LEVEL_NAMES, level_text
+from statecert.frontend.properties.requirements import LEVEL_NAMES, level_text
 
 # For each role, the usual names, the most telling first.
 _USUAL = {

@@ -1,4 +1,4 @@
-part def Motor { attribute n : Integer := 0; perform action spin { assign n := 1; } } // expect: E_UNSUPPORTED
+part def Motor { attribute n : Integer := 0; perform action spin { assign n := 1; } } // expect: W_UNREAD
 part def P {
     part motor : Motor;
     //@fsm:ltl G (motor.n == 0)

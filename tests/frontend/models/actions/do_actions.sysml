@@ -1,4 +1,5 @@
 state def M {
+    //@fsm:ordered
     attribute n : Integer := 0;
     //@fsm:ltl G (Quick -> n == 2) // expect: proved
     //@fsm:ltl G (Quick -> X Slow) // expect: proved

@@ -8,8 +8,8 @@ part handed {
 action def Set { in v : Integer; inout target : Integer; assign target := v; }
 state def WithArguments {
     attribute n : Integer := 0;
-    entry; then On; state On { entry action set = Set(3, n); } // expect: E_UNSUPPORTED
+    entry; then On; state On { entry action set = Set(3, n); } // expect: W_UNREAD
 }
 state def OfALibraryType {
-    entry; then On; state On { entry action : SendAction { in payload = 1; } } // expect: E_UNSUPPORTED
+    entry; then On; state On { entry action : SendAction { in payload = 1; } } // expect: W_UNREAD
 }

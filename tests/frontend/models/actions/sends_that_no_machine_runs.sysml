@@ -33,7 +33,7 @@ part def StaysExternal {
 part def Overlooked {
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    perform action beside { send Go() to b; } // expect: E_UNSUPPORTED
+    perform action beside { send Go() to b; } // expect: W_UNREAD
     //@fsm:ltl G (z -> q)
 }
 
@@ -47,7 +47,7 @@ part def MadeExternal {
 part def FromAReference {
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    ref part guest { state s { entry send Go() to b; then k; state k; } } // expect: E_UNSUPPORTED
+    ref part guest { state s { entry send Go() to b; then k; state k; } } // expect: W_UNREAD
 }
 
 part def Remote {

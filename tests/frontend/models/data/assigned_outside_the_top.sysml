@@ -1,6 +1,6 @@
 // option: top alarm
 part plant {
-    attribute isOpen : Boolean := false; // expect: E_UNSUPPORTED
+    attribute isOpen : Boolean := false; // expect: W_UNREAD
     part valve { exhibit state v { entry; then A; state A; accept Go do assign isOpen := true then A; } }
     part alarm {
         //@fsm:ltl G !Ringing

@@ -12,7 +12,7 @@ state def Declaration {
 }
 
 enum def Basic { off; on; }
-enum def Extended :> Basic { standby; } // expect: E_UNSUPPORTED
+enum def Extended :> Basic { standby; } // expect: W_UNREAD
 state def Inherited {
     in mode : Extended;
     entry; then a; state a; accept Go if mode != Extended::standby then a;

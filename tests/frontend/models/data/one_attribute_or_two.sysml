@@ -1,20 +1,20 @@
 item def Box { attribute n : Integer := 0; }
 part subset {
     attribute k : Integer := 0;
-    attribute j :> k; // expect: E_UNSUPPORTED
+    attribute j :> k; // expect: W_UNREAD
     assert constraint { k == 0 }
     exhibit state m { entry; then A; state A; accept Go do assign j := 1 then A; }
 }
 part pointer {
     item a : Box;
-    ref item b : Box := a; // expect: E_UNSUPPORTED
+    ref item b : Box := a; // expect: W_UNREAD
     assert constraint { a.n == 0 }
     exhibit state m { entry; then A; state A; accept Go do assign b.n := 1 then A; }
 }
 part sliced {
     attribute limit : Integer default 5;
     timeslice late {
-        attribute :>> limit = 50; // expect: E_UNSUPPORTED
+        attribute :>> limit = 50; // expect: W_UNREAD
     }
     exhibit state m { entry; then A; state A; accept Go if limit > 10 then A; }
 }

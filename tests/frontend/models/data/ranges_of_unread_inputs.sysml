@@ -35,7 +35,7 @@ state def Empty { // expect: E_NO_FAIR_RUN
 
 state def Unreadable {
     in attribute area : Real;
-    in attribute side : Real { assert constraint { side == sqrt(area) } } // expect: E_UNSUPPORTED
+    in attribute side : Real { assert constraint { side == sqrt(area) } } // expect: W_UNREAD
     entry; then a;
     state a;
     assert constraint { area >= 0 }

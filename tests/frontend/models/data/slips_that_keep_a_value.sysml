@@ -10,8 +10,8 @@ part def Car {
 part a : Car { part :>> enigne { :>> limit = 3; } } // expect: E_UNKNOWN_NAME
 part b : Car { attribute :>> settings { :>> limt = 3; } } // expect: E_UNKNOWN_NAME
 part c : Car { exhibit state :>> modes { entry action : Beep { in :>> volme = 3; } } } // expect: E_UNKNOWN_NAME
-part d : Car { exhibit state :>> modes { n = 5; } } // expect: E_UNSUPPORTED
-part e : Car { exhibit state :>> modes { entry action : Beep { n = 5; } } } // expect: E_UNSUPPORTED
-part f : Car { exhibit state :>> modes { transition first On accept Go then On { n = 5; } } } // expect: E_UNSUPPORTED
-part g : Car { exhibit state :>> modes { attribute :>> n = 5; } } // expect: E_UNSUPPORTED
+part d : Car { exhibit state :>> modes { n = 5; } } // expect: W_UNREAD
+part e : Car { exhibit state :>> modes { entry action : Beep { n = 5; } } } // expect: W_UNREAD
+part f : Car { exhibit state :>> modes { transition first On accept Go then On { n = 5; } } } // expect: W_UNREAD
+part g : Car { exhibit state :>> modes { attribute :>> n = 5; } } // expect: W_UNREAD
 part h : Car { exhibit state :>> modes { attribute n = 5; } }

@@ -1,4 +1,5 @@
 state def Counter {
+    //@fsm:ordered
     var n : Integer = 0;
     entry; then A;
     state A {

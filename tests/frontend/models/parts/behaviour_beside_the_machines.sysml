@@ -2,7 +2,7 @@
 part def Referred {
     attribute n : Integer := 0;
     ref part helper {
-        state s { entry; then a; state a; transition first a accept Go do assign n := 1 then a; } // expect: E_UNSUPPORTED
+        state s { entry; then a; state a; transition first a accept Go do assign n := 1 then a; } // expect: W_UNREAD
     }
     state m { entry; then x; state x; }
     assert constraint { n == 0 }
@@ -10,7 +10,7 @@ part def Referred {
 
 part def Counter {
     inout attribute k : Integer;
-    state s { entry assign k := 1; then a; state a; } // expect: E_UNSUPPORTED
+    state s { entry assign k := 1; then a; state a; } // expect: W_UNREAD
 }
 part def Bound {
     attribute n : Integer := 0;
@@ -22,7 +22,7 @@ part def Bound {
 
 part def InAnAttribute {
     attribute n : Integer := 0;
-    attribute watcher { perform action bump { assign n := 1; } } // expect: E_UNSUPPORTED
+    attribute watcher { perform action bump { assign n := 1; } } // expect: W_UNREAD
     state m { entry; then x; state x; }
     assert constraint { n == 0 }
 }
@@ -37,7 +37,7 @@ part def NeverRun {
 attribute def Pair { attribute a : Integer; attribute b : Integer; }
 part def Whole {
     attribute pair : Pair := new Pair(0, 0);
-    perform action bump { assign pair := new Pair(1, 1); } // expect: E_UNSUPPORTED
+    perform action bump { assign pair := new Pair(1, 1); } // expect: W_UNREAD
     state m { entry; then x; state x; }
     assert constraint { pair.a == 0 }
 }
@@ -47,7 +47,7 @@ part watched {
     state m { entry; then x; state x; }
     assert constraint { n == 0 }
 }
-part meddler { perform action bump { assign watched.n := 1; } } // expect: E_UNSUPPORTED
+part meddler { perform action bump { assign watched.n := 1; } } // expect: W_UNREAD
 
 // A peer of the same kind assigns only its own.
 part def Peer {

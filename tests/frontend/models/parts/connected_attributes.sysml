@@ -1,5 +1,5 @@
 port def Bus { inout attribute level : Integer := 0; }
-port def Plain { attribute level : Integer := 0; } // expect: E_UNSUPPORTED
+port def Plain { attribute level : Integer := 0; } // expect: W_UNREAD
 part def Writer {
     port p;
     exhibit state modes { entry; then Idle; state Idle; accept Write do assign p.level := 1 then Idle; }

@@ -12,7 +12,7 @@ part def Near {
 }
 
 state far {
-    attribute count : Integer := 0; // expect: E_UNSUPPORTED
+    attribute count : Integer := 0; // expect: W_UNREAD
     entry; then a; state a; accept Go do assign count := 1 then a;
 }
 part def Chained {

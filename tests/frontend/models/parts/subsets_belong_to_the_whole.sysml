@@ -57,7 +57,7 @@ part listed {
 
 part def Pedal {
     ref part targets : Wheel[*];
-    state s { entry send Brake() to targets; then Down; state Down; } // expect: E_UNSUPPORTED
+    state s { entry send Brake() to targets; then Down; state Down; } // expect: W_UNREAD
 }
 part bound {
     part wheels : Wheel[2];

@@ -13,11 +13,11 @@ part literal {
 part numbers {
     exhibit state modes {
         entry; then Waiting;
-        state Waiting { entry send 3 to self; } // expect: E_UNSUPPORTED
+        state Waiting { entry send 3 to self; } // expect: W_UNREAD
         accept v : Real then Waiting;
     }
 }
 state def CatchAll {
     entry; then Waiting; state Waiting;
-    accept any : Anything then Waiting; // expect: E_UNSUPPORTED
+    accept any : Anything then Waiting; // expect: W_UNREAD
 }

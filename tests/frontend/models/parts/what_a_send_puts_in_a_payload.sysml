@@ -30,12 +30,12 @@ part def ByLiteral { state m { entry; then A; state A; state B; transition first
 part asAValue {
     attribute next : Command = Command::go;
     part motor : ByLiteral;
-    state s { entry send next to motor; then I; state I; } // expect: E_UNSUPPORTED
+    state s { entry send next to motor; then I; state I; } // expect: W_UNREAD
 }
 part asALiteral {
     part motor : ByLiteral;
     part logger { state m { entry; then A; state A; transition first A accept c : Command then A; } }
-    state s { entry send Command::go to logger; then I; state I; } // expect: E_UNSUPPORTED, W_NO_EFFECT
+    state s { entry send Command::go to logger; then I; state I; } // expect: W_UNREAD, W_NO_EFFECT
 }
 part literalsOnly {
     part motor : ByLiteral;

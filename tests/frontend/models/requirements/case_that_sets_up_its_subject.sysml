@@ -6,11 +6,11 @@ part def Cooler :> Heater;
 verification def Bound {
     subject heater : Heater;
     attribute high = 9;
-    bind heater.limit = high; // expect: E_UNSUPPORTED
+    bind heater.limit = high; // expect: W_UNREAD
     objective { require constraint { heater.limit == 0 } }
 }
 verification def Assigned {
     subject cooler : Cooler;
-    action { assign cooler.limit := 9; } // expect: E_UNSUPPORTED
+    action { assign cooler.limit := 9; } // expect: W_UNREAD
     objective { require constraint { cooler.limit == 0 } }
 }

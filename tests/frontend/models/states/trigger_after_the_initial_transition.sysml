@@ -1,6 +1,6 @@
 state def M {
     entry; then A;
-    accept Go then B; // expect: E_UNSUPPORTED
+    accept Go then B; // expect: W_UNREAD
     state A;
     state B;
 }
