@@ -78,7 +78,7 @@ def test_an_imported_package_is_found_beside_the_input(tmp_path: Path) -> None:
 
 def test_two_neighbours_with_the_package_are_not_guessed_between(tmp_path: Path) -> None:
     model = statecert.load(written(tmp_path, {"main.sysml": USER, "new.sysml": SIGNALS, "old.sysml": SIGNALS}))
-    assert codes(model) == ["E_UNKNOWN_NAME"]
+    assert codes(model) == ["W_UNREAD"]
 
 
 def test_a_neighbour_that_is_not_imported_changes_nothing(tmp_path: Path) -> None:
@@ -92,7 +92,7 @@ def test_other_folders_are_searched_only_when_given(tmp_path: Path) -> None:
     (lost,) = statecert.load(main).diagnostics
     assert "-I" in (lost.help or "")
     assert codes(statecert.load(main, import_dirs=[tmp_path / "lib"])) == []
-    assert codes(statecert.load(main, import_dirs=[tmp_path / "absent"])) == ["E_IO"]
+    assert codes(statecert.load(main, import_dirs=[tmp_path / "absent"])) == ["E_IO", "W_UNREAD"]
 
 
 @pytest.mark.parametrize(("value", "unit"), [("1 [bar]", "Pa"), ("3 [km/h]", "m/s"), ("2 [kW]", "W"), ("1 [h]", "s")])

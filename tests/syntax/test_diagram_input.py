@@ -51,7 +51,7 @@ def shape(model):
 
 def test_both_notations_give_the_same_verdicts_and_links():
     for model in both(PUMP):
-        assert verdicts(model) == {"LTL-01": "proved", "CTL-01": "violated"}
+        assert verdicts(model) == {"count.type": "proved", "LTL-01": "proved", "CTL-01": "violated"}
         assert [(each.id, each.status) for each in model.verify().requirements] == [("REQ-1", "passed")]
 
 
@@ -253,7 +253,7 @@ def test_what_is_only_visual_changes_nothing():
 def test_a_file_as_windows_saves_it(tmp_path):
     path = tmp_path / "pump.mmd"
     path.write_bytes(mermaid(PUMP).replace(" --> ", "\t-->\t").replace("\n", " \r\n").encode("utf-8-sig"))
-    assert verdicts(statecert.load(path)) == {"LTL-01": "proved", "CTL-01": "violated"}
+    assert verdicts(statecert.load(path)) == {"count.type": "proved", "LTL-01": "proved", "CTL-01": "violated"}
 
 
 def test_markdown_gives_each_state_diagram_and_passes_over_the_others():
@@ -282,7 +282,7 @@ def test_a_directive_outside_the_state_diagrams_is_not_dropped(stray):
 def test_markdown_as_wikis_and_site_generators_have_it(block):
     diagram = mermaid(PUMP).replace("\n", "\n    ") if block.startswith("=") else mermaid(PUMP)
     model = statecert.load_text(f"# Design\n\n{block.format(diagram)}\n", name="design.md")
-    assert verdicts(model) == {"LTL-01": "proved", "CTL-01": "violated"}
+    assert verdicts(model) == {"count.type": "proved", "LTL-01": "proved", "CTL-01": "violated"}
 
 
 def test_a_diagram_outside_a_fence_is_not_dropped(tmp_path):

@@ -113,8 +113,8 @@ def show_fields(node, names):
         ("(a, b)", "Sequence(items=[a, b])"),
         ("(a,)", "Sequence(items=[a])"),
         ("null", "Sequence"),
-        ("a as T == b", "(Unread(description=a cast with 'as') == b)"),
-        ("s->forAll { in x; x > 0 }", "Unread(description=a function applied with '->')"),
+        ("a as T == b", "(Unread(description=a cast with 'as' operands=[a, T]) == b)"),
+        ("s->size()", "Call(callee=size arguments=[Argument(value=s)])"),
         ("größe + 'a b'::'c\\'d'", "(größe + a b::c'd)"),
     ],
 )
@@ -261,13 +261,13 @@ constraint { doc /* d */ a [s] > 1 }
 constraint(body=[doc(detail=Text(text=d))] result=(a[s] > 1))
 
 do action { n = 1; out.x = 2; }
-do action(body=[assign(detail=Assignment(target=n value=1)), assign(detail=Assignment(target=out.x value=2))])
+do sequence action(body=[assign(detail=Assignment(target=n value=1)), assign(detail=Assignment(target=out.x value=2))])
 
 entry { if g { n = 1; } }
-entry action(body=[if(detail=If(condition=g when_true=action(body=[assign(detail=Assignment(target=n value=1))])))])
+entry sequence action(body=[if(detail=If(condition=g when_true=sequence action(body=[assign(detail=Assignment(target=n value=1))])))])
 
 exit { Beep; beep(); }
-exit action(body=[perform action(references=Beep), perform action(references=beep)])
+exit sequence action(body=[perform action(references=Beep), perform action(references=beep)])
 """
 
 

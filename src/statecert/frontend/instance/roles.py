@@ -52,7 +52,8 @@ class Roles:
         self._world, self._survey, self._wiring = world, survey, wiring
         self.writers: dict[Instance, list[Instance]] = defaultdict(list)
         self.replaced: set[Instance] = set()  # structures that are assigned as a whole
-        self._namesakes: dict[Declaration, list[Instance]] = defaultdict(list)
+        # Of the written values that one declaration gives, the first that is vague and the first that is not.
+        self._namesakes: dict[Declaration, dict[bool, Instance]] = defaultdict(dict)
         self._gaps: dict[Instance, list[Gap]] = defaultdict(list)
         self._values: dict[Instance, Value] = {}
         self._drawn = {leaf for each in drawn for leaf in self.leaves(each)}
@@ -60,7 +61,7 @@ class Roles:
             self.replaced.add(target)
             for leaf in self.leaves(target):
                 self.writers[leaf].append(machine)
-                self._namesakes[leaf.feature.identity].append(leaf)
+                self._namesakes[leaf.feature.identity].setdefault(self._is_vague(leaf), leaf)
         for gap in world.ledger.gaps.values():
             for touched in gap.touches or ():
                 for each in {touched, *self.leaves(touched)} if touched.kind in DATA else [touched]:
@@ -205,11 +206,10 @@ class Roles:
                         UnreadError(f"{member.path}, which may or may not be {other.path},", above.span, hint),
                         (member,),
                     )
-        for other in self._namesakes.get(member.feature.identity, ()) if not member.action else ():
-            if other is not member and self._is_vague(other) != self._is_vague(member):
-                what = f"{member.path}, which may or may not be {other.path},"
-                yield Gap(UnreadError(what, other.holder.span, "name it through a part of the system"), (member,))
-                break
+        written = None if member.action else self._namesakes.get(member.feature.identity)
+        if written and (other := written.get(not self._is_vague(member))):
+            what = f"{member.path}, which may or may not be {other.path},"
+            yield Gap(UnreadError(what, other.holder.span, "name it through a part of the system"), (member,))
 
 
 def _is_an_inlet(member: Instance) -> bool:

@@ -163,7 +163,10 @@ class Binder:
             return found._replace(path=tuple(filter(None, [library.entry("ScalarValues").member(found.name)])))
         return found
 
-    def reference(self, written: tree.Reference, heir: Declaration) -> Term:
+    def reference(self, written: tree.Reference, heir: Declaration, redefines: tuple[Term, ...]) -> Term:
+        """What it redefines is no longer inherited, so in `exhibit s :>> s` the first `s` is one further out."""
+        gone = set(map(declared, redefines)) if isinstance(written, tree.Name) and len(written.parts) == 1 else ()
+
         def fits(found: Target) -> bool:
             """`entry a; exit a;` make two members called `a`, and each means the real one."""
             if isinstance(found, Entry):
@@ -173,7 +176,8 @@ class Binder:
             is_end = Modifier.END in found.modifiers and Modifier.END in heir.modifiers
             return not (is_named_after and is_passed_over) and not is_end
 
-        return self._around(written, heir, fits)
+        found = self._around(written, heir, lambda each: fits(each) and each not in gone)
+        return self._around(written, heir, fits) if gone and not declared(found) else found
 
     def redefinition(self, written: tree.Reference, heir: Declaration) -> Term:
         """KerML 8.2.3.5.1: it is looked for among what the owner inherits, and not among its own members."""

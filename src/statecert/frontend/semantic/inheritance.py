@@ -130,12 +130,9 @@ class Inheritance:
         subsets = tuple(binder.type(each, heir) for each in syntax.specializes)
         if heir.kind is Kind.STATE and not heir.members and any(map(_is_choice, (*types, *subsets))):
             return Ancestry(is_choice=True)
-        return Ancestry(
-            types,
-            subsets,
-            tuple(binder.redefinition(each, heir) for each in syntax.redefines),
-            binder.reference(syntax.references, heir) if syntax.references else None,
-        )
+        redefines = tuple(binder.redefinition(each, heir) for each in syntax.redefines)
+        references = binder.reference(syntax.references, heir, redefines) if syntax.references else None
+        return Ancestry(types, subsets, redefines, references)
 
     def _implied(self, heir: Declaration, owner: Declaration, found: Ancestry) -> Ancestry:
         if heir.syntax.tags or any(each.kind is Kind.METADATA for each in heir.members):
