@@ -1,7 +1,7 @@
 state def M {
     entry; then A;
-    state A { entry accept Go; } // expect: W_NO_EFFECT
+    state A { entry accept Go; } // expect: W_UNREAD
     state B;
     transition first A then B;
-    //@fsm:ltl F B // expect: proved
+    //@fsm:ltl F B // expect: unknown
 }

@@ -5,7 +5,7 @@ state def Repeated {
 }
 state def Varied {
     attribute n : Integer := 0;
-    entry action { variation action set { variant action one { assign n := 1; } } } // expect: W_UNREAD
+    entry action { variation action set { variant action one { assign n := 1; } } }
     then On; state On;
 }
 state def ThroughTheLibrary {

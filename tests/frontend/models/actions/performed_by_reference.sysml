@@ -18,14 +18,14 @@ part def Nested {
 }
 
 part def ReadThroughTheOriginal {
-    action count { attribute rounds : Integer := 0; assign rounds := 1; } // expect: W_UNREAD
+    action count { attribute rounds : Integer := 0; assign rounds := 1; }
     state m { entry; then a; state a; accept Go do count then a; }
-    assert constraint { count.rounds == 0 }
+    assert constraint { count.rounds == 0 } // expect: violated
 }
 
 part def Restarted {
     attribute n : Integer;
-    action count { out rounds : Integer := 0; assign rounds := rounds + 1; } // expect: W_UNREAD
+    action count { out rounds : Integer := 0; assign rounds := rounds + 1; }
     flow count.rounds to n;
     state m { entry; then a; state a; accept Go do count then a; }
 }

@@ -1,8 +1,8 @@
 action def Sense { out level : Integer; }
 part def P {
     attribute n : Integer := 0;
-    perform action sense : Sense; // expect: W_UNREAD
+    perform action sense : Sense;
     bind sense.level = n;
-    //@fsm:ltl G (n == 0)
+    //@fsm:ltl G (n == 0) // expect: violated
     exhibit state m { entry; then A; state A; }
 }

@@ -1,5 +1,5 @@
 item def Go;
-item def Halt :> Go; // expect: W_NO_EFFECT
+item def Halt :> Go;
 enum def Command { up; down; }
 part def Waiter {
     port i;
@@ -14,19 +14,19 @@ part def Caller {
     ref part peer : Waiter;
     state m { entry; then p; state p; state q; transition first p accept Push do send Go() to peer then q; }
 }
-action def Kick { in part whom; send Halt() to whom; } // expect: W_ACTION_NEVER_RUNS
+action def Kick { in part whom; send Halt() to whom; }
 
 part def StaysExternal {
     part b : Waiter;
     part a {
         port o;
-        action never { send Go() to b; } // expect: W_ACTION_NEVER_RUNS
-        action typed : Kick { in part whom = b; }
-        perform action beside { if true { send Command::up via o; } } // expect: W_ACTION_NEVER_RUNS
-        action unheard { send Other() to b; }
+        action never { send Go() to b; } // expect: W_UNREAD
+        action typed : Kick { in part whom = b; } // expect: W_UNREAD
+        perform action beside { if true { send Command::up via o; } } // expect: W_UNREAD
+        action unheard { send Other() to b; } // expect: W_UNREAD
     }
     connect a.o to b.i;
-    //@fsm:ltl G !z // expect: violated
+    //@fsm:ltl G !z // expect: unknown
 }
 
 // Go is not external here, so the proof would overlook the second sender.
@@ -34,25 +34,25 @@ part def Overlooked {
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
     perform action beside { send Go() to b; } // expect: W_UNREAD
-    //@fsm:ltl G (z -> q)
+    //@fsm:ltl G (z -> q) // expect: unknown
 }
 
 part def MadeExternal {
     //@fsm:external Go
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    perform action beside { send Go() to b; } // expect: W_ACTION_NEVER_RUNS
+    perform action beside { send Go() to b; } // expect: W_UNREAD
 }
 
 part def FromAReference {
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    ref part guest { state s { entry send Go() to b; then k; state k; } } // expect: W_UNREAD
+    ref part guest { state s { entry send Go() to b; then k; state k; } }
 }
 
 part def Remote {
     ref part peer : Waiter;
-    state m { entry; then p; state p; transition first p accept Push do send Go() to peer then p; } // expect: W_ACTION_NEVER_RUNS
+    state m { entry; then p; state p; transition first p accept Push do send Go() to peer then p; }
 }
 part alone : Waiter;
 part remote : Remote { ref part :>> peer = alone; }

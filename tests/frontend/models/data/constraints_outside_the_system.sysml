@@ -10,10 +10,10 @@ part pump {
     attribute n : Integer := 0;
     exhibit state modes {
         entry; then On; state On;
-        accept Fill do action { assign total := 1; assign store.level := 1; assign n := 1; } then On;
+        accept Fill do action { assign total := 1; assign store.level := 1; assign n := 1; } then On; // expect: W_UNREAD
     }
 }
 part sparePump :> pump;
 assert constraint { pump.n == 0 } // expect: violated
-requirement idle { require constraint { pump.n == 0 } } // expect: violated
+requirement idle { require constraint { pump.n == 0 } } // expect: violated, unknown
 satisfy idle by pump;

@@ -1,14 +1,14 @@
 item def Box { attribute n : Integer := 0; }
 part subset {
     attribute k : Integer := 0;
-    attribute j :> k; // expect: W_UNREAD
-    assert constraint { k == 0 }
+    attribute j :> k;
+    assert constraint { k == 0 } // expect: violated
     exhibit state m { entry; then A; state A; accept Go do assign j := 1 then A; }
 }
 part pointer {
     item a : Box;
-    ref item b : Box := a; // expect: W_UNREAD
-    assert constraint { a.n == 0 }
+    ref item b : Box := a;
+    assert constraint { a.n == 0 } // expect: violated
     exhibit state m { entry; then A; state A; accept Go do assign b.n := 1 then A; }
 }
 part sliced {

@@ -38,7 +38,7 @@ state def Unreadable {
     in attribute side : Real { assert constraint { side == sqrt(area) } } // expect: W_UNREAD
     entry; then a;
     state a;
-    assert constraint { area >= 0 }
+    assert constraint { area >= 0 } // expect: unknown
 }
 
 state def OfNoConcern {

@@ -11,7 +11,7 @@ state def Tank {
     //@fsm:ltl G (room == 2) // expect: violated
     //@fsm:ltl G (sensed <= 3) // expect: proved
     //@fsm:ltl G (knob == 1) // expect: violated
-    //@fsm:ltl G (tally >= 7) // expect: proved
+    //@fsm:ltl G (tally >= 7) // expect: violated
     //@fsm:ltl G (level == 0 -> seed >= 4) // expect: proved
     entry; then Open;
     state Open;

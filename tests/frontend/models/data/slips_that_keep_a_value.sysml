@@ -13,5 +13,5 @@ part c : Car { exhibit state :>> modes { entry action : Beep { in :>> volme = 3;
 part d : Car { exhibit state :>> modes { n = 5; } } // expect: W_UNREAD
 part e : Car { exhibit state :>> modes { entry action : Beep { n = 5; } } } // expect: W_UNREAD
 part f : Car { exhibit state :>> modes { transition first On accept Go then On { n = 5; } } } // expect: W_UNREAD
-part g : Car { exhibit state :>> modes { attribute :>> n = 5; } } // expect: W_UNREAD
+part g : Car { exhibit state :>> modes { attribute :>> n = 5; } }
 part h : Car { exhibit state :>> modes { attribute n = 5; } }

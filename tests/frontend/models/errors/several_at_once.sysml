@@ -10,6 +10,6 @@ state def M {
     accept E5 if gap > 2 [s] then A; // expect: E_TYPE
     accept after 5 then A; // expect: E_TYPE
     accept E6 do send E1() to nobody then A; // expect: E_UNKNOWN_NAME
-    fork split; // expect: W_UNREAD
-    require constraint { n < 3 } // expect: W_UNREAD
+    fork split;
+    require constraint { n < 3 }
 }

@@ -1,9 +1,9 @@
 state def Cell {
-    //@fsm:var name=tries type=int32 init=0
+    //@fsm:var name=tries type=int32 init=0 // expect: proved
     //@fsm:port name=temp type=float32 dir=in min=0.0 max=90.0
     //@fsm:signal Load{int32 amount} validator="amount > 0"
     out port fan : Boolean = false;
-    attribute n : uint8 = 0;
+    attribute n : uint8 = 0; // expect: proved
     //@fsm:ltl G (tries <= 1 && n <= 1) // expect: proved
     //@fsm:ltl G !fan // expect: violated
     // expect: unreachable Melted Empty

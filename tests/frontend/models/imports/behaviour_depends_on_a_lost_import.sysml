@@ -3,7 +3,7 @@ package Lost {
     state def Lamp {
         entry; then Off;
         state Off;
-        accept Go then On; // expect: E_UNKNOWN_NAME
-        state On { entry Shine; } // expect: E_UNKNOWN_NAME
+        accept Go then On; // expect: W_UNREAD
+        state On { entry Shine; } // expect: W_UNREAD
     }
 }

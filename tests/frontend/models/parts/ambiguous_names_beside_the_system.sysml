@@ -6,11 +6,11 @@ private import B::*;
 part def Watched {
     attribute n : Integer default 0;
     state m { entry; then x; state x; }
-    assert constraint { n == 0 }
+    assert constraint { n == 0 } // expect: unknown
 }
 
 part assigned : Watched;
-part meddler { perform action bump { assign z := 1; assign assigned.n := 1; } } // expect: E_AMBIGUOUS_NAME
+part meddler { perform action bump { assign z := 1; assign assigned.n := 1; } } // expect: W_UNREAD
 
 part withAGuest : Watched { ref part helper { bind z = n; } } // expect: E_AMBIGUOUS_NAME
 

@@ -18,5 +18,5 @@ part withoutADirection {
     part writer : Writer { port :>> p : Plain; }
     part reader : Reader { port :>> p : ~Plain; }
     connect writer.p to reader.p;
-    //@fsm:ltl G !High
+    //@fsm:ltl G !High // expect: unknown
 }

@@ -12,7 +12,7 @@ part def Near {
 }
 
 state far {
-    attribute count : Integer := 0; // expect: W_UNREAD
+    attribute count : Integer := 0;
     entry; then a; state a; accept Go do assign count := 1 then a;
 }
 part def Chained {
@@ -21,5 +21,5 @@ part def Chained {
 }
 part def Qualified {
     exhibit state e references far;
-    assert constraint { far::count == 0 }
+    assert constraint { far::count == 0 } // expect: violated
 }

@@ -1,3 +1,3 @@
 part def Fan { state m { entry; then A; state A; } }
 part def Rack { abstract part fans : Fan[*]; state m { entry; then On; state On; } }
-part rack : Rack { part :>> fans[1..2]; } // expect: W_UNREAD
+part rack : Rack { part :>> fans[1..2]; }

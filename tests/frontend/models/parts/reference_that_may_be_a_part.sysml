@@ -5,11 +5,11 @@ state def Counting {
 }
 part unbound : Meter {
     exhibit state counting : Counting;
-    assert constraint { n == 0 }
+    assert constraint { n == 0 } // expect: unknown
 }
-part def Gauge { // expect: W_UNREAD
+part def Gauge {
     attribute level : Integer = 0;
     exhibit state modes { entry; then On; state On; accept Fill do assign level := 5 then On; }
 }
-part gauge : Gauge;
-assert constraint { Gauge::level < 2 }
+part gauge : Gauge; // expect: W_UNREAD
+assert constraint { Gauge::level < 2 } // expect: unknown

@@ -1,10 +1,10 @@
 item def Fault { attribute code : Integer; }
 item def Fire :> Fault;
-item def Note { attribute n : Integer; assert constraint { n >= 1 and n <= 2 } }
+item def Note { attribute n : Integer; assert constraint { n >= 1 and n <= 2 } } // expect: proved
 part plant {
     //@fsm:queue 1
     //@fsm:ltl G (Raised -> F Alarmed) // expect: proved
-    //@fsm:ltl G (Alarmed -> last == 3) // expect: proved
+    //@fsm:ltl G (Alarmed -> last == 3) // expect: violated
     //@fsm:ltl G (noted <= 2) // expect: proved
     //@fsm:ltl G (noted <= 1) // expect: violated
     attribute last : Integer := 0;

@@ -1,7 +1,7 @@
 part def Fast { exhibit state modes { entry; then Idle; state Idle; accept Go then Busy; state Busy; } }
 part def Slow { exhibit state modes { entry; then Idle; state Idle; } }
 part def Line {
-    variation part drive { // expect: W_UNREAD
+    variation part drive {
         variant part fast : Fast;
         variant part slow : Slow;
     }
@@ -15,5 +15,5 @@ part chosen : Line {
 part open : Line;
 state def Modes {
     entry; then Run;
-    variation state Run { variant state Eco; variant state Sport; } // expect: W_UNREAD
+    variation state Run { variant state Eco; variant state Sport; }
 }

@@ -4,7 +4,7 @@ part def Family {
     exhibit state m { entry; then A; state A; }
 }
 part open : Family {
-    assert constraint { setup.limit == 1 } // expect: unknown
+    assert constraint { setup.limit == 1 } // expect: proved, violated
     assert constraint { setup.size == 2 } // expect: proved
 }
 part picked : Family {

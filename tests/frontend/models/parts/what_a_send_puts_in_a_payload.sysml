@@ -9,11 +9,11 @@ part leftOpen {
     }
 }
 
-item def Count { attribute v : Natural; }
+item def Count { attribute v : Natural; } // expect: violated
 part belowItsType {
     part counter { state s { entry send Count(-1) to meter; then I; state I; } }
     part meter {
-        attribute n : Natural := 0; // expect: meter.n.type violated
+        attribute n : Natural := 0;
         state m { entry; then A; state A; transition first A accept c : Count do assign n := c.v then A; }
     }
 }

@@ -1,7 +1,7 @@
 package Alarms {
     item def Alarm; item def Smoke;
     item def Fire :> Alarm;
-    item def Flood :> Alarm; // expect: W_NO_EFFECT
+    item def Flood :> Alarm;
     item def Drill :> Alarm;
     part house {
         part sensor {
