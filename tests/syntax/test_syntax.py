@@ -263,8 +263,8 @@ constraint(body=[doc(detail=Text(text=d))] result=(a[s] > 1))
 do action { n = 1; out.x = 2; }
 do sequence action(body=[assign(detail=Assignment(target=n value=1)), assign(detail=Assignment(target=out.x value=2))])
 
-entry { if g { n = 1; } }
-entry sequence action(body=[if(detail=If(condition=g when_true=sequence action(body=[assign(detail=Assignment(target=n value=1))])))])
+entry { if g { A; } }
+entry sequence action(body=[if(detail=If(condition=g when_true=sequence action(body=[perform action(references=A)])))])
 
 exit { Beep; beep(); }
 exit sequence action(body=[perform action(references=Beep), perform action(references=beep)])

@@ -9,6 +9,7 @@ from textwrap import shorten
 from statecert.cli.messages import diagnostic_lines
 from statecert.cli.steps import trace_lines
 from statecert.cli.style import Style
+from statecert.model.system import path_prefix
 from statecert.model.text import counted, range_text
 from statecert.requirements.matrix import Status
 from statecert.results.outcome import Results
@@ -46,7 +47,7 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
         yield from (style(f"{'':<{width + 14}}{remark}", "dim") for remark in remarks if remark)
     if not system.properties:
         yield "  no properties; only the built-in checks were run"
-    prefix = f"{system.name}."
+    prefix = path_prefix(system.name)
     ranges = [f"{name.removeprefix(prefix)} in {range_text(*bounds)}" for name, bounds in system.ranges.items()]
     for title, entries in (("Ranges, by interval analysis", ranges), ("Assumed", list(_assumed(system)))):
         yield from ("", f"  {title}:", *(style(f"    {each}") for each in entries)) if entries else ()
@@ -75,7 +76,7 @@ def _assumed(system: SystemResult) -> Iterator[str]:
         yield f"and {len(more)} more of that kind, which --json and --report list"
     yield from system.assumptions
     if system.environment:
-        ranges = "; ".join(each.replace(f"{system.name}.", "") for each in system.environment)
+        ranges = "; ".join(each.replace(path_prefix(system.name), "") for each in system.environment)
         yield f"the ranges {shorten(ranges, _WIDEST_SOURCE, placeholder=' ...')}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
@@ -29,6 +30,7 @@ from statecert.model.chart import (
 from statecert.model.expr import Expr, Op, variables_of, walk
 
 T = TypeVar("T")
+_NAME = r"'(?:[^'\\]|\\.)*'|[^\s':.]+"
 
 
 class Role(Enum):
@@ -116,6 +118,12 @@ class Reading(Enum):
     OUTER_FIRST = auto()
     GUARDS_IN_TURN = auto()  # a region reads its guards after the earlier regions have fired
     TIMERS_WAIT = auto()  # an expired timer stays ready until its guard holds
+
+
+def path_prefix(system_name: str) -> str:
+    """What the paths in a system begin with. Its name may also have its packages, and its configuration."""
+    found = re.match(rf"(?:(?:{_NAME})(?:::|\.))*({_NAME})", system_name)
+    return f"{found[1] if found else system_name}."
 
 
 @entity

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from statecert.base.source import Span
 from statecert.model.chart import State, Transition, Trigger
-from statecert.model.system import System
+from statecert.model.system import System, path_prefix
 from statecert.verify.results import Outcome, SystemResult
 
 
@@ -20,7 +20,7 @@ class Element(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.path.removeprefix(f"{self.system}.")
+        return self.path.removeprefix(path_prefix(self.system))
 
 
 class Coverage(NamedTuple):

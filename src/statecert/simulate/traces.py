@@ -7,7 +7,7 @@ from typing import assert_never
 
 from statecert.model.chart import State, Transition, Trigger
 from statecert.model.expr import Expr, Fact, Op, Value
-from statecert.model.system import Role, System
+from statecert.model.system import Role, System, path_prefix
 from statecert.model.text import duration_text, value_text
 from statecert.model.witness import Act, Cause, Turn
 from statecert.simulate.configuration import Configuration, Message, Step
@@ -77,7 +77,7 @@ def _unique_endings(paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
 
 class Narrator:
     def __init__(self, system: System) -> None:
-        self._system, self._prefix = system, f"{system.name}."
+        self._system, self._prefix = system, path_prefix(system.name)
         self._units = {each.term: each.unit for each in system.attributes}
         self._variables = [each.term for each in system.with_role(Role.VARIABLE)]
         self._state_names: dict[str, str] = {}

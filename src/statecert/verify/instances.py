@@ -11,7 +11,7 @@ from typing import NamedTuple
 from statecert.base.diagnostics import Code
 from statecert.base.source import Span
 from statecert.model.chart import Machine, State, Transition, Trigger
-from statecert.model.system import System
+from statecert.model.system import System, path_prefix
 from statecert.verify.findings import listed
 from statecert.verify.results import Finding, SystemResult
 
@@ -104,6 +104,6 @@ class _Merger:
             machine, element = instance.machine, instance.element
             around = machine.lineage[element if isinstance(element, State) else element.source][-2:][0]
             path = machine.path if in_machine[machine] == 1 else around.path
-            return path.removeprefix(f"{self._results[instance.system].name}.") if is_one_system else path
+            return path.removeprefix(path_prefix(self._results[instance.system].name)) if is_one_system else path
 
         return list(dict.fromkeys(map(name, named)))

@@ -70,7 +70,8 @@ CLAUSES = [
             "a `do` action that waits, or that could be interrupted, is unread",
         ),
         (
-            "transition succession source first bare_source guard effect effect_action target then then_target else else_target terminating priority",
+            "transition succession source first bare_source guard effect effect_action target then then_target else "
+            "else_target terminating priority",
             "transitions and successions",
             "",
         ),
@@ -95,7 +96,8 @@ CLAUSES = [
             "",
         ),
         (
-            "literal true false duration quantity bracketed unary chain operand conditional call argument construction access index sequence and or xor implies",
+            "literal true false duration quantity bracketed unary chain operand conditional call argument construction "
+            "access index sequence and or xor implies",
             "literals, names, units, operators, calls, `new`",
             "",
         ),

@@ -110,7 +110,8 @@ class Sweep:
 
 
 def _duplicate(second: Declaration, first: Declaration) -> InputError:
-    message = f"{second.owner.label if second.owner and second.owner.owner else 'the file'} has two members named {second.label}"
+    owner = second.owner.label if second.owner and second.owner.owner else "the file"
+    message = f"{owner} has two members named {second.label}"
     return InputError(Diagnostic(Code.E_AMBIGUOUS_NAME, message, second.span, (f"the first is at {first.span.place}",)))
 
 

@@ -51,7 +51,7 @@ class Units:
         raise UnreadError(f"the unit '{term.span.one_line}'", term.span)
 
     def _named(self, name: terms.Named, scope: Scope) -> Unit:
-        """A name that means no unit here, such as a machine `m`, is taken as the library's. Else it converts to nothing."""
+        """A name that means no unit here, such as a machine `m`, is the library's, or else converts to nothing."""
         if any(map(self._is_unit, name.rivals)):
             raise ambiguous(name)
         if isinstance(name.target, Entry) and (unit := library.unit_of(name.target)):

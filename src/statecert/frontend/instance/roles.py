@@ -48,7 +48,7 @@ class Roles:
         writes: Iterable[tuple[Instance, Instance]],
         drawn: Iterable[Instance],
     ) -> None:
-        """`writes` has each thing that a machine writes, with that machine. Other opaque actions set those in `drawn`."""
+        """`writes` has each thing that a machine writes, with that machine. Other opaque actions set `drawn`."""
         self._world, self._survey, self._wiring = world, survey, wiring
         self.writers: dict[Instance, list[Instance]] = defaultdict(list)
         self.replaced: set[Instance] = set()  # structures that are assigned as a whole

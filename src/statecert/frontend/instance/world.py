@@ -256,11 +256,10 @@ class World:
         if parent.kind in _WITH_OWN_BINDINGS and (found := self._bound_in(parent, instance)):
             return found
         if instance.kind in DATA and (parent.kind is Kind.STATE or parent.kind in STEPS):
-            for written, declaration in anatomy.foreign_redefinitions(feature):
-                if not any(
-                    each.binding for each in feature.declarations[: feature.declarations.index(declaration) + 1]
-                ):
-                    return self.find(written, Scope(instance, declaration)) or None
+            for redefined, declaration in anatomy.foreign_redefinitions(feature):
+                stated = feature.declarations[: feature.declarations.index(declaration) + 1]
+                if not any(each.binding for each in stated):
+                    return self.find(redefined, Scope(instance, declaration)) or None
         if feature.valued:
             return self._named_by_value(instance, feature.valued)
         for declaration in feature.declarations if instance.kind not in _RUN_AS_COPIES else ():

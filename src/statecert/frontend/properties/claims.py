@@ -86,7 +86,7 @@ class Claims:
 
 
 def _instances_of(general: Instance, uses: dict[Declaration, list[Instance]]) -> Iterable[Instance]:
-    """What is claimed of a definition, of a part that others specialize, or of something in those, is claimed of each use."""
+    """What is claimed of a definition or of a part that others specialize, or of a member, is claimed of each use."""
     written = next(each for each in general.lineage() if each is general.world.place(each.feature.own))
     return filter(None, (counterpart(general, written, each) for each in uses.get(written.feature.own, ())))
 
