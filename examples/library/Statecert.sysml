@@ -38,6 +38,10 @@ library package Statecert {
         }
     }
 
+    state def Choice {
+        doc /* A state of this type is passed through within a step, by a transition whose guard holds. */
+    }
+
     calc def eventually {
         doc /* Some run reaches a configuration in which the condition holds: `EF condition`. */
 

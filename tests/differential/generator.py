@@ -28,6 +28,7 @@ def generate(seed, features=None):
         directives.append(f"queue {random.choice((1, 1, 2))}")
     if "rendezvous" in features and (shared := events.shared()):
         directives.append(f"sync {random.choice(shared)} between part1, part2")
+    directives += ["ordered"] * ("do" in features)
     system = [f"//@fsm:{each}" for each in directives] + data.declarations
     if "unscheduled" in features:
         system.append("attribute noon1 : Time::TimeInstantValue;")

@@ -1,4 +1,4 @@
-"""Every model under tests/models is a test. Its comments say what must come of it.
+"""Every model under models/ is a test. Its comments say what must come of it.
 
 On the line of a property or a diagnostic, `// expect:` lists verdicts (`proved`, `ID violated`, `vacuous`) and
 diagnostic names. Every property, input error and warning about the reading must be listed so.
@@ -21,7 +21,6 @@ MODELS = sorted((Path(__file__).parent / "models").glob("*/*.sysml"))
 ABOUT_THE_READING = (
     Code.W_UNREAD,
     Code.W_FREE_NAME,
-    Code.W_ACTION_NEVER_RUNS,
     Code.W_NO_EFFECT,
     Code.W_SHARED_ID,
     Code.W_INTERNAL,

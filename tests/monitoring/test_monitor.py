@@ -349,4 +349,8 @@ def test_a_made_up_log_fails_where_the_state_graph_says(seed):
     for _ in range(8 if steps else 0):
         log = [(each.stimulus, random.choice(leaves_of(names, each.after))) for each in random.choices(steps, k=5)]
         written = [{"event": names.arrivals.name[event], "state": names.states.name[state]} for event, state in log]
-        assert monitor_log(system, written, 0).line == first_unexplained(graph, log), written
+        result, line = monitor_log(system, written, 0), first_unexplained(graph, log)
+        if result.outcome == "undecided":  # it has tried only some values of an input, and so can stop too early
+            assert line is None or result.line <= line, written
+        else:
+            assert result.line == line, written

@@ -261,8 +261,9 @@ def test_markdown_gives_each_state_diagram_and_passes_over_the_others():
     text = f"# Design\n\n```mermaid\nflowchart LR\na --> b\n```\n\n{quoted}\n~~~plantuml\n{plantuml(PUMP)}~~~\n"
     model = statecert.load_text(text, name="design.md")
     assert model.systems == ("design_1", "design_2")
-    assert verdicts(model) == {"LTL-01": "proved", "CTL-01": "violated", "LTL-02": "proved", "CTL-02": "violated"}
-    assert model._project.systems[0].properties[0].span.line == 12
+    stated = {"LTL-01": "proved", "CTL-01": "violated", "LTL-02": "proved", "CTL-02": "violated"}
+    assert verdicts(model) == {"count.type": "proved", **stated}
+    assert model._project.systems[0].properties[1].span.line == 12
 
 
 @pytest.mark.parametrize("stray", ["<!-- @fsm:ltl G A -->", "```mermaid\nflowchart LR\n%% @fsm:ltl G A\n```"])

@@ -31,7 +31,7 @@ class Code(Enum):
     E_NO_FAIR_RUN = "E0404"
 
     W_FREE_NAME = "W0101"
-    W_ACTION_NEVER_RUNS = "W0102"
+    W_ACTION_NEVER_RUNS = "W0102"  # nothing gives it, but stored waivers may name it
     W_INCOMPLETE_CHOICE = "W0103"
     W_NO_EFFECT = "W0104"
     W_UNREACHABLE_STATE = "W0201"

@@ -12,7 +12,7 @@ from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import text_of
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.reach import Reach, reach_of
-from statecert.frontend.instance.roles import Supply
+from statecert.frontend.instance.roles import Roles, Supply
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.world import World
 from statecert.frontend.properties.catalogue import undecidable
@@ -88,7 +88,7 @@ def _assembled(
         system,
         properties=(*system.properties, *bounds_to_prove(expressions, system.statements(), properties.bounded_names)),
     )
-    attributes = [*_attributes(expressions, behaviour, properties), *_flags(behaviour)]
+    attributes = [*_attributes(reach.roles, expressions, behaviour, properties), *_flags(behaviour)]
     used = (
         *behaviour.read_values,
         *(each.flag for each in behaviour.checks.found.values()),
@@ -105,10 +105,13 @@ def _assembled(
     return with_consequences(with_strict_deadlines(system), world.ledger, gaps)
 
 
-def _attributes(expressions: Expressions, behaviour: Behaviour, properties: Properties) -> Iterator[Attribute]:
+def _attributes(
+    roles: Roles, expressions: Expressions, behaviour: Behaviour, properties: Properties
+) -> Iterator[Attribute]:
     for term, attribute in expressions.data.attributes.items():
         value = expressions.data.values.get(term)
-        is_undirected = value and attribute.role is Role.INPUT and all(each.facing is None for each in value.members)
+        is_input = value and attribute.role is Role.INPUT
+        is_undirected = is_input and value and not any(each.facing or roles.guest_of(each) for each in value.members)
         is_unchosen = is_undirected and term not in behaviour.read_values and term not in properties.read_by_formulas
         yield replace(attribute, is_unchosen=True) if is_unchosen else attribute
 

@@ -55,11 +55,16 @@ class ActionWriter:
         havocs = (each for each in system.statements() if isinstance(each, Havoc))
         self._lows = {each.target: int(each.low) for each in havocs if each.low is not None}
         self.opaque: dict[str, None] = {}
-        self.routes: dict[str, str] = {}  # for each port that is sent to, the port that is connected to it
+        self.routes: dict[
+            str, str
+        ] = {}  # for each port that is closed to the environment, the port that is connected to it
         self.declared: list[str] = []  # the actions that are too much for a label
 
     def port(self, machine: Machine, path: str) -> str:
         return self._names.once((machine, path), path.rpartition(".")[2].strip("'"))
+
+    def route(self, inlet: str) -> str:
+        return self.routes.setdefault(inlet, self._names.once(("route", inlet), f"to_{inlet.strip(chr(39))}"))
 
     def _opaque_names(self, action: Opaque) -> list[str]:
         given = [self._names.once(("action", name), name) for name in action.name.split(" and ") if name]
@@ -140,9 +145,7 @@ class ActionWriter:
             machine, signal = system.machine[path], Signal(send.event, port)
             heard = (each for each in machine.transitions if each.signal and each.signal.port == port)
             if port and any(system.accepts(each, signal) for each in heard):
-                inlet = self.port(machine, port)
-                self.routes[inlet] = names.once(("route", inlet), f"to_{inlet.strip(chr(39))}")
-                yield f"{sent} via {self.routes[inlet]}"
+                yield f"{sent} via {self.route(self.port(machine, port))}"
             else:
                 yield f"{sent} to {'self' if len(system.machines) == 1 else names[machine.top.children[0]]}"
         yield from [] if send.receivers else [sent]

@@ -80,14 +80,14 @@ class Declarations:
 
     def ports(self) -> list[str]:
         """Only complete once every action has been written."""
-        actions = self._chart.actions
-        heard = (
-            actions.port(machine, each.signal.port)
-            for machine in self._system.machines
-            for each in machine.transitions
-            if each.signal and each.signal.port
-        )
-        lines = [f"port {name};" for name in dict.fromkeys((*heard, *actions.routes.values()))]
+        actions, heard = self._chart.actions, []
+        for machine in self._system.machines:
+            for each in machine.transitions:
+                if each.signal and each.signal.port:
+                    heard.append(actions.port(machine, each.signal.port))
+                    if not any(self._system.accepts(each, signal) for signal in machine.external):
+                        actions.route(heard[-1])
+        lines = [f"private port {name};" for name in dict.fromkeys((*heard, *actions.routes.values()))]
         return lines + [f"connect {outlet} to {inlet};" for inlet, outlet in actions.routes.items()]
 
     def requirements(self) -> list[str]:
@@ -157,8 +157,17 @@ class Declarations:
             yield "@fsm:ordered"
         if machine.declared_capacity:
             yield f"@fsm:queue {machine.declared_capacity}"
-        fed = [
-            each for each in machine.transitions if any(system.accepts(each, sent) for sent in system.queued[machine])
+        # Whatever the system sends too, or that shares a port with what is not external.
+        inside = [
+            each
+            for each in machine.transitions
+            if any(system.accepts(each, sent) for sent in system.queued[machine])
+            or not any(system.accepts(each, signal) for signal in machine.external)
         ]
-        forced = (signal.event for signal in machine.external if any(system.accepts(each, signal) for each in fed))
+        closed = {each.signal.port for each in inside if each.signal} - {None}
+        forced = (
+            signal.event
+            for signal in machine.external
+            if signal.port in closed or any(system.accepts(each, signal) for each in inside)
+        )
         yield from (f"@fsm:external {self._names[system.event[path]]}" for path in dict.fromkeys(forced))

@@ -30,6 +30,7 @@ def draw(request: Request, notation: Notation) -> Export:
     writer = _Writer(chart, notation)
     body, declarations = writer.body(), writer.declarations
     declared = [*declarations.types(), *declarations.attributes(), *declarations.ports()]
+    declared += [f"action def {each};" for each in chart.actions.opaque if chart.actions.declared]
     declared += [*chart.actions.declared, *declarations.requirements()]
     directives = [
         f"@fsm:declare {each}" for each in declared if not re.fullmatch(r"item def \w+;", each) or writer.needs(each)

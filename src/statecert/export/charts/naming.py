@@ -17,7 +17,7 @@ from statecert.syntax.tables import load_tables
 # No quotes can make these ordinary: the reader, or the export itself, gives them a meaning.
 _SPECIAL = frozenset(
     """done start initial terminate self this that state otherwise result payload cmd event msg H history
-    deep_history Choice Junction Priority Deferred OnlyAtStart TemporalProperty DurationOf anytime""".split()
+    deep_history Statecert Choice Junction Priority Deferred OnlyAtStart TemporalProperty DurationOf anytime""".split()
 )
 _FORMULA_WORDS = frozenset("G F X U W R AG AF AX EG EF EX AU EU AND OR NOT TRUE FALSE True False".split())
 _DIALECT_WORDS = frozenset(

@@ -14,7 +14,7 @@ from statecert.model.expr import INT, variables_of
 from statecert.syntax.lexer import unquote
 
 _HELPERS = {
-    "Choice": "state def Choice;",
+    "Choice": "package Statecert { state def Choice; }",
     "Priority": "metadata def Priority { attribute value : Integer; }",
     "Deferred": "metadata def Deferred { attribute events : String[1..*]; }",
     "OnlyAtStart": "metadata def OnlyAtStart;",
@@ -79,7 +79,7 @@ class _Writer:
         if state.shape is Shape.CHOICE:
             self.used.add("Choice")
             self._lacks("a choice", "is a state of the type Choice", state.span)
-            return [*before, f"{head} : Choice;"]
+            return [*before, f"{head} : Statecert::Choice;"]
         body = self._body(state)
         return before + (braced(head + " parallel" * (state.shape is Shape.PARALLEL), body) if body else [f"{head};"])
 

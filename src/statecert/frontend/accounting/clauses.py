@@ -38,7 +38,7 @@ CLAUSES = [
             "`import`, `alias`, visibility",
             "an import that finds nothing is unread where it could declare a name in use",
         ),
-        ("typed_by defined by specializes subsets conjugated", "`:`, `:>`, `~`", "a type that is not found is unread"),
+        ("typed_by defined by specializes subsets", "`:`, `:>`, `~`", "a type that is not found is unread"),
         ("redefines", "`:>>`", "a value for something that its owner does not inherit is unread"),
         ("references", "`::>`", ""),
         (
@@ -97,7 +97,7 @@ CLAUSES = [
         ),
         (
             "literal true false duration quantity bracketed unary chain operand conditional call argument construction "
-            "access index sequence and or xor implies",
+            "access member index sequence and or xor implies",
             "literals, names, units, operators, calls, `new`",
             "",
         ),

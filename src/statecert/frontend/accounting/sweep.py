@@ -60,6 +60,8 @@ class Sweep:
         ):
             if all(Modifier.PRIVATE not in each.own.modifiers for each in (later, instance.feature)):
                 self._world.note_hidden(instance.feature.own, later.own)
+        if use is Use.DATA and any(Modifier.PAYLOAD in each.modifiers for each in instance.lineage_in_holder()):
+            return  # what is asserted of it is the range of its event
         if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or use in _CLAIMS:
             self._look_into(instance, use)
 
@@ -134,7 +136,8 @@ def _faults_of(feature: Feature, use: Use) -> list[InputError]:
         if use in UNREAD_ON.get(symbol, ())
     ]
     for one, other in combinations((each for each in feature.declarations if each.name), 2):
-        if one.owner is other.owner and other not in one.binder.inheritance.redefined(one):
+        redefined = one.binder.inheritance.redefined
+        if one.owner is other.owner and other not in redefined(one) and {*redefined(one)} & {*redefined(other)}:
             found.append(
                 UnreadError(f"both {one.name} and {other.name} redefining one feature", one.span, "write ':>'")
             )

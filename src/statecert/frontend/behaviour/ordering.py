@@ -17,7 +17,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import INLINE, Kind, Modifier
 from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, Send, Statement, read_by, statements_in
-from statecert.model.expr import TRUE, Expr, Op, variables_of
+from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
 _MOST_TRIES = 100_000
@@ -168,6 +168,8 @@ class Ordering:
                 for inner, before in zip(each.blocks, each.earlier, strict=True):
                     ends.append(self._flatten(inner, guard, after.union(*(ends[n] for n in before)), atoms, earlier))
                 after = after.union(*ends)
+            elif isinstance(each, If) and each.condition is FALSE:
+                after = self._flatten(each.when_false, guard, after, atoms, earlier)
             elif isinstance(each, If) and each.condition is not TRUE:
                 taken = self._flag(each.span)
                 after = add(Assign(each.span, taken, _both(guard, each.condition), is_implied=True), after)

@@ -9,7 +9,7 @@ from statecert.base.diagnostics import InputError
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.semantic.declarations import Declaration
-from statecert.frontend.semantic.kinds import Kind
+from statecert.frontend.semantic.kinds import Kind, Modifier
 
 Key = Declaration | str  # an event, by its declaration or, if it has none, by its name
 Carries = Callable[[Key], bool]  # whether an event is of that kind
@@ -80,7 +80,8 @@ class Ports:
         return any(self._is_outside(each) or self._is_loose_end(each, port) for each in sources)
 
     def _is_outside(self, port: Instance) -> bool:
-        return port.part is self._survey.root or port.part not in self._parts
+        is_boundary = port.part is self._survey.root and Modifier.PRIVATE not in port.modifiers
+        return is_boundary or port.part not in self._parts
 
     def _is_loose_end(self, port: Instance, receiver: Instance) -> bool:
         part = port.part

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from statecert.base.diagnostics import Code, InputError, did_you_mean, error
+from statecert.frontend.dialect.names import PAYLOADS
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.anatomy import Anatomy
 from statecert.frontend.instance.choices import Choices, Key
@@ -145,7 +146,7 @@ class World:
         """The features that it names, though they may stand for others."""
         match term:
             case terms.Reference():
-                found = self._reference(term, scope)
+                found = self._reference(term, scope) or _accepted_around(term, scope.instance)
                 return [found] if found else []
             case terms.Member() if not term.rivals:
                 target = declared(term)
@@ -359,6 +360,14 @@ class World:
             if copy.kind not in _RUN_AS_COPIES:
                 break
         return value
+
+
+def _accepted_around(name: terms.Reference, instance: Instance) -> Instance | None:
+    """fsmc's `payload` is what the transition has accepted, also in an action that its effect only names."""
+    if len(name.names) > 1 or name.name not in PAYLOADS or name.rivals:
+        return None
+    transition = next((each for each in instance.lineage() if each.kind is Kind.TRANSITION), None)
+    return next(iter(transition.having(Modifier.PAYLOAD)), None) if transition else None
 
 
 def ends_of(connector: Instance) -> Iterator[tuple[Term, Scope]]:

@@ -100,7 +100,7 @@ class Binder:
             return self._name(written.name._replace(span=written.span), part, _anything)
         if word in dialect.QUALIFIERS:
             return self._name(written.name._replace(span=written.span), home, fits)
-        if word in dialect.PAYLOADS or declared(base):
+        if word in dialect.PAYLOADS or declared(base):  # so that its fields resolve
             payload = self._payload_around(home, declared(base))
             base = _to(payload, base.span, home) if payload else base
         found = self.scopes.distinct(self._members(base, written.name, home))

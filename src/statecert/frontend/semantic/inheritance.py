@@ -21,6 +21,7 @@ from statecert.frontend.semantic.kinds import (
     Modifier,
 )
 from statecert.frontend.semantic.terms import Term
+from statecert.frontend.workspace.imports import OWN_LIBRARY
 from statecert.syntax import tree
 
 if TYPE_CHECKING:
@@ -230,4 +231,7 @@ def _positional(owner: Declaration, are_ends: bool) -> list[Declaration]:
 
 
 def _is_choice(general: Term) -> bool:
-    return isinstance(general, terms.Reference) and not general.path and not general.rivals and general.name in CHOICES
+    if not isinstance(general, terms.Reference) or general.rivals or general.name not in CHOICES:
+        return False
+    found = declared(general)
+    return found.owner is not None and found.owner.name == OWN_LIBRARY if found else not general.path

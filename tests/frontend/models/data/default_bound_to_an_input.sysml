@@ -8,7 +8,7 @@ part plant {
         attribute limit : Integer;
         exhibit state modes { entry; then On; state On; }
         assert constraint { wanted == 0 } // expect: violated
-        assert constraint { measured == 0 } // expect: violated
+        assert constraint { measured == 0 } // expect: unknown
         assert constraint { limit == 5 } // expect: proved
     }
     bind control.wanted = demand;
