@@ -1,9 +1,24 @@
 """How large numbers can get, and arithmetic that all checkers agree on."""
 
+from collections.abc import Callable
+
 from statecert.analysis.intervals import EVERYTHING, Interval, point
 from statecert.base.diagnostics import Code, error
 from statecert.model.build import eq, ite, lt, rebuild, sub
 from statecert.model.expr import INT, ONE, ZERO, Expr, Op, fold, node
+
+
+def _remainder(left: Interval, right: Interval) -> Interval:
+    size = max(-right.low, right.high, 1) - 1
+    return Interval(max(-size, min(left.low, 0)), min(size, max(left.high, 0)))
+
+
+def _difference(left: Interval, right: Interval) -> Interval:
+    return left.plus(right.times(point(-1)))
+
+
+_ARITHMETIC: dict[Op, Callable[[Interval, Interval], Interval]] = {Op.ADD: Interval.plus, Op.SUB: _difference}
+_ARITHMETIC |= {Op.MUL: Interval.times, Op.MOD: _remainder}
 
 
 class Extents:
@@ -28,12 +43,7 @@ class Extents:
         left, right = operands[-2:]
         if part.op is Op.ITE:
             return left.join(right)
-        if part.op is Op.MUL:
-            return left.times(right)
-        if part.op is Op.MOD:
-            size = max(-right.low, right.high, 1) - 1
-            return Interval(max(-size, min(left.low, 0)), min(size, max(left.high, 0)))
-        return left.plus(right if part.op is Op.ADD else right.times(point(-1)))
+        return _ARITHMETIC[part.op](left, right)
 
     def portable(self, expression: Expr) -> Expr:
         """The same value, with no zero divisor and no remainder of a negative number: checkers differ on those."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, assert_never
 
 from statecert.model.expr import Expr, Number, Op, Value, fold
+from statecert.model.operators import Kind
 
 Evaluation = Callable[[Mapping[Expr, Value]], Sequence[Value]]
 
@@ -37,18 +38,23 @@ def compiled(expressions: Sequence[Expr]) -> Evaluation:
     scope: dict[str, Any] = {"quotient": _quotient, "remainder": _remainder}
 
     def line(part: Expr, operands: list[str]) -> str:
-        if part.op is Op.CONST or part.op is Op.VAR:
-            name = f"k{len(scope)}"
-            scope[name] = part.value if part.op is Op.CONST else part
-            if part.op is Op.CONST:
-                return name
-            text = f"values[{name}]"
-        elif part.op is Op.AMONG:
-            text = f"{part.value[0]:d} <= {operands[0]} <= {part.value[1]:d}"
-        elif part.op is Op.AND or part.op is Op.OR:
-            text = f" {part.op.name.lower()} ".join(operands)
-        else:
-            text = _FORMS[part.op].format(*operands)
+        match kind := part.op.kind:
+            case Kind.LEAF:
+                name = f"k{len(scope)}"
+                scope[name] = part.value if part.op is Op.CONST else part
+                if part.op is Op.CONST:
+                    return name
+                text = f"values[{name}]"
+            case Kind.MEMBERSHIP:
+                text = f"{part.value[0]:d} <= {operands[0]} <= {part.value[1]:d}"
+            case Kind.CONNECTIVE if part.op in (Op.AND, Op.OR):
+                text = f" {part.op.name.lower()} ".join(operands)
+            case Kind.CONNECTIVE | Kind.CONDITIONAL | Kind.COMPARISON | Kind.ARITHMETIC:
+                text = _FORMS[part.op].format(*operands)
+            case Kind.TEMPORAL | Kind.QUANTIFIER:
+                raise AssertionError("this has no value at one moment")
+            case _:
+                assert_never(kind)
         lines.append(f"    v{len(lines)} = {text}\n")
         return f"v{len(lines) - 1}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from typing import assert_never
 
 from statecert.base.records import record
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
@@ -48,7 +49,7 @@ class _Tableau:
         self._rules: list[Expr] = []
         self._fairness: list[Expr] = []
         self._always_settles = True
-        self._standing: list[Expr] = []  # the formulas that may ask for their operands without end
+        self._recurring: list[Expr] = []  # the formulas that may ask for their operands without end
         self._clocks: list[Expr] = []
 
     def build(self, formula: Expr) -> Monitor:
@@ -76,7 +77,7 @@ class _Tableau:
 
     def _passing(self) -> list[Expr]:
         """The obligations that are raised only finitely often, and are met in the end."""
-        recurring = set(walk(self._standing))
+        recurring = set(walk(self._recurring))
         return [flag for (formula, _), flag in self._open.items() if formula not in recurring]
 
     def _declare(self, kind: str, high: int | None = None) -> Expr:
@@ -107,31 +108,42 @@ class _Tableau:
 
         if not formula.is_temporal:
             return formula if holds else not_(formula)
-        if op is Op.NOT:
-            return now(args[0], as_is=False)
-        if op in (Op.AND, Op.OR):
-            return (both if op is Op.AND else either)([now(arg) for arg in args])
-        if op is Op.IMPLIES:
-            return either([now(args[0], as_is=False), now(args[1])])
-        if op is Op.EQ:
-            return either([both([now(arg, as_is) for arg in args]) for as_is in (True, False)])
-        if op is Op.NEXT:
-            return self._following[self._obligation((args[0], holds))]
-        if op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS):
-            self._standing.append(formula)
-            return self._within(formula, holds)
+        match op:
+            case Op.NOT:
+                return now(args[0], as_is=False)
+            case Op.AND | Op.OR:
+                return (both if op is Op.AND else either)([now(arg) for arg in args])
+            case Op.IMPLIES:
+                return either([now(args[0], as_is=False), now(args[1])])
+            case Op.EQ:
+                return either([both([now(arg, as_is) for arg in args]) for as_is in (True, False)])
+            case Op.ITE:
+                return either(
+                    both([now(args[0], as_is), now(arg)]) for as_is, arg in ((True, args[1]), (False, args[2]))
+                )
+            case Op.NEXT:
+                return self._following[self._obligation((args[0], holds))]
+            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
+                self._recurring.append(formula)
+                return self._within(formula, holds)
+            case Op.GLOBALLY | Op.RELEASE:
+                outer, inner = both, either
+            case Op.FINALLY | Op.UNTIL | Op.WEAK_UNTIL:
+                outer, inner = either, both
+            case Op.CONST | Op.VAR | Op.ATOM | Op.LT | Op.LE | Op.AMONG | Op.ADD | Op.SUB | Op.MUL | Op.DIV | Op.MOD:
+                raise AssertionError("this has no temporal operand")
+            case Op.ALL_RUNS | Op.SOME_RUN:
+                raise AssertionError("this is not LTL")
+            case _:
+                assert_never(op)
         pending = self._obligation((formula, holds))
-        later = self._following[pending]
-        if op in (Op.GLOBALLY, Op.RELEASE):
-            unfolded = both([now(args[-1]), either([*map(now, args[:-1]), later])])
-        else:
-            unfolded = either([now(args[-1]), both([*map(now, args[:-1]), later])])
+        unfolded = outer([now(args[-1]), inner([*map(now, args[:-1]), self._following[pending]])])
         if (op in (Op.FINALLY, Op.UNTIL)) == holds:
             ends_here = all_of(map(now, args)) if op is Op.WEAK_UNTIL else now(args[-1])
             self._fairness.append(implies(pending, ends_here))
         else:
             self._always_settles = False
-            self._standing.append(formula)
+            self._recurring.append(formula)
         return unfolded
 
     def _within(self, formula: Expr, holds: bool) -> Expr:

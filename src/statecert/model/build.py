@@ -1,10 +1,12 @@
 """Constructors that simplify. Here division and remainder are total: by zero, both give zero."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from typing import assert_never
 
 from statecert.base.diagnostics import Code, error
 from statecert.model.expr import BOOL, FALSE, TRUE, ZERO, Expr, Op, Value, const, fold, node, walk
+from statecert.model.operators import Kind
 
 # Flattening wide operands would copy a long chain of conditions once for each of its links.
 _WIDEST_FLATTENED = 8
@@ -141,28 +143,29 @@ def mod(left: Expr, right: Expr) -> Expr:
     return node(Op.MOD, left, right)
 
 
-_BINARY = {Op.IMPLIES: implies, Op.EQ: eq, Op.LT: lt, Op.LE: le}
-_BINARY |= {Op.ADD: add, Op.SUB: sub, Op.MUL: mul, Op.DIV: div, Op.MOD: mod}
+_CONSTRUCTORS: dict[Op, Callable[..., Expr]] = {
+    Op.NOT: not_,
+    Op.AND: and_,
+    Op.OR: or_,
+    Op.IMPLIES: implies,
+    Op.ITE: ite,
+}
+_CONSTRUCTORS |= {Op.EQ: eq, Op.LT: lt, Op.LE: le, Op.ADD: add, Op.SUB: sub, Op.MUL: mul, Op.DIV: div, Op.MOD: mod}
 
 
 def rebuild(original: Expr, args: list[Expr]) -> Expr:
     """The operation of `original` on other operands, simplified."""
-    op = original.op
     if not args:
         return original
-    if op is Op.AND:
-        return all_of(args)
-    if op is Op.OR:
-        return any_of(args)
-    if op is Op.NOT:
-        return not_(args[0])
-    if op is Op.ITE:
-        return ite(*args)
-    if op is Op.AMONG:
-        return among(args[0], *original.value)
-    if op in _BINARY:
-        return _BINARY[op](*args)
-    return node(op, *args, value=original.value)
+    match kind := original.op.kind:
+        case Kind.CONNECTIVE | Kind.CONDITIONAL | Kind.COMPARISON | Kind.ARITHMETIC:
+            return _CONSTRUCTORS[original.op](*args)
+        case Kind.MEMBERSHIP:
+            return among(args[0], *original.value)
+        case Kind.LEAF | Kind.TEMPORAL | Kind.QUANTIFIER:
+            return node(original.op, *args, value=original.value)
+        case _:
+            assert_never(kind)
 
 
 class Substitution:

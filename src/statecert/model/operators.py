@@ -52,6 +52,11 @@ class Op(Enum):
         """Whether making that operand truer can only make the whole less true."""
         return self is Op.NOT or (self is Op.IMPLIES and position == 0)
 
+    def polarities(self, position: int, holds: bool) -> tuple[bool, ...]:
+        """The truth values that a Boolean operand may need, for the whole to have that one."""
+        is_mixed = self is Op.EQ or (self is Op.ITE and position == 0)
+        return (True, False) if is_mixed else (holds != self.negates(position),)
+
     __hash__ = object.__hash__  # Enum's own is written in Python, and this is hashed for every node
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from typing import assert_never
 
 from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold
+from statecert.model.operators import Kind
 
 _TIME_UNITS = (("h", 3600), ("min", 60), ("s", 1), ("ms", Fraction(1, 10**3)), ("us", Fraction(1, 10**6)))
 
@@ -40,9 +42,6 @@ def range_text(low: Number | None, high: Number | None) -> str:
     )
 
 
-_INFIXES = {Op.AND: "&&", Op.OR: "||", Op.IMPLIES: "->", Op.EQ: "==", Op.LT: "<", Op.LE: "<=", Op.UNTIL: "U"}
-_INFIXES |= {Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.DIV: "/", Op.MOD: "%", Op.WEAK_UNTIL: "W", Op.RELEASE: "R"}
-_PREFIXES = {Op.NOT: "!", Op.NEXT: "X ", Op.FINALLY: "F ", Op.GLOBALLY: "G "}
 _LONGEST_FORMULA = 400
 
 
@@ -50,25 +49,44 @@ def formula_text(formula: Expr, name_of: Callable[[Expr], str]) -> str:
     """In the syntax of properties, cut short if it is long. `name_of` names variables and atoms."""
 
     def combine(part: Expr, operands: list[str]) -> str:
-        op, args = part.op, part.args
-        if not args:
-            return value_text(part.value, part.sort) if op is Op.CONST else name_of(part)
-        texts = [f"({text})" if _needs_brackets(arg, part) else text for arg, text in zip(args, operands, strict=True)]
-        if op in (Op.LT, Op.LE) and args[0].op is Op.CONST:
-            return f"{texts[1]} {_INFIXES[op].replace('<', '>')} {texts[0]}"
-        if op is Op.NOT and args[0].op is Op.EQ and not args[0].is_temporal and operands[0].count(" == ") == 1:
-            return operands[0].replace(" == ", " != ")
-        if op in (Op.ALL_RUNS, Op.SOME_RUN):
-            return "AE"[op is Op.SOME_RUN] + (f"[{operands[0]}]" if args[0].op is Op.UNTIL else operands[0])
-        if op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS):
-            return f"F[<={duration_text(part.value) if op is Op.WITHIN_TIME else f'{part.value} events'}] {texts[0]}"
-        if op is Op.ITE:
-            return f"if {texts[0]} ? {texts[1]} else {texts[2]}"
-        sign = "<->" if op is Op.EQ and part.is_temporal else _INFIXES.get(op)
-        return (f" {sign} ".join(texts) if sign else _PREFIXES[op] + texts[0])[: _LONGEST_FORMULA + 1]
+        if not part.args:
+            return value_text(part.value, part.sort) if part.op is Op.CONST else name_of(part)
+        return _operation(part, operands)[: _LONGEST_FORMULA + 1]
 
     text = fold(formula, combine, {})
     return text if len(text) <= _LONGEST_FORMULA else f"{text[:_LONGEST_FORMULA]}..."
+
+
+def sign_of(part: Expr) -> str:
+    """Of an operation, with its bound if it has one."""
+    return part.op.sign.format(duration_text(part.value) if part.op is Op.WITHIN_TIME else part.value)
+
+
+def _operation(part: Expr, operands: list[str]) -> str:
+    op, args, sign = part.op, part.args, sign_of(part)
+    texts = [f"({text})" if _needs_brackets(arg, part) else text for arg, text in zip(args, operands, strict=True)]
+    match op.kind:
+        case Kind.CONNECTIVE if op is Op.NOT:
+            is_equation = args[0].op is Op.EQ and not args[0].is_temporal and operands[0].count(" == ") == 1
+            return operands[0].replace(" == ", " != ") if is_equation else sign + texts[0]
+        case Kind.COMPARISON if op is not Op.EQ and args[0].op is Op.CONST:
+            return f"{texts[1]} {sign.replace('<', '>')} {texts[0]}"
+        case Kind.COMPARISON if part.is_temporal:
+            return " <-> ".join(texts)
+        case Kind.TEMPORAL if len(args) == 1:
+            return f"{sign} {texts[0]}"
+        case Kind.CONNECTIVE | Kind.COMPARISON | Kind.ARITHMETIC | Kind.TEMPORAL | Kind.LEAF:
+            return f" {sign} ".join(texts)
+        case Kind.CONDITIONAL:
+            return f"if {texts[0]} ? {texts[1]} else {texts[2]}"
+        case Kind.MEMBERSHIP:
+            literals = args[0].sort.literals[part.value[0] : part.value[1] + 1]
+            text = " || ".join(f"{texts[0]} == {each}" for each in literals)
+            return text if len(literals) == 1 else f"({text})"
+        case Kind.QUANTIFIER:
+            return sign + (f"[{operands[0]}]" if args[0].op is Op.UNTIL else operands[0])
+        case _:
+            assert_never(op.kind)
 
 
 def _needs_brackets(operand: Expr, whole: Expr) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
+from typing import assert_never
 
 from statecert.model.expr import Expr, Number, Op, node, walk
 from statecert.model.system import Logic, Property, System
@@ -14,7 +15,6 @@ Letter = tuple[bool | None, ...]  # the truth of each condition at one step; non
 
 _MET: Residual = frozenset({frozenset()})
 _BROKEN: Residual = frozenset()
-_BOUNDED = (Op.WITHIN_TIME, Op.WITHIN_EVENTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +110,7 @@ def _is_safety(formula: Expr, holds: bool) -> bool:
         return True
     if op in ((Op.FINALLY, Op.UNTIL) if holds else (Op.GLOBALLY, Op.WEAK_UNTIL, Op.RELEASE, Op.WITHIN_EVENTS)):
         return False
-    if op is Op.EQ:
-        return all(_is_safety(arg, value) for arg in args for value in (True, False))
-    return all(_is_safety(arg, holds != op.negates(position)) for position, arg in enumerate(args))
+    return all(_is_safety(arg, each) for position, arg in enumerate(args) for each in op.polarities(position, holds))
 
 
 def _obliged(formula: Expr, holds: bool, left: Number | None = None) -> Residual:
@@ -169,24 +167,36 @@ class _Progression:
 
         if not formula.is_temporal:
             return _MET if self._truths[formula] in (None, holds) else _BROKEN
-        if op is Op.NOT:
-            return now(args[0], as_is=False)
-        if op in (Op.AND, Op.OR):
-            return (both if op is Op.AND else either)(map(now, args))
-        if op is Op.IMPLIES:
-            return either(map(now, args, (False, True)))
-        if op is Op.EQ:
-            return either(both(now(arg, as_is) for arg in args) for as_is in (True, False))
-        if op is Op.NEXT:
-            return _obliged(args[0], holds)
-        if op in _BOUNDED:
-            goal, is_timed = now(args[0]), op is Op.WITHIN_TIME
-            if goal == (_MET if holds else _BROKEN):
-                return goal
-            self.has_used_time |= is_timed
-            bound = whole_if_possible(formula.value * (1000 if is_timed else 1)) if left is None else left
-            left = bound - (self._milliseconds if is_timed else self._is_event)
-            return either([goal, _obliged(formula, holds, left) if left >= 0 else _BROKEN if holds else _MET])
-        if op in (Op.GLOBALLY, Op.RELEASE):
-            return both([now(args[-1]), either([*map(now, args[:-1]), _obliged(formula, holds)])])
-        return either([now(args[-1]), both([*map(now, args[:-1]), _obliged(formula, holds)])])
+        match op:
+            case Op.NOT:
+                return now(args[0], as_is=False)
+            case Op.AND | Op.OR:
+                return (both if op is Op.AND else either)(map(now, args))
+            case Op.IMPLIES:
+                return either(map(now, args, (False, True)))
+            case Op.EQ:
+                return either(both(now(arg, as_is) for arg in args) for as_is in (True, False))
+            case Op.ITE:
+                return either(
+                    both([now(args[0], as_is), now(arg)]) for as_is, arg in ((True, args[1]), (False, args[2]))
+                )
+            case Op.NEXT:
+                return _obliged(args[0], holds)
+            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
+                goal, is_timed = now(args[0]), op is Op.WITHIN_TIME
+                if goal == (_MET if holds else _BROKEN):
+                    return goal
+                self.has_used_time |= is_timed
+                bound = whole_if_possible(formula.value * (1000 if is_timed else 1)) if left is None else left
+                left = bound - (self._milliseconds if is_timed else self._is_event)
+                return either([goal, _obliged(formula, holds, left) if left >= 0 else _BROKEN if holds else _MET])
+            case Op.GLOBALLY | Op.RELEASE:
+                return both([now(args[-1]), either([*map(now, args[:-1]), _obliged(formula, holds)])])
+            case Op.FINALLY | Op.UNTIL | Op.WEAK_UNTIL:
+                return either([now(args[-1]), both([*map(now, args[:-1]), _obliged(formula, holds)])])
+            case Op.CONST | Op.VAR | Op.ATOM | Op.LT | Op.LE | Op.AMONG | Op.ADD | Op.SUB | Op.MUL | Op.DIV | Op.MOD:
+                raise AssertionError("this has no temporal operand")
+            case Op.ALL_RUNS | Op.SOME_RUN:
+                raise AssertionError("this is not LTL")
+            case _:
+                assert_never(op)

@@ -3,17 +3,18 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, assert_never
 
 from statecert.model.expr import Expr, Op, Value
+from statecert.model.operators import Kind
 
 
 def _remainder(left: int, right: int) -> int:
     return left - right * int(Fraction(left, right))
 
 
+_NEUTRAL = {Op.AND: True, Op.OR: False}
 _STRICT: dict[Op, Callable[..., Any]] = {
-    Op.NOT: operator.not_,
     Op.EQ: operator.eq,
     Op.LT: operator.lt,
     Op.LE: operator.le,
@@ -36,23 +37,29 @@ def evaluate(expression: Expr, look_up: Callable[[Expr], Value]) -> Value:
 
     def compute(part: Expr) -> Value:
         op, args = part.op, part.args
-        if op is Op.CONST:
-            result: Value = part.value
-        elif not args:
-            result = look_up(part)
-        elif op is Op.ITE:
-            result = value(args[1] if value(args[0]) else args[2])
-        elif op is Op.IMPLIES:
-            result = not value(args[0]) or value(args[1])
-        elif op is Op.AND or op is Op.OR:
-            result = op is Op.AND
-            for arg in args:
-                if value(arg) != result:
-                    return not result
-        elif op is Op.AMONG:
-            result = part.value[0] <= value(args[0]) <= part.value[1]
-        else:
-            result = _STRICT[op](*[value(arg) for arg in args])
+        result: Value
+        match op.kind:
+            case Kind.LEAF:
+                result = part.value if op is Op.CONST else look_up(part)
+            case Kind.COMPARISON | Kind.ARITHMETIC:
+                result = _STRICT[op](*[value(arg) for arg in args])
+            case Kind.CONNECTIVE if op is Op.NOT:
+                result = not value(args[0])
+            case Kind.CONNECTIVE if op is Op.IMPLIES:
+                result = not value(args[0]) or value(args[1])
+            case Kind.CONNECTIVE:
+                result = _NEUTRAL[op]
+                for arg in args:
+                    if value(arg) != result:
+                        return not result
+            case Kind.CONDITIONAL:
+                result = value(args[1] if value(args[0]) else args[2])
+            case Kind.MEMBERSHIP:
+                result = part.value[0] <= value(args[0]) <= part.value[1]
+            case Kind.TEMPORAL | Kind.QUANTIFIER:
+                raise AssertionError("this has no value at one moment")
+            case _:
+                assert_never(op.kind)
         return result
 
     return value(expression)

@@ -3,10 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
+from typing import assert_never
 
 from statecert.base.records import record
 from statecert.model.chart import Trigger
 from statecert.model.expr import Expr, Fact, Op, Value
+from statecert.model.operators import Kind
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.evaluate import evaluate
 from statecert.simulate.simulator import Simulator, Values
@@ -136,31 +138,41 @@ class _Evaluation:
         op = formula.op
         if not formula.is_temporal:
             exact = [self._run.holds_at(formula, position, self._looks_back) for position in range(self._size)]
-            if OPEN not in exact or op not in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES):
+            if OPEN not in exact or formula.op.kind is not Kind.CONNECTIVE:
                 return exact
         operands = [self.values(arg) for arg in formula.args]
         first, last = operands[0], operands[-1]
-        pointwise: dict[Op, Callable[[tuple[int, ...]], int]] = {
-            Op.NOT: lambda at: YES - at[0],
-            Op.AND: min,
-            Op.OR: max,
-            Op.IMPLIES: lambda at: max(YES - at[0], at[1]),
-            Op.EQ: lambda at: max(min(at), YES - max(at)),
-        }
-        if op in pointwise:
-            return [pointwise[op](at) for at in zip(*operands, strict=True)]
-        if op is Op.NEXT:
-            return [OPEN if after is None else first[after] for after in map(self._after, range(self._size))]
-        if op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS):
-            return [self._within(formula, first, position) for position in range(self._size)]
-        unfoldings: dict[Op, tuple[int, Callable[[int, int], int]]] = {
-            Op.FINALLY: (NO, lambda i, later: max(first[i], later)),
-            Op.GLOBALLY: (YES, lambda i, later: min(first[i], later)),
-            Op.UNTIL: (NO, lambda i, later: max(last[i], min(first[i], later))),
-            Op.WEAK_UNTIL: (YES, lambda i, later: max(last[i], min(first[i], later))),
-            Op.RELEASE: (YES, lambda i, later: min(last[i], max(first[i], later))),
-        }
-        return self._fixpoint(*unfoldings[op])
+        match op:
+            case Op.NOT:
+                return [YES - each for each in first]
+            case Op.AND | Op.OR:
+                return [(min if op is Op.AND else max)(at) for at in zip(*operands, strict=True)]
+            case Op.IMPLIES:
+                return [max(YES - a, b) for a, b in zip(*operands, strict=True)]
+            case Op.EQ:
+                return [max(min(at), YES - max(at)) for at in zip(*operands, strict=True)]
+            case Op.ITE:
+                return [max(min(test, a), min(YES - test, b)) for test, a, b in zip(*operands, strict=True)]
+            case Op.NEXT:
+                return [OPEN if after is None else first[after] for after in map(self._after, range(self._size))]
+            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
+                return [self._within(formula, first, position) for position in range(self._size)]
+            case Op.FINALLY:
+                return self._fixpoint(NO, lambda i, later: max(first[i], later))
+            case Op.GLOBALLY:
+                return self._fixpoint(YES, lambda i, later: min(first[i], later))
+            case Op.UNTIL | Op.WEAK_UNTIL:
+                return self._fixpoint(
+                    NO if op is Op.UNTIL else YES, lambda i, later: max(last[i], min(first[i], later))
+                )
+            case Op.RELEASE:
+                return self._fixpoint(YES, lambda i, later: min(last[i], max(first[i], later)))
+            case Op.CONST | Op.VAR | Op.ATOM | Op.LT | Op.LE | Op.AMONG | Op.ADD | Op.SUB | Op.MUL | Op.DIV | Op.MOD:
+                raise AssertionError("this has no temporal operand")
+            case Op.ALL_RUNS | Op.SOME_RUN:
+                raise AssertionError("this is not LTL")
+            case _:
+                assert_never(op)
 
     def _fixpoint(self, seed: int, unfold: Callable[[int, int], int]) -> list[int]:
         result = [seed] * self._size

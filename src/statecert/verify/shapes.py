@@ -46,9 +46,7 @@ def asks_for_a_finite_run(formula: Expr, holds: bool) -> bool:
         return False
     if op is (Op.SOME_RUN if holds else Op.ALL_RUNS) and args[0].op is not (Op.GLOBALLY if holds else Op.FINALLY):
         return True
-    if op in (Op.EQ, Op.ITE):
-        return any(asks_for_a_finite_run(arg, value) for arg in args for value in (True, False))
-    return any(asks_for_a_finite_run(arg, holds != op.negates(position)) for position, arg in enumerate(args))
+    return any(asks_for_a_finite_run(arg, each) for n, arg in enumerate(args) for each in op.polarities(n, holds))
 
 
 def demands(formula: Expr, is_ctl: bool) -> Iterator[tuple[Expr, Expr]]:

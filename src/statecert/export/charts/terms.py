@@ -1,33 +1,19 @@
 """Expressions and formulas as text that reads back to the same structure, so that even vacuity is kept."""
 
 from fractions import Fraction
+from typing import assert_never
 
 from statecert.base.diagnostics import Code, error
 from statecert.export.charts.naming import Naming
-from statecert.model.expr import BOOL, REAL, Expr, Fact, Op, Sort, fold
+from statecert.model.expr import BOOL, COMPARISONS, REAL, Expr, Fact, Op, Sort, fold
+from statecert.model.operators import Kind
 from statecert.model.system import System
-from statecert.model.text import duration_text, number_text
+from statecert.model.text import number_text, sign_of
 
 LONGEST = 1_000_000
 _ANY, _JUNCTION, _COMPARISON, _SUM, _PRODUCT, _PREFIX, _ATOM = range(7)  # how tightly each binds
-_INFIXES = {
-    Op.AND: ("and", _JUNCTION),
-    Op.OR: ("or", _JUNCTION),
-    Op.IMPLIES: ("implies", _ANY),
-    Op.EQ: ("==", _COMPARISON),
-    Op.LT: ("<", _COMPARISON),
-    Op.LE: ("<=", _COMPARISON),
-    Op.ADD: ("+", _SUM),
-    Op.SUB: ("-", _SUM),
-    Op.MUL: ("*", _PRODUCT),
-    Op.DIV: ("/", _PRODUCT),
-    Op.MOD: ("%", _PRODUCT),
-    Op.UNTIL: ("U", _ANY),
-    Op.WEAK_UNTIL: ("W", _ANY),
-    Op.RELEASE: ("R", _ANY),
-}
-_IN_FORMULAS = {"and": "&&", "or": "||", "implies": "->"}
-_TEMPORAL_PREFIXES = {Op.NEXT: "X", Op.FINALLY: "F", Op.GLOBALLY: "G"}
+_LEVELS = {Op.AND: _JUNCTION, Op.OR: _JUNCTION, Op.IMPLIES: _ANY, Op.ADD: _SUM, Op.SUB: _SUM}
+_LEVELS |= dict.fromkeys(COMPARISONS, _COMPARISON) | dict.fromkeys((Op.MUL, Op.DIV, Op.MOD), _PRODUCT)
 Text = tuple[str, int]
 
 
@@ -62,7 +48,7 @@ class Terms:
         def combine(part: Expr, operands: list[Text]) -> Text:
             if sum(len(text) for text, _ in operands) > LONGEST:
                 raise error(Code.E_LIMIT, f"an expression would take more than {LONGEST:,} characters to write")
-            return self._operation(part, operands, is_formula) if operands else self._leaf(part, payload)
+            return _operation(part, operands, is_formula) if operands else self._leaf(part, payload)
 
         return fold(root, combine, {})[0]
 
@@ -83,31 +69,36 @@ class Terms:
             return f"{names[part.sort]}{'.' if names.plain else '::'}{names.literal(part.sort, part.value)}", _ATOM
         return (str(part.value).lower(), _ATOM) if part.sort is BOOL else number(part.value, part.sort)
 
-    @staticmethod
-    def _operation(part: Expr, operands: list[Text], is_formula: bool) -> Text:
-        op, first = part.op, operands[0]
-        if op is Op.NOT:
-            return ("!" if is_formula else "not ") + _within(first, _ATOM), _PREFIX
-        if op is Op.ITE:
+
+def _operation(part: Expr, operands: list[Text], is_formula: bool) -> Text:
+    op, first = part.op, operands[0]
+    sign = op.name.lower() if op.kind is Kind.CONNECTIVE and not is_formula else sign_of(part)
+    match op.kind:
+        case Kind.CONNECTIVE if op is Op.NOT:
+            return sign + " " * (not is_formula) + _within(first, _ATOM), _PREFIX
+        case Kind.COMPARISON if is_formula and op is Op.EQ and part.args[0].sort is BOOL:
+            return _infix("<->", operands, _ANY)
+        case Kind.COMPARISON if op is not Op.EQ and part.args[0].op is Op.CONST:
+            return _infix(sign.replace("<", ">"), operands[::-1], _COMPARISON)
+        case Kind.CONNECTIVE | Kind.COMPARISON | Kind.ARITHMETIC:
+            return _infix(sign, operands, _LEVELS[op]) if operands[1:] else first
+        case Kind.CONDITIONAL:
             pieces = [_within(each, _JUNCTION) for each in operands]
             return ("({} ? {} : {})" if is_formula else "(if {} ? {} else {})").format(*pieces), _ATOM
-        if op in (Op.ALL_RUNS, Op.SOME_RUN):
-            is_until = part.args[0].op is Op.UNTIL
-            return "AE"[op is Op.SOME_RUN] + (f"[{first[0]}]" if is_until else first[0]), _PREFIX
-        if op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS):
-            bound = duration_text(part.value) if op is Op.WITHIN_TIME else f"{part.value} events"
-            return f"F[<={bound}] {_within(first, _PREFIX)}", _PREFIX
-        if op in _TEMPORAL_PREFIXES:
-            return f"{_TEMPORAL_PREFIXES[op]} {_within(first, _PREFIX)}", _PREFIX
-        sign, level = _INFIXES[op]
-        if len(operands) == 1:
-            return first
-        if is_formula and op is Op.EQ and part.args[0].sort is BOOL:
-            sign, level = "<->", _ANY
-        if op in (Op.LT, Op.LE) and part.args[0].op is Op.CONST:
-            sign, operands = sign.replace("<", ">"), operands[::-1]
-        least = _COMPARISON if sign in "UWR" else level + 1
-        texts = [_within(each, least) for each in operands]
-        if level >= _SUM:
-            texts[0] = _within(first, level)
-        return f" {_IN_FORMULAS.get(sign, sign) if is_formula else sign} ".join(texts), level
+        case Kind.TEMPORAL if operands[1:]:
+            return f" {sign} ".join(_within(each, _COMPARISON) for each in operands), _ANY
+        case Kind.TEMPORAL:
+            return f"{sign} {_within(first, _PREFIX)}", _PREFIX
+        case Kind.QUANTIFIER:
+            return sign + (f"[{first[0]}]" if part.args[0].op is Op.UNTIL else first[0]), _PREFIX
+        case Kind.LEAF | Kind.MEMBERSHIP:
+            raise AssertionError("a leaf has no operands, and only the lowering tests for a run of literals")
+        case _:
+            assert_never(op.kind)
+
+
+def _infix(sign: str, operands: list[Text], level: int) -> Text:
+    texts = [_within(each, level + 1) for each in operands]
+    if level >= _SUM:
+        texts[0] = _within(operands[0], level)
+    return f" {sign} ".join(texts), level

@@ -7,7 +7,7 @@ guesses are worked out beforehand, and the counters need none.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from statecert.model.build import and_, ite, le, lt, not_, or_, sub
 from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, Op, atom, const, var
@@ -144,11 +144,10 @@ class _Translation:
     def _now(self, formula: Expr, holds: bool, is_running: bool = False) -> _Ways:
         obligation = _Obligation(formula, holds, is_running)
         if obligation not in self._ways:
-            is_deadline = formula.op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS)
-            self._ways[obligation] = self._deadline(*obligation) if is_deadline else self._unfolded(formula, holds)
+            self._ways[obligation] = self._unfolded(*obligation)
         return self._ways[obligation]
 
-    def _unfolded(self, formula: Expr, holds: bool) -> _Ways:
+    def _unfolded(self, formula: Expr, holds: bool, is_running: bool) -> _Ways:
         op, args = formula.op, formula.args
         both, either = (_both, _either) if holds else (_either, _both)
 
@@ -157,23 +156,35 @@ class _Translation:
 
         if not formula.is_temporal:
             return _if(formula if holds else not_(formula))
-        if op is Op.NOT:
-            return now(args[0], as_is=False)
-        if op in (Op.AND, Op.OR):
-            return (both if op is Op.AND else either)(*map(now, args))
-        if op is Op.IMPLIES:
-            return either(now(args[0], as_is=False), now(args[1]))
-        if op in (Op.EQ, Op.ITE):
-            otherwise = now(args[1], as_is=False) if op is Op.EQ else now(args[2])
-            return _either(_both(self._now(args[0], True), now(args[1])), _both(self._now(args[0], False), otherwise))
-        if op is Op.NEXT:
-            return {_Rest(frozenset({self._number(args[0], holds)})): TRUE}
+        match op:
+            case Op.NOT:
+                return now(args[0], as_is=False)
+            case Op.AND | Op.OR:
+                return (both if op is Op.AND else either)(*map(now, args))
+            case Op.IMPLIES:
+                return either(now(args[0], as_is=False), now(args[1]))
+            case Op.EQ | Op.ITE:
+                otherwise = now(args[1], as_is=False) if op is Op.EQ else now(args[2])
+                when_true = _both(self._now(args[0], True), now(args[1]))
+                return _either(when_true, _both(self._now(args[0], False), otherwise))
+            case Op.NEXT:
+                return {_Rest(frozenset({self._number(args[0], holds)})): TRUE}
+            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
+                return self._deadline(formula, holds, is_running)
+            case Op.GLOBALLY | Op.RELEASE:
+                outer, inner = both, either
+            case Op.FINALLY | Op.UNTIL | Op.WEAK_UNTIL:
+                outer, inner = either, both
+            case Op.CONST | Op.VAR | Op.ATOM | Op.LT | Op.LE | Op.AMONG | Op.ADD | Op.SUB | Op.MUL | Op.DIV | Op.MOD:
+                raise AssertionError("this has no temporal operand")
+            case Op.ALL_RUNS | Op.SOME_RUN:
+                raise AssertionError("this is not LTL")
+            case _:
+                assert_never(op)
         itself = frozenset({self._number(formula, holds)})
         must_end = (op in (Op.FINALLY, Op.UNTIL)) == holds
         later = {_Rest(itself, itself if must_end else frozenset()): TRUE}
-        if op in (Op.GLOBALLY, Op.RELEASE):
-            return both(now(args[-1]), either(*map(now, args[:-1]), later))
-        return either(now(args[-1]), both(*map(now, args[:-1]), later))
+        return outer(now(args[-1]), inner(*map(now, args[:-1]), later))
 
     def _bound(self, deadline: Expr) -> int:
         return int(deadline.value // self._tick if deadline.op is Op.WITHIN_TIME else deadline.value)

@@ -16,8 +16,7 @@ def linear(formula: Expr, holds: bool = True) -> Expr | None:
     # "Every run has a, or every run has b" says more than "every run has a or b".
     if (op is Op.AND) != holds and sum(arg.is_temporal for arg in args) > 1:
         return None
-    flipped = [op is Op.NOT or (op is Op.IMPLIES and position == 0) for position in range(len(args))]
-    parts = [linear(arg, holds != flip) for arg, flip in zip(args, flipped, strict=True)]
+    parts = [linear(arg, holds != op.negates(position)) for position, arg in enumerate(args)]
     return None if None in parts else node(op, *filter(None, parts))
 
 

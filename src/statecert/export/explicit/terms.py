@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from typing import ClassVar
+from typing import ClassVar, assert_never
 
 from statecert.export.identifiers import short_names
 from statecert.model.expr import BOOL, Expr, Op, Sort, fold, walk
+from statecert.model.operators import Kind
 
 ARITHMETIC = {Op.LT: "<", Op.LE: "<=", Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.MOD: "%"}
 _LONGEST_REPEATED = 48
@@ -44,23 +45,29 @@ class Notation(ABC):
 
     def written(self, part: Expr, texts: list[str]) -> str:
         op, args, signs = part.op, part.args, self.signs
-        if not args:
-            return self.value(part.value, part.sort) if op is Op.CONST else self.names[part]
         operands = [text if text.strip('"').replace("_", "").isalnum() else f"({text})" for text in texts]
-        if op is Op.NOT:
-            sides = texts[0].split(" ")
-            is_equation = len(sides) == 3 and sides[1] == signs[Op.EQ] and "(" not in texts[0]
-            return f"{sides[0]} {self.unequal} {sides[2]}" if is_equation else f"{signs[op]}{operands[0]}"
-        if op is Op.IMPLIES:
-            return f"{signs[Op.NOT]}{operands[0]} {signs[Op.OR]} {operands[1]}"
-        if op is Op.ITE:
-            return self.conditional(*operands)
-        if op is Op.AMONG:
-            first, last = part.value
-            if first == last:
-                return f"{operands[0]} {signs[Op.EQ]} {self.value(first, args[0].sort)}"
-            return self.among(operands[0], args[0].sort, first, last)
-        return f" {signs[op]} ".join(operands)
+        match op.kind:
+            case Kind.LEAF:
+                return self.value(part.value, part.sort) if op is Op.CONST else self.names[part]
+            case Kind.CONNECTIVE if op is Op.NOT:
+                sides = texts[0].split(" ")
+                is_equation = len(sides) == 3 and sides[1] == signs[Op.EQ] and "(" not in texts[0]
+                return f"{sides[0]} {self.unequal} {sides[2]}" if is_equation else f"{signs[op]}{operands[0]}"
+            case Kind.CONNECTIVE if op is Op.IMPLIES:
+                return f"{signs[Op.NOT]}{operands[0]} {signs[Op.OR]} {operands[1]}"
+            case Kind.CONNECTIVE | Kind.COMPARISON | Kind.ARITHMETIC:
+                return f" {signs[op]} ".join(operands)
+            case Kind.CONDITIONAL:
+                return self.conditional(*operands)
+            case Kind.MEMBERSHIP:
+                first, last = part.value
+                if first == last:
+                    return f"{operands[0]} {signs[Op.EQ]} {self.value(first, args[0].sort)}"
+                return self.among(operands[0], args[0].sort, first, last)
+            case Kind.TEMPORAL | Kind.QUANTIFIER:
+                raise AssertionError("an automaton stands for this")
+            case _:
+                assert_never(op.kind)
 
 
 class Block:

@@ -3,12 +3,13 @@
 import keyword
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from statecert.base.diagnostics import Code, error
 from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.model.chart import Event, Transition
 from statecert.model.expr import BOOL, INT, REAL, Expr, Op, Sort, Value, fold
+from statecert.model.operators import Kind
 from statecert.model.system import Role
 from statecert.model.text import number_text
 from statecert.simulate.naming import Names, field_name
@@ -116,38 +117,47 @@ class Terms:
 
     def _combined(self, part: Expr, operands: list[_Text]) -> _Text:
         op, args = part.op, part.args
-        if op is Op.CONST:
-            return _Text(self.value(part.value, part.sort))
-        if op is Op.ATOM:
-            return _Text(f"State.{self.state[self._names.system.state[part.name]]} in step.active", _COMPARISON)
-        first, last = operands[0], operands[-1]
-        if op is Op.NOT and args[0].op is Op.EQ and first.code.count(" == ") == 1:
-            return _Text(first.code.replace(" == ", " != "), _COMPARISON) if '"' not in first.code else _negated(first)
-        if op is Op.NOT:
-            return _negated(first)
-        if op in (Op.AND, Op.OR):
-            word, binding = (" and ", _AND) if op is Op.AND else (" or ", _OR)
-            return _Text(word.join(each.at_least(_NOT) for each in operands), binding)
-        if op is Op.IMPLIES:
-            return _Text(f"{_negated(first).code} or {last.at_least(_NOT)}", _OR)
-        if op is Op.ITE:
-            yes, no = (_converted(operands[n], args[n].sort, part.sort).at_least(_OR) for n in (1, 2))
-            return _Text(f"{yes} if {first.at_least(_OR)} else {no}", _CHOICE)
-        if op is Op.AMONG:
-            run = (self.value(each, args[0].sort) for each in range(part.value[0], part.value[1] + 1))
-            return _Text(f"{first.at_least(_SUM)} in {tuple_of(run)}", _COMPARISON)
-        if op in _COMPARISONS:
-            is_turned = args[0].op is Op.CONST
-            left, right = (last, first) if is_turned else (first, last)
-            return _Text(f"{left.at_least(_SUM)} {_COMPARISONS[op][is_turned]} {right.at_least(_SUM)}", _COMPARISON)
-        if op is Op.MOD:
-            return _Text(f"_remainder({first.code}, {last.code})")
-        sign, binding = _ARITHMETIC[op]
-        first = _converted(first, args[0].sort, REAL) if op is Op.DIV else first
-        return _Text(f"{first.at_least(binding)} {sign} {last.at_least(binding + 1)}", binding)
+        match op.kind:
+            case Kind.LEAF if op is Op.CONST:
+                return _Text(self.value(part.value, part.sort))
+            case Kind.LEAF:
+                return _Text(f"State.{self.state[self._names.system.state[part.name]]} in step.active", _COMPARISON)
+            case Kind.CONNECTIVE:
+                return _connected(part, operands)
+            case Kind.CONDITIONAL:
+                yes, no = (_converted(operands[n], args[n].sort, part.sort).at_least(_OR) for n in (1, 2))
+                return _Text(f"{yes} if {operands[0].at_least(_OR)} else {no}", _CHOICE)
+            case Kind.MEMBERSHIP:
+                run = (self.value(each, args[0].sort) for each in range(part.value[0], part.value[1] + 1))
+                return _Text(f"{operands[0].at_least(_SUM)} in {tuple_of(run)}", _COMPARISON)
+            case Kind.COMPARISON:
+                is_turned = args[0].op is Op.CONST
+                left, right = (each.at_least(_SUM) for each in (operands[::-1] if is_turned else operands))
+                return _Text(f"{left} {_COMPARISONS[op][is_turned]} {right}", _COMPARISON)
+            case Kind.ARITHMETIC if op is Op.MOD:
+                return _Text(f"_remainder({operands[0].code}, {operands[1].code})")
+            case Kind.ARITHMETIC:
+                sign, binding = _ARITHMETIC[op]
+                first = _converted(operands[0], args[0].sort, REAL) if op is Op.DIV else operands[0]
+                return _Text(f"{first.at_least(binding)} {sign} {operands[1].at_least(binding + 1)}", binding)
+            case Kind.TEMPORAL | Kind.QUANTIFIER:
+                raise AssertionError("no guard or action has this")
+            case _:
+                assert_never(op.kind)
 
     def seconds(self, duration: Fraction) -> str:
         return self.value(duration, REAL)
+
+
+def _connected(part: Expr, operands: list[_Text]) -> _Text:
+    first = operands[0]
+    if part.op is Op.NOT:
+        is_equation = part.args[0].op is Op.EQ and first.code.count(" == ") == 1 and '"' not in first.code
+        return _Text(first.code.replace(" == ", " != "), _COMPARISON) if is_equation else _negated(first)
+    if part.op is Op.IMPLIES:
+        return _Text(f"{_negated(first).code} or {operands[1].at_least(_NOT)}", _OR)
+    word, binding = {Op.AND: (" and ", _AND), Op.OR: (" or ", _OR)}[part.op]
+    return _Text(word.join(each.at_least(_NOT) for each in operands), binding)
 
 
 def _negated(operand: _Text) -> _Text:

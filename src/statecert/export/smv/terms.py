@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum, auto
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from statecert.export.smv.numbers import Widths
-from statecert.model.expr import BOOL, COMPARISONS, Expr, Number, Op, Sort, fold, walk
+from statecert.model.expr import BOOL, Expr, Number, Op, Sort, fold, walk
+from statecert.model.operators import Kind
 from statecert.model.text import number_text
 
 _LONGEST_REPEATED = 36
@@ -92,16 +93,27 @@ class Terms:
         return written if self._width(part) == width else _Text(f"resize({written.text}, {width})")
 
     def _write(self, part: Expr, operands: list[_Text]) -> _Text:
-        op = part.op
-        if op is Op.CONST:
-            return self._constant(part)
-        if op is Op.AMONG:
-            return self._among(part, operands[0].within(_Binding.ATOM))
-        if op in COMPARISONS and part.args[0].sort is not BOOL:
-            return self._comparison(part, operands)
-        if part.sort is BOOL:
-            return self._logic(part, operands)
-        width = self._width(part)
+        match kind := part.op.kind:
+            case Kind.LEAF:
+                assert part.op is Op.CONST, "the others have names"
+                return self._constant(part)
+            case Kind.MEMBERSHIP:
+                return self._among(part, operands[0].within(_Binding.ATOM))
+            case Kind.COMPARISON if part.args[0].sort is not BOOL:
+                return self._comparison(part, operands)
+            case Kind.CONDITIONAL if part.sort is not BOOL:
+                return self._number(part, operands)
+            case Kind.ARITHMETIC:
+                return self._number(part, operands)
+            case Kind.CONNECTIVE | Kind.COMPARISON | Kind.CONDITIONAL:
+                return self._logic(part, operands)
+            case Kind.TEMPORAL | Kind.QUANTIFIER:
+                return self._temporal(part, operands[0], operands[-1])
+            case _:
+                assert_never(kind)
+
+    def _number(self, part: Expr, operands: list[_Text]) -> _Text:
+        op, width = part.op, self._width(part)
         *condition, left, right = (self._fitted(*pair, width) for pair in zip(part.args, operands, strict=True))
         if op is Op.ITE:
             return _conditional(condition[0], left, right)
@@ -151,11 +163,10 @@ class Terms:
             return _implication(first, last)
         if op is Op.EQ:
             return _infix(first, "<->", last)
-        if op is Op.ITE and not part.is_temporal:
+        assert op is Op.ITE
+        if not part.is_temporal:
             return _conditional(*operands)
-        if op is Op.ITE:
-            return _junction("&", [_implication(first, operands[1]), _junction("|", [first, last])])
-        return self._temporal(part, first, last)
+        return _junction("&", [_implication(first, operands[1]), _junction("|", [first, last])])
 
     def _temporal(self, part: Expr, first: _Text, last: _Text) -> _Text:
         op = part.op
