@@ -22,6 +22,7 @@ ABOUT_THE_READING = (
     Code.W_UNREAD,
     Code.W_FREE_NAME,
     Code.W_NO_EFFECT,
+    Code.W_NO_INITIAL_STATE,
     Code.W_SHARED_ID,
     Code.W_INTERNAL,
 )

@@ -19,7 +19,6 @@ class Code(Enum):
     E_AMBIGUOUS_NAME = "E0004"
     E_TYPE = "E0005"
     E_UNSUPPORTED = "E0006"
-    E_NO_INITIAL_STATE = "E0007"
     E_NO_MACHINE = "E0008"
     E_LIMIT = "E0009"
     E_IO = "E0010"
@@ -34,6 +33,7 @@ class Code(Enum):
     W_ACTION_NEVER_RUNS = "W0102"  # nothing gives it, but stored waivers may name it
     W_INCOMPLETE_CHOICE = "W0103"
     W_NO_EFFECT = "W0104"
+    W_NO_INITIAL_STATE = "W0105"
     W_UNREACHABLE_STATE = "W0201"
     W_SINK_STATE = "W0202"
     W_DEAD_TRANSITION = "W0203"

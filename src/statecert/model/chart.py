@@ -225,6 +225,7 @@ class Transition:
     effect: Block = ()
     history: History | None = None
     is_named: bool = False  # else `name` is made from its ends
+    is_guess: bool = False  # one of the initial transitions that stand in where the model has none
 
     @property
     def is_decision(self) -> bool:

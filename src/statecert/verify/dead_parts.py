@@ -10,6 +10,7 @@ from statecert.model.expr import Fact, Op, atom, node, variables_of
 from statecert.model.system import Role
 from statecert.model.text import range_text
 from statecert.verify.findings import listed
+from statecert.verify.hints import unscheduling
 from statecert.verify.survey import Survey
 
 
@@ -74,7 +75,8 @@ class DeadParts:
                 self._findings.add(diagnostic, about=transition)
         elif transition.trigger is not Trigger.INITIAL:
             message = f"Transition {transition.name} never fires."
-            why, hint = self._never_arrives(machine, transition) or (self._why_dead(transition), None)
+            rivals = (each for each in machine.transitions if machine.contains(transition.source, each.source))
+            why, hint = self._never_arrives(machine, transition) or (self._why_dead(transition), unscheduling(rivals))
             diagnostic = Diagnostic(Code.W_DEAD_TRANSITION, message, transition.span, (why, *bounded), hint)
             self._findings.add(diagnostic, about=transition)
 

@@ -1,5 +1,7 @@
 """Collects what the built-in checks find, each with its trace, and says so where one could not be decided."""
 
+from dataclasses import replace
+
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
 from statecert.engines.base import Answer, Deadline, Goal
@@ -17,6 +19,15 @@ def listed(names: list[str], joint: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def guessed_start(run: Run) -> str | None:
+    """If the run enters a state that has no initial one."""
+    guesses = [each for step in (run.start, *run.steps) for each in step.fired if each.is_guess]
+    starts = list(dict.fromkeys(f"{each.source.name} in {each.target.name}" for each in guesses if each.target))
+    if not starts:
+        return None
+    return f"This run starts {listed(starts)}, which is a guess. Mark the initial state, or name it with --initial."
+
+
 class Findings:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
@@ -28,6 +39,8 @@ class Findings:
     ) -> None:
         """It is about an element, or about the instance of a machine or an attribute that its message names."""
         trace = self._bench.narrator.trace(run) if run else None
+        if guess := run and guessed_start(run):
+            diagnostic = replace(diagnostic, notes=(*diagnostic.notes, guess))
         element, named = (about.path, None) if isinstance(about, State | Transition) else (None, about)
         self.found.append(Finding(diagnostic, trace, element, named))
 

@@ -1,5 +1,7 @@
 """Advice that goes with a counterexample."""
 
+from collections.abc import Iterable
+
 from statecert.frontend.workspace.notations import notation_of
 from statecert.model.chart import Machine, Transition
 from statecert.model.expr import Expr, Fact, atoms_of
@@ -50,8 +52,20 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
 
 
 def _fairness_line(event: str, waiting: Transition) -> str:
-    opening = _COMMENTS.get(notation_of(waiting.span.source), "//")
-    return f"{opening}@fsm:fair {event.rpartition('::')[2].rpartition('.')[2]}"
+    return _directive(f"fair {event.rpartition('::')[2].rpartition('.')[2]}", waiting)
+
+
+def _directive(text: str, near: Transition) -> str:
+    return f"{_COMMENTS.get(notation_of(near.span.source), '//')}@fsm:{text}"
+
+
+def unscheduling(culprits: Iterable[Transition]) -> str | None:
+    """If one of them has no trigger and no guard, and so fires as soon as its source is complete."""
+    bare = next((each for each in culprits if each.awaits_completion), None)
+    if bare is None:
+        return None
+    line = _directive("unscheduled", bare)
+    return f"if transitions with no trigger and no guard only say what may follow what, write {line} in the machine"
 
 
 def _discarded(system: System, run: Run) -> str:

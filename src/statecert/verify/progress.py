@@ -11,6 +11,7 @@ from statecert.model.expr import FALSE, Expr, Fact, Op, atom, node
 from statecert.model.witness import Cause
 from statecert.simulate.runs import Run
 from statecert.verify.findings import Findings, listed
+from statecert.verify.hints import unscheduling
 from statecert.verify.stopping import StopConditions
 from statecert.verify.workbench import Workbench
 
@@ -118,11 +119,9 @@ class Progress:
                 )
                 message = f"{machine.name} can livelock: it fires transitions for ever while the inputs stay the same."
                 notes = (f"the cycle is {listed([each.name for each in fired])}",) if fired else ()
-                self._findings.add(
-                    Diagnostic(Code.E_LIVELOCK, message, fired[0].span if fired else machine.top.span, notes),
-                    run,
-                    machine.name,
-                )
+                span = fired[0].span if fired else machine.top.span
+                diagnostic = Diagnostic(Code.E_LIVELOCK, message, span, notes, unscheduling(fired))
+                self._findings.add(diagnostic, run, machine.name)
 
     def _check_fair_runs(self) -> None:
         known, system = self._findings.side_checks, self._system

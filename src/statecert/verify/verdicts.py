@@ -11,7 +11,7 @@ from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
 from statecert.verify.explanations import failed_conjunct
-from statecert.verify.findings import listed
+from statecert.verify.findings import guessed_start, listed
 from statecert.verify.hints import silence
 from statecert.verify.refutation import Refutation, Refuter, along_one_run
 from statecert.verify.results import Finding, PropertyResult, Verdict
@@ -139,7 +139,8 @@ class Judge:
         self.run = run
         narrator, conjunct = self._bench.narrator, failed_conjunct(claim.formula, run, claim.logic is Logic.CTL)
         culprit = f"The part that fails is {formula_text(conjunct, narrator.name_of)}." if conjunct else None
-        notes = (*result.notes, *filter(None, (culprit, order, silence(self._bench.system, claim.formula, run))))
+        hints = guessed_start(run), silence(self._bench.system, claim.formula, run)
+        notes = (*result.notes, *filter(None, (culprit, order, *hints)))
         return replace(result, verdict=Verdict.VIOLATED, reason=None, trace=narrator.trace(run), notes=notes)
 
     def _in_text_order_if_possible(self, run: Run) -> tuple[Run, str | None]:

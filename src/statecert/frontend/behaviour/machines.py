@@ -46,7 +46,7 @@ class _Reaction:
     effect: Block = ()
 
     def __init__(self, edge: Edge) -> None:
-        is_branch = edge.source.shape is Shape.CHOICE
+        is_branch, self.is_guess = edge.source.shape is Shape.CHOICE, edge.is_guess
         self.trigger = Trigger.INITIAL if edge.is_initial else Trigger.BRANCH if is_branch else Trigger.URGENT
 
 
@@ -119,6 +119,18 @@ class MachineReader:
             if edge.written and edge.written.instance:
                 with self._ledger.reading(), self._expressions.events.accepting(payload):
                     self._read_reaction(edge, edge.written, read)
+
+    def unschedule(self) -> bool:
+        """Lets each transition with no trigger and no guard fire at any time. Tells whether there is one."""
+        bare = [each for each in self._read.values() if each.awaits_completion]
+        for each in bare:
+            each.trigger, each.awaits_completion = Trigger.UNSCHEDULED, False
+        return bool(bare)
+
+    @property
+    def has_conditions(self) -> bool:
+        details = (edge.written.detail for edge in self.topology.edges if edge.written)
+        return any(each.trigger or each.guard for each in details)
 
     def _block(self, actions: list[Instance]) -> Block:
         return self._readers.actions.of(actions, self.outline.instance, self._is_ordered) if actions else ()

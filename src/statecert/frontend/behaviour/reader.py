@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from statecert.base.source import Span
 from statecert.frontend.behaviour.actions import Actions
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.environment import Environment
@@ -13,6 +14,7 @@ from statecert.frontend.behaviour.sending import Sending
 from statecert.frontend.behaviour.topology import Topology
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.annotations import directives_in
+from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance
@@ -42,6 +44,7 @@ class Behaviour:
             chart.read_triggers()
         for chart in self.charts:
             chart.read_behaviour()
+        self._read_sketches()
         self._environment = Environment(reach, expressions, self.routing, sending)
         self.external = {each: self._environment.external(each) for each in reach.survey.machines}
         self.read_values = set(self._data.attributes)
@@ -53,6 +56,22 @@ class Behaviour:
             for edge, (path, _) in chart.paths.items():
                 if edge.written and edge.written.instance:
                     self.transitions[edge.written.instance] = atom(Fact.FIRED, path)
+
+    def _read_sketches(self) -> None:
+        """A sketch says only what may follow what. `@fsm:unscheduled` reads any machine's bare transitions so."""
+        survey, marked = self._survey, dict[Instance, Span]()
+        for holder in survey.holders:
+            for directive, _ in directives_in(holder, "unscheduled"):
+                with holder.world.ledger.reading():
+                    directive.match("", "with nothing after it")
+                    marked |= dict.fromkeys(survey.machines_at(holder), directive.span)
+        acting = {machine for action, machine in survey.actions if changes_something(action)}
+        for chart in self.charts:
+            machine = chart.outline.instance
+            is_sketch = machine not in acting and not chart.has_conditions
+            if (is_sketch or machine in marked) and chart.unschedule():
+                text = f"in {machine.path}, a transition with no trigger and no guard may fire at any time"
+                self.premises.append(Premise(text + ", as it is a sketch" * is_sketch, marked.get(machine)))
 
     def _read_order(self) -> list[Instance]:
         found = []

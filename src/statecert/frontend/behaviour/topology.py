@@ -23,6 +23,7 @@ from statecert.frontend.workspace.notations import notation_of
 from statecert.model.chart import History, Shape
 from statecert.syntax.directives import state_settings
 from statecert.syntax.formula import path_parts
+from statecert.syntax.lexer import quoted
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +37,7 @@ class Edge:
     is_initial: bool = False
     history: History | None = None
     stopped_by: list[Draft] = field(default_factory=list)  # it cannot fire once one of these is reached
+    is_guess: bool = False
 
 
 def is_termination(action: Declaration | None) -> bool:
@@ -61,8 +63,8 @@ class Topology:
         self._add_terminations()
         if self._is_whole:
             with self._ledger.reading():
+                self._add_initials(initial_names)
                 self._check_choices()
-                self._check_initials(initial_names)
 
     def _add(self, written: WrittenTransition) -> None:
         detail = written.detail
@@ -268,22 +270,30 @@ class Topology:
             if choice in reached:
                 raise UnreadError("a choice that can lead back to itself within one step", choice.span)
 
-    def _check_initials(self, initial_names: Collection[str]) -> None:
+    def _add_initials(self, initial_names: Collection[str]) -> None:
         has_initial = {edge.source for edge in self.edges if edge.is_initial}
-        for edge in self.edges:  # it grows as --initial adds to it
+        for edge in self.edges:  # it grows
             for draft in _entered_by_default(edge):
                 if draft.shape is not Shape.PLAIN or not draft.children or draft in has_initial:
                     continue
                 has_initial.add(draft)
                 if named := self._named_initial(draft, initial_names):
                     self.edges.append(Edge(draft, named, named.span, is_initial=True))
-                    continue
-                first = next((each.name for each in draft.children if each.instance), "State")
-                is_drawn = notation_of(draft.span.source) != "sysml2"
-                advice = f"[*] --> {first}" if is_drawn else f"entry; then {first};"
-                hint = f"write '{advice}' in it, or name one with --initial"
-                message = f"{draft.name} has substates, and none is marked as the initial one"
-                self._ledger.problems.add(Diagnostic(Code.E_NO_INITIAL_STATE, message, draft.span, help=hint))
+                else:
+                    self._start_anywhere(draft)
+
+    def _start_anywhere(self, state: Draft) -> None:
+        written = [each for each in state.children if each.instance]
+        starts = [each for each in written if each.shape is not Shape.CHOICE] or written
+        starts = starts or [state.implicit_child("start", Shape.PLAIN, state.span)]
+        self.edges += [Edge(state, each, each.span, is_initial=True, is_guess=len(starts) > 1) for each in starts]
+        if written:
+            is_drawn = notation_of(state.span.source) != "sysml2"
+            advice = f"[*] --> {starts[0].name}" if is_drawn else f"entry; then {quoted(starts[0].name)};"
+            where = "any of its substates" if starts[1:] else starts[0].name
+            message = f"{state.name} has no initial state, so it starts in {where}"
+            hint = f"write '{advice}' in it, or name one with --initial"
+            self._ledger.problems.add(Diagnostic(Code.W_NO_INITIAL_STATE, message, state.span, help=hint))
 
     def _named_initial(self, parent: Draft, names: Collection[str]) -> Draft | None:
         """A name for one of its own substates comes before one for a state further in."""
