@@ -13,6 +13,7 @@ from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.expr import Expr
 
 WORK_BETWEEN_PAUSES = 100_000  # BDD nodes, or as much time, after which an engine that has the floor lets others in
+LONGEST_PATH = 20_000  # steps
 LONGEST_COUNT = 5.0  # seconds, where states that no check needs are explored just for the count
 
 

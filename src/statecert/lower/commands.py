@@ -98,6 +98,11 @@ class _Lowering:
             fairness=tuple(substitute(fair.formula, definitions) for fair in system.fairness),
             affinities=tuple(self._affinities),
             runs=tuple(tuple(each.term.name for each in queue.variables) for queue in self._queues if queue.variables),
+            mailboxes={
+                path: tuple(each.term.name for each in queue.variables)
+                for path, queue in self._setting.queues.items()
+                if queue.variables
+            },
         )
 
     def _commands_of(self, machine: LoweredMachine) -> Iterator[Command]:

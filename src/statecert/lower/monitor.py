@@ -1,7 +1,7 @@
 """An LTL formula as extra state: a tableau whose variables are the obligations still open."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import assert_never
 
@@ -27,6 +27,9 @@ class Monitor:
     clocks: tuple[Expr, ...] = ()  # the state variables that count ticks
     can_wait: bool = False  # it can stay in its first state on any step
     lasting: Expr = TRUE  # on every run that satisfies the formula, it can come to keep this true for good
+    # The state variables that only add demands when they are true; each with its counter, which is zero otherwise.
+    obligations: dict[Expr, Expr | None] = field(default_factory=dict)
+    ignores_repeats: bool = False  # the formula cannot see a step that takes no time and changes nothing it reads
 
     def choices(self) -> list[Variable]:
         return [replace(variable, term=self.following[variable.term]) for variable in self.state]
@@ -51,6 +54,7 @@ class _Tableau:
         self._always_settles = True
         self._recurring: list[Expr] = []  # the formulas that may ask for their operands without end
         self._clocks: list[Expr] = []
+        self._counters: dict[Expr, Expr] = {}
 
     def build(self, formula: Expr) -> Monitor:
         holds = True
@@ -73,6 +77,8 @@ class _Tableau:
             tuple(self._clocks),
             formula.op is (Op.FINALLY if holds else Op.GLOBALLY),
             not_(any_of(self._passing())),
+            {flag: self._counters.get(flag) for flag in self._flags},
+            not any(part.op in (Op.ATOM, Op.NEXT, Op.WITHIN_EVENTS) for part in walk([formula])),
         )
 
     def _passing(self) -> list[Expr]:
@@ -167,6 +173,7 @@ class _Tableau:
         # Any other value would do no better, and would only multiply the states.
         continued, begun = and_(pending, eq(left_later, sub(left, spent))), eq(left_later, sub(const(bound), spent))
         self._rules.append(ite(later, or_(continued, begun), eq(left_later, ZERO)))
+        self._counters[pending] = left
         self._clocks += [left] if timed else []
         if timed and holds:  # the goal must come, even on a run where time stands still
             self._fairness.append(implies(pending, or_(goal, atom(Fact.TIME_PASSES))))

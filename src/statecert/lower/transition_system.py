@@ -90,6 +90,8 @@ class TransitionSystem:
     fairness: tuple[Expr, ...]  # the user's
     affinities: tuple[tuple[str, ...], ...] = ()  # the names of variables that are used together
     runs: tuple[tuple[str, ...], ...] = ()  # and of those that should follow one another, as the places of a queue
+    # For each machine, the variables of its queue. The first holds the first event, and other machines only append.
+    mailboxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def variable(self) -> dict[Expr, Variable]:
