@@ -66,6 +66,8 @@ class Turn:
 class Entrant:
     takes_the_floor = False
     head_start: float = 0  # by how much its turns come earlier once it has overtaken another
+    leads_other_slices = False  # of the same system, once it has
+    patience_for_a_count: float = inf  # the work that the floor may then do just to count the states
 
     def __init__(self, problem: Problem, like: Self | None) -> None:
         """`like` is the entrant for a system that differs a little, and may lend what they have in common."""

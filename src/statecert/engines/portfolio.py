@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from math import inf
 from typing import TYPE_CHECKING
 
 from statecert.engines.base import WORK_BETWEEN_PAUSES, Answer, Deadline, Engine, Goal
 from statecert.engines.entrant import Entrant, Problem, Request, Turn
 from statecert.engines.entrants import Bdds, Solver
-from statecert.engines.registry import chosen
+from statecert.engines.registry import chosen, variants_of
 from statecert.lower.monitor import Monitor
 from statecert.model.expr import Expr
 
@@ -39,9 +40,15 @@ class Portfolio:
         rows = (each for each in chosen(engine) if each.name not in without)
         self._entrants: dict[str, Entrant] = {row.name: row.load()(problem, lenders.get(row.name)) for row in rows}
         self._leaders: set[str] = set(like._leaders) if like else set()
-        self._was_overtaken: bool = like is not None and like._was_overtaken
+        self._overtakers: set[str] = set(like._overtakers) if like else set()
         self._surveyed: dict[Goal, Answer] = {}
         self._wants_paths = True
+
+    def follow(self, other: Portfolio) -> None:
+        """Takes over who leads on another slice of the same system."""
+        apt = {name for name, each in self._entrants.items() if each.leads_other_slices}
+        self._leaders |= other._leaders & apt
+        self._overtakers |= other._overtakers & apt
 
     @property
     def is_refused(self) -> bool:
@@ -80,8 +87,8 @@ class Portfolio:
         race = _Race(self._entrants, self._leaders, attempt, deadline)
         race.run(self._request(is_search, race.pause))
         if race.overtaker:
-            self._leaders.add(race.overtaker)
-            self._was_overtaken = True
+            self._leaders |= variants_of(race.overtaker)
+            self._overtakers.add(race.overtaker)
         elif race.is_decided:
             self._leaders.clear()
 
@@ -134,10 +141,19 @@ class Portfolio:
         return self._ask(deadline, lambda engine, share: engine.dead_end(share))
 
     def count(self, deadline: Deadline) -> int | None:
-        request = self._request(False, lambda: None)
-        knowing_first = sorted(self._entrants.values(), key=lambda each: not each.knows_all_states)
-        counts = (each.count(request, deadline, self._was_overtaken) for each in knowing_first)
-        return next((count for count in counts if count is not None), None)
+        pauses, overtakers = count(1), [each for name, each in self._entrants.items() if name in self._overtakers]
+
+        def pause() -> None:
+            if next(pauses) * WORK_BETWEEN_PAUSES > min(
+                (each.patience_for_a_count for each in overtakers), default=inf
+            ):
+                raise _OvertakenError
+
+        for each in sorted(self._entrants.values(), key=lambda each: not each.knows_all_states):
+            with suppress(_OvertakenError):
+                if (found := each.count(self._request(False, pause), deadline, bool(overtakers))) is not None:
+                    return found
+        return None
 
 
 class _Race:

@@ -22,6 +22,10 @@ class Registration:
 # In the order in which they get a question.
 REGISTRY = (
     Registration("bdd", "bdd", "entrants.Bdds"),
+    Registration("reduction", "explicit", "explicit.entrants.Reduction"),
+    Registration("reduced zones", "explicit", "explicit.entrants.ReducedZones"),
+    Registration("zones", "explicit", "explicit.entrants.Zones"),
+    Registration("states", "explicit", "explicit.entrants.States"),
     Registration("solver", None, "entrants.Solver"),
     Registration("bmc", "bmc", "entrants.BoundedSearch", is_automatic=False),
     Registration("induction", "induction", "entrants.Induction", is_automatic=False),
@@ -34,3 +38,9 @@ def chosen(engine: str) -> list[Registration]:
     """Those that answer questions when that engine is asked for."""
     forced = [each for each in REGISTRY if engine in (each.name, each.flag) and each.entrant]
     return forced or [each for each in REGISTRY if each.is_automatic]
+
+
+def variants_of(name: str) -> set[str]:
+    """With itself."""
+    flag = next(each.flag for each in REGISTRY if each.name == name)
+    return {name, *(each.name for each in REGISTRY if flag and each.flag == flag)}

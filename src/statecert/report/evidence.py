@@ -34,6 +34,7 @@ from statecert.verify.results import PropertyResult, Verdict, verdict_word
 _MOST_ASSUMED = 12
 _METHODS = {
     "bdd": "symbolic model checking of every reachable configuration (BDD)",
+    "explicit": "explicit-state model checking",
     "bmc": "bounded model checking (SMT)",
     "induction": "proof by induction (SMT)",
     "spacer": "proof by an inductive invariant (Z3 Spacer)",

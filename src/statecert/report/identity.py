@@ -12,7 +12,7 @@ from statecert.report.document import Block, Excerpt, Facts, Heading, Table, Tex
 from statecert.report.subject import Subject
 from statecert.version import __version__
 
-_LIBRARIES = (("Z3", "z3-solver"), ("pySMT", "pysmt"), ("OxiDD", "oxidd"), ("Lark", "lark"))
+_LIBRARIES = (("Z3", "z3-solver"), ("pySMT", "pysmt"), ("OxiDD", "oxidd"), ("llvmlite", "llvmlite"), ("Lark", "lark"))
 
 
 def _content(name: str) -> bytes | None:

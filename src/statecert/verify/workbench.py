@@ -105,6 +105,7 @@ class Workbench:
             problem = Problem(part, observed, options.reductions, options.bound, self._hints)
             without = frozenset(["bdd"] if options.avoids_bdd and wanted.engine == "auto" else [])
             self._portfolios[wanted] = Portfolio(problem, wanted.engine, like, without)
+            self._portfolios[wanted].follow(next(iter(self._portfolios.values())))
         return self._portfolios[wanted]
 
     def _observed(self, formulas: Sequence[Expr]) -> list[Expr]:

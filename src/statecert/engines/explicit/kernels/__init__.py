@@ -1,0 +1,1 @@
+"""The inner loops of the explicit engine, in the subset of Python that `native/translation.py` describes."""
