@@ -14,6 +14,7 @@ from pathlib import Path
 from differential.campaign import PERIODS, check_model
 from differential.comparison import compare
 from differential.shrinking import shrink
+from statecert.engines.explicit.native import jit
 
 _TOOLS = Path(__file__).resolve().parents[2] / ".ci" / "tools" / "bin"
 
@@ -24,6 +25,7 @@ def _arguments():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--thorough", action="store_true", help="run every comparison on every model")
+    parser.add_argument("--only", nargs="+", choices=PERIODS, metavar="NAME", help="run just those, on every model")
     parser.add_argument("--failures", type=Path, default=Path("differential-failures"), help="where to save them")
     parser.add_argument("--shrink", type=Path, metavar="FILE", help="print a smaller model that fails as this one does")
     return parser.parse_args()
@@ -67,8 +69,10 @@ def _summary(tally, periods):
 def _run(arguments, periods):
     tally, started = Counter(), time.monotonic()
     check = partial(check_model, arguments.seed, periods=periods)
-    for engine in ("bdd", "smt"):  # once, and not in each process that statecert forks
+    for engine in ("bdd", "smt", "explicit"):  # once, and not in each process that statecert forks
         import_module(f"statecert.engines.{engine}.engine")
+    jit.CHECKS_INDICES = True
+    jit.library()
     with Pool(arguments.jobs) as pool:
         for number, (text, report) in enumerate(pool.imap(check, range(arguments.models))):
             tally += report.tally
@@ -86,7 +90,7 @@ def _run(arguments, periods):
 
 def main():
     arguments = _arguments()
-    periods = _periods(arguments.thorough)
+    periods = dict.fromkeys(arguments.only, 1) if arguments.only else _periods(arguments.thorough)
     return _shrink(arguments.shrink, periods) if arguments.shrink else _run(arguments, periods)
 
 

@@ -4,6 +4,7 @@ import traceback
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from math import inf
 from unittest.mock import patch
 
 from differential.expected_findings import NEVER_FIRES, WITH_A_LINE
@@ -19,7 +20,8 @@ from statecert.model.chart import Trigger
 from statecert.verify.options import VerifyOptions
 from statecert.verify.running import verify_system
 
-WAYS = ("bdd", "unreduced", "eager", "variant", "nusmv", "bmc", "induction", "solver", *SETTINGS)
+EXPLICIT = ("states", "zones", "reduction", "reduced_zones")
+WAYS = ("bdd", "unreduced", "eager", "variant", "nusmv", "bmc", "induction", "solver", *SETTINGS, *EXPLICIT)
 _EXACT = VerifyOptions("bdd", explains=False)  # it owes a conclusion
 _BRIEF = VerifyOptions("auto", bound=6, timeout=1.0, explains=False)  # it owes none
 # Small models would never reach the shortcuts that are meant for large ones.
@@ -35,6 +37,15 @@ _AT_ONCE = {
     "cycles._ROUNDS_BEFORE_RANKING": 1,
     "cycles._ROUNDS_BEFORE_SQUARING": 2,
     "layers._BEFORE_ONE_SWEEP": 0,
+}
+_EXPLICIT_AT_ONCE = {
+    "space._SLICE": 300,
+    "space._RUNS_BEFORE_COMPILING": 40,
+    "space._LEAST_BEFORE_COMPILING": 5000,
+    "exploration._GROWTH_BEFORE_EXTRAPOLATING": 0,
+    "exploration._HULL_TO_EXACT": 10**6,
+    "zone_graph._WORK_BEFORE_COUNTING_ON_TIME": (0, 0),
+    "questions._FIRST_LOOK_FOR_A_CYCLE": 2,
 }
 
 
@@ -63,6 +74,12 @@ def compare(text, ways=WAYS, most_steps=MOST_STEPS):
     for way in ways:
         comparison.run(way)
     return comparison.report
+
+
+def _is_too_wide(result):
+    """The explicit engine lists each order within a step, and says so where there are millions."""
+    said = [each.reason or "" for each in result.properties] + [each.diagnostic.message for each in result.findings]
+    return any("one configuration has too many steps" in each for each in said)
 
 
 class _Comparison:
@@ -102,7 +119,8 @@ class _Comparison:
             self._expect(finding.diagnostic.code.name != "W_INTERNAL", "internal error", finding.diagnostic.message)
         self._equal("properties", [each.id for each in result.properties], list(self._reference.properties))
         for each in result.properties:
-            self._check_property(each, must_conclude)
+            self._check_property(each, must_conclude and not _is_too_wide(result))
+        self._count("too wide", _is_too_wide(result))
         return result
 
     def _check_property(self, found, must_conclude):
@@ -140,6 +158,34 @@ class _Comparison:
     def _forced(self):
         with forced(self._way):
             self._check_built_ins(self._verify(self._system, _EXACT, must_conclude=True), must_conclude=True)
+
+    def _explicit(self, search):
+        """One search of the explicit engine decides the built-in checks too. Half the time, it puts nothing off."""
+        options = replace(_EXACT, engine=search, checking_engine=search, explains=len(self._text) % 3 == 0)
+        with ExitStack() as patches:
+            for name, value in _EXPLICIT_AT_ONCE.items() if len(self._text) % 2 else ():
+                patches.enter_context(patch(f"statecert.engines.explicit.{name}", value))
+            return self._verify(self._system, options, must_conclude=True)
+
+    def _states(self):
+        self._check_built_ins(self._explicit("states"), must_conclude=True)
+
+    def _zones(self):
+        if self._system.durations and not self._system.untimed:
+            self._check_built_ins(self._explicit("zones"), must_conclude=True, must_count=False)
+
+    def _reduction(self):
+        self._reduced("Reduction")
+
+    def _reduced_zones(self):
+        if self._system.durations and not self._system.untimed:
+            self._reduced("ReducedZones")
+
+    def _reduced(self, entrant):
+        """It gets every question first. What it cannot answer is left to the other searches."""
+        if len(self._system.machines) > 1:
+            with patch(f"statecert.engines.explicit.entrants.{entrant}._first_due", -inf):
+                self._check_built_ins(self._explicit("explicit"), must_conclude=True, must_count=False)
 
     def _solver(self):
         """Unreduced, unbounded data is beyond the BDD engine, so the solver gets the built-in checks too."""
@@ -195,9 +241,10 @@ class _Comparison:
             if code not in ("W_REGION_RACE", "W_UNDECIDED") and not (code in NEVER_FIRES and line in initial)
         }
 
-    def _check_built_ins(self, result, must_conclude):
+    def _check_built_ins(self, result, must_conclude, must_count=True):
         checks, expected = self._reference.checks, self._reference.findings
-        self._check_count(result, must_conclude)
+        must_conclude = must_conclude and not _is_too_wide(result)
+        self._check_count(result, must_conclude and must_count)
         undecided = [each.diagnostic.message for each in result.findings if each.diagnostic.code.name == "W_UNDECIDED"]
         self._expect(not undecided or not must_conclude or checks.fills_a_queue, "undecided", str(undecided))
         found = {

@@ -50,6 +50,12 @@ def test_the_bdd_engine_agrees_with_the_reference():
     assert min(tally["unreduced: models"], tally["eager: models"], tally["variant: models"]) > 5
 
 
+def test_the_explicit_engine_agrees_with_the_reference():
+    tally = tally_of_a_clean_run("explicit", 24, {"states": 1, "zones": 1, "reduction": 1, "reduced_zones": 1})
+    assert min(tally["states: proved"], tally["states: violated"]) > 24
+    assert min(tally["zones: models"], tally["reduction: models"]) > 3
+
+
 def test_the_solver_never_contradicts_the_reference():
     tally = tally_of_a_clean_run("solver", 4, {"bmc": 1, "induction": 1})
     assert min(tally["bmc: violated"], tally["induction: violated"], tally["induction: proved"]) > 0
