@@ -15,6 +15,7 @@ from statecert.model.system import Project, System
 from statecert.requirements.matrix import trace_requirements
 from statecert.results.outcome import Results
 from statecert.verify.options import DEFAULT_TIMEOUT, VerifyOptions
+from statecert.verify.results import PropertyResult
 
 if TYPE_CHECKING:
     from statecert.monitoring.result import MonitorResult
@@ -58,18 +59,25 @@ class Model:
         reductions: bool = True,
         jobs: int = 1,
         cluster: str | None = None,
+        budget: float | None = None,
         on_progress: Callable[[str], None] = lambda _: None,
+        on_verdict: Callable[[str, PropertyResult], None] = lambda *_: None,
     ) -> Results:
-        """Runs the built-in checks and decides every property. The arguments are the command line's flags."""
+        """Decides every property and runs the built-in checks. The arguments are the command line's flags.
+
+        `on_verdict` gets the name of a system and a property's result as soon as that is known, without its evidence.
+        """
         from statecert.verify.running import verify_systems
 
         if engine not in ENGINES or timeout <= 0 or (bound is not None and bound < 0) or jobs < 1:
             raise ValueError(f"engine must be one of {', '.join(ENGINES)}; timeout and jobs above 0; bound at least 0")
+        if budget is not None and not budget >= 0:
+            raise ValueError("budget must be at least 0")
         options = VerifyOptions(
-            engine, bound, timeout, reductions, explain, certificates, mutate, alternatives, jobs, cluster
+            engine, bound, timeout, reductions, explain, certificates, mutate, alternatives, jobs, cluster, budget
         )
         with room_to_recurse():
-            systems = verify_systems(self._project.systems, options, on_progress)
+            systems = verify_systems(self._project.systems, options, on_progress, on_verdict)
         return Results(systems, trace_requirements(self._project, systems), self._project.diagnostics)
 
     def report(self, results: Results, *, standard: str | None = None, name: str | None = None) -> str:

@@ -154,3 +154,17 @@ def test_a_time_limit_holds_on_a_cluster():
     with distributed.LocalCluster(**settings) as local, closing(Cluster(local.scheduler_address, print)) as cluster:
         stopped, name = cluster.run([Task(subject, overrun), Task(subject, name_the_system)])
     assert (stopped.reason, name) == ("the time limit of 0.1 s was reached", "M")
+
+
+def test_losing_the_last_worker_of_a_cluster_ends_the_run():
+    distributed = pytest.importorskip("distributed")
+    subject = subject_of(load_project([Source("model.sysml", TEXT)]).systems[0], VerifyOptions())
+    settings = {"n_workers": 1, "processes": False, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**settings, protocol="tcp://") as local:
+        cluster = Cluster(local.scheduler_address, print, patience=1)
+        local.scale(0)
+        while local.scheduler.workers:
+            time.sleep(0.05)
+        with closing(cluster):
+            outcomes = [*cluster.run([Task(subject, name_the_system)] * 2), *cluster.run([Task(subject, overrun)])]
+    assert {each.reason for each in outcomes} == {"the cluster has lost its scheduler or its last worker"}

@@ -22,7 +22,7 @@ _OPTIMIZATIONS = """-O0 -O1 -O2 --no-opt --optimize --7stage --prune --prune-dea
     --no-guard-simplification --inline --inline-submachines"""
 
 
-class CommandAction(Protocol):
+class Flags(Protocol):
     """A module with the flags of one action. It adds the names of those that give input files to `other_inputs`."""
 
     def add_flags(self, parser: ArgumentParser) -> None: ...
@@ -33,12 +33,14 @@ class CommandAction(Protocol):
 
     def problem_with(self, arguments: Namespace) -> str | None: ...
 
+
+class CommandAction(Flags, Protocol):
     def run(self, session: Session) -> None: ...
 
 
 BEFORE_VERIFYING: tuple[CommandAction, ...] = (exporting, simulation, monitoring, generating)
 AFTER_VERIFYING: tuple[CommandAction, ...] = (auditing,)
-_ACTIONS = (*BEFORE_VERIFYING, *AFTER_VERIFYING, reporting)
+_ACTIONS: tuple[Flags, ...] = (*BEFORE_VERIFYING, *AFTER_VERIFYING, reporting)
 
 
 class _NotOffered(Action):

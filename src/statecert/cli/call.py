@@ -24,6 +24,7 @@ def call_of(arguments: Namespace) -> Call:
         f"--min-mutation-score {arguments.min_mutation_score or 0:g}%": arguments.min_mutation_score is not None,
     }
     depth = "" if arguments.bound is None else f"; {arguments.bound} steps for bounded checks"
+    depth += f"; {arguments.budget:g} s for the whole run" if arguments.budget else ""
     options = (
         ("Engine", arguments.engine),
         ("Limits", f"{arguments.timeout:g} s for each property{depth}"),

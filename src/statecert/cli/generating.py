@@ -1,13 +1,11 @@
 """`--generate-tests`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 
 from statecert.api import only_system
 from statecert.base.diagnostics import Code, Diagnostic, error
-from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
 from statecert.cli.writing import write
 from statecert.model.text import counted
@@ -45,7 +43,7 @@ def run(session: Session) -> None:
     folder, style = Path(arguments.generate_tests), session.style
     earlier = _earlier_files(folder, MARK[2:])
     options = VerifyOptions(bound=arguments.bound, timeout=arguments.timeout, reductions=not arguments.no_reductions)
-    with closing(ProgressLine(sys.stderr)) as progress:
+    with closing(session.progress()) as progress:
         suite = suite_for(system, options, progress.show)
     index = Index(suite)
     files = index.files()

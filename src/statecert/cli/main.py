@@ -7,16 +7,20 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from statecert.api import room_to_recurse
+from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.cli import auditing, messages, report, reporting, verifying
 from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_of, parse_arguments
-from statecert.cli.session import Session
+from statecert.cli.process import interruptible, prepare_streams, send
+from statecert.cli.session import Action, Session
 from statecert.cli.style import Style, printable
-from statecert.cli.writing import check_destinations, write
+from statecert.cli.writing import check_destinations, is_stream
 from statecert.frontend.project import LoadOptions, load_project
 from statecert.frontend.workspace.files import model_files
 
@@ -25,23 +29,39 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # a run makes many objects that stay, 
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    started, closed = monotonic(), prepare_streams()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    arguments = parse_arguments(sys.argv[1:] if words is None else words)
     try:
-        with room_to_recurse():
-            return _run(arguments)
+        with interruptible(), room_to_recurse():
+            return _run(_parsed(sys.argv[1:] if words is None else words, closed), closed, started)
     except KeyboardInterrupt:
-        print("statecert: interrupted", file=sys.stderr)
+        last_words("statecert: interrupted\n")
         return INTERRUPTED
-    except BrokenPipeError:  # the reader has gone, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as failure:
+        last_words(messages.formatted(failure.diagnostics, "text", Style(sys.stderr)))
         return 2
 
 
-def _run(arguments: Namespace) -> int:
+def last_words(text: str) -> None:
+    with suppress(InputError):
+        send(sys.stderr, text)
+
+
+def _parsed(words: Sequence[str], closed: list[Diagnostic]) -> Namespace:
+    """argparse prints the help and its errors itself, and hides it if it cannot."""
+    out, err = io.StringIO(), io.StringIO()
+    try:
+        with redirect_stdout(out), redirect_stderr(err):
+            return parse_arguments(words)
+    except SystemExit:
+        last_words(err.getvalue())
+        send(sys.stdout, out.getvalue())
+        if closed:
+            raise InputError(*closed) from None
+        raise
+
+
+def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
     options = LoadOptions(
         arguments.import_dir,
         arguments.top,
@@ -53,8 +73,9 @@ def _run(arguments: Namespace) -> int:
         format=arguments.format,
     )
     project = auditing.with_requirements(load_project(arguments.input, options), arguments)
-    session = Session(arguments, project, "-" not in outputs_of(arguments))
-    can_write = session.attempt(_check_destinations)
+    session = Session(arguments, project, "-" not in outputs_of(arguments), started)
+    session.note(closed)
+    can_write = session.attempt(_check_destinations) and not closed
     later = [action.run for action in AFTER_VERIFYING if action.is_asked(arguments)]
     has_gate = arguments.werror or arguments.strict or arguments.races
     verifies = bool(arguments.verify or arguments.json or has_gate or later or reporting.is_asked(arguments))
@@ -63,13 +84,42 @@ def _run(arguments: Namespace) -> int:
     for action in (*earlier, *checks, *later) if can_write else ():
         session.attempt(action)
     session.results = replace(session.results, failures=tuple(session.failures))
-    if can_write:
-        reporting.run(session)
     # An earlier result must not stay behind because another output has a mistyped path.
-    if arguments.json and (can_write or session.attempt(partial(_check_destinations, only=arguments.json))):
-        session.attempt(lambda _: write(arguments.json, session.results.to_json()))
-    _print(session)
+    documents = [
+        (name, action)
+        for name, action in reporting.documents(arguments)
+        if can_write or session.attempt(partial(_check_destinations, only=name))
+    ]
+    _publish(session, documents)
     return session.results.exit_code
+
+
+def _publish(session: Session, documents: Sequence[tuple[str, Action]]) -> None:
+    """A write that fails changes the outcome, so the files that tell it are written again. Streams go last."""
+    files = {name: action for name, action in documents if not is_stream(name)}
+    streams = [action for name, action in documents if is_stream(name)]
+    _write_files(session, files, set())
+    for action in (*streams, _print_messages, _print_report):
+        known = session.results.input_diagnostics
+        if not session.attempt(action):
+            _write_files(session, files, set(files))
+            if action is _print_report:
+                last_words(
+                    messages.formatted(session.results.input_diagnostics[len(known) :], "text", Style(sys.stderr))
+                )
+
+
+def _write_files(session: Session, files: dict[str, Action], written: set[str]) -> None:
+    """Drops those that fail from `files`."""
+    for name, action in files.items():
+        if not session.attempt(action):
+            del files[name]
+            if name in written:  # by this run, with an outcome that no longer holds
+                with suppress(OSError):
+                    Path(os.path.realpath(name)).unlink()
+            _write_files(session, files, written)
+            return
+        written.add(name)
 
 
 def _check_destinations(session: Session, only: str | None = None) -> None:
@@ -89,7 +139,7 @@ def _list(session: Session) -> None:
     session.lines += [json.dumps(names)] if as_json else map(printable, names)
 
 
-def _print(session: Session) -> None:
+def _print_messages(session: Session) -> None:
     arguments, results = session.arguments, session.results
     shown = results.diagnostics
     if arguments.diagnostics == "text":  # the report has the findings
@@ -97,11 +147,14 @@ def _print(session: Session) -> None:
         shown = tuple(dict.fromkeys((*results.input_diagnostics, *errors)))
     if arguments.diagnostics in ("github", "sarif"):
         is_sarif = arguments.diagnostics == "sarif"
-        sys.stderr.write(reporting.sarif_of(session) if is_sarif else messages.annotations(results))
+        send(sys.stderr, reporting.sarif_of(session) if is_sarif else messages.annotations(results))
     else:
-        sys.stderr.write(messages.formatted(shown, arguments.diagnostics, Style(sys.stderr)))
-    if results.systems and arguments.json != "-":
+        send(sys.stderr, messages.formatted(shown, arguments.diagnostics, Style(sys.stderr)))
+
+
+def _print_report(session: Session) -> None:
+    results = session.results
+    if results.systems and session.arguments.json != "-":
         session.lines += auditing.waiver_lines(session)
         session.lines.append(report.summary_line(results, auditing.caveats(session), session.style))
-    session.stream.write("".join(f"{line}\n" for line in session.lines))
-    session.stream.flush()
+    send(session.stream, "".join(f"{line}\n" for line in session.lines))

@@ -3,7 +3,7 @@
 import re
 import sys
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -90,13 +90,14 @@ def _problem_with_the_date() -> str | None:
     return None
 
 
-def run(session: Session) -> None:
-    asked = list(zip(outputs(session.arguments), (_matrix, _sarif, _junit, _report), strict=True))
-    to_files = [action for name, action in asked if name and name != "-"]
-    written = [action for action in to_files if session.attempt(action)]
-    outdated = written if written != to_files else []  # the failure has changed the outcome that they tell
-    for action in (*outdated, *(action for name, action in asked if name == "-")):
-        session.attempt(action)
+def documents(arguments: Namespace) -> list[tuple[str, Callable[[Session], None]]]:
+    """Those asked for, each with what writes it."""
+    named = zip((*outputs(arguments), arguments.json), (_matrix, _sarif, _junit, _report, _json), strict=True)
+    return [(name, action) for name, action in named if name]
+
+
+def _json(session: Session) -> None:
+    write(session.arguments.json, session.results.to_json())
 
 
 def _subject(session: Session) -> "Subject":

@@ -1,13 +1,12 @@
 """`--verify`, and the evidence that goes with it."""
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
+from time import monotonic
 
 from statecert.base.diagnostics import Code
 from statecert.cli import report
 from statecert.cli.certificates import write_certificates
-from statecert.cli.progress import ProgressLine
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name
 from statecert.engines.registry import ENGINES
@@ -62,6 +61,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--engine", type=_engine, choices=ENGINES, default="auto", metavar="NAME", help=", ".join(ENGINES))
     add("--bound", type=_steps, metavar="K", help="the depth of bounded checks")
     add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="S", help="seconds a property (%(default)g)")
+    add("--budget", type=_seconds, metavar="S", help="seconds for the whole run")
     add("--untimed", action="store_true", help="let any timer expire at any moment")
     add("-Werror", dest="werror", action="store_true", help="fail on any warning")
     add("--strict", "--strict-determinism", action="store_true", help="fail on nondeterminism")
@@ -88,7 +88,7 @@ def is_asked(arguments: Namespace) -> bool:
 
 def run(session: Session) -> None:
     arguments, earlier = session.arguments, session.results.input_diagnostics
-    with closing(ProgressLine(sys.stderr)) as progress:
+    with closing(session.progress()) as progress:
         session.results = session.model.verify(
             engine=arguments.engine,
             bound=arguments.bound,
@@ -100,7 +100,9 @@ def run(session: Session) -> None:
             reductions=not arguments.no_reductions,
             jobs=arguments.jobs,
             cluster=arguments.cluster,
+            budget=arguments.budget and max(0, arguments.budget - (monotonic() - session.started)),
             on_progress=progress.show,
+            on_verdict=progress.verdict,
         )
     session.note(earlier)
     for system in session.results.systems:

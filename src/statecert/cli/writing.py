@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from statecert.base.diagnostics import Code, error
+from statecert.cli.process import send
 
 
 def file_name(text: str) -> str:
@@ -46,13 +47,19 @@ def _problem_with(path: Path, taken: dict[str, str]) -> str | None:
     return problem
 
 
+def is_stream(name: str) -> bool:
+    """What is written there cannot be replaced."""
+    return name == "-" or (os.path.exists(name) and not os.path.isfile(name))  # noqa: PTH110, PTH113
+
+
 def write(name: str, text: str | bytes) -> None:
-    if name == "-":
-        sys.stdout.write(text) if isinstance(text, str) else sys.stdout.buffer.write(text)
-        return
+    """Text is UTF-8 in any locale, on standard output too."""
     content, path = text.encode(errors="backslashreplace") if isinstance(text, str) else text, Path(name)
+    if name == "-":
+        send(sys.stdout, content)
+        return
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        if is_stream(name):
             path.write_bytes(content)
         else:
             _replace(Path(os.path.realpath(path)), content)

@@ -30,6 +30,8 @@ def monitor_log(system: System, log: str | PathLike[str] | Iterable[Line], toler
     if not isinstance(log, str | PathLike):
         return _followed(system, log, "<log>", tolerance)
     name = "<stdin>" if fspath(log) == "-" else fspath(log)
+    if fspath(log) == "-" and sys.stdin is None:
+        raise error(Code.E_IO, "cannot read standard input: it is closed")
     return _followed(system, _lines_of(fspath(log), name), name, tolerance)
 
 

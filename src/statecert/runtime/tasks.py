@@ -4,16 +4,21 @@ import pickle
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from math import inf
 from pathlib import PurePath
+from time import monotonic
 from typing import Any, Generic, Protocol, TypeVar
 
-from statecert.base.diagnostics import RECURSION_LIMIT, Diagnostic, InputError
+from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError
 from statecert.base.records import record
 
 T = TypeVar("T")
-Announce = Callable[[str, float], None]  # what is being begun, and the seconds that it may take
+# Given what is being begun and the seconds that it may take, it answers with fewer if the task has no more.
+Announce = Callable[[str, float], float | None]
 
+TOO_DEEP = Diagnostic(Code.E_LIMIT, "the model is nested too deep, or a formula or an expression in it is too long")
 _SUBJECTS_KEPT = 3
+_LEAST_SECONDS = 0.01
 
 
 @record
@@ -32,6 +37,7 @@ class Subject:
 class Task(Generic[T]):
     subject: Subject
     work: Callable[[Any], T]  # given the prepared subject
+    seconds: float = inf  # for all of it
 
 
 @record
@@ -40,9 +46,18 @@ class Failure:
     is_bug: bool = False
     was_stopped: bool = False  # from outside, or by the operating system
     refusal: tuple[Diagnostic, ...] = ()  # of input that cannot be verified
+    ends_the_run: bool = False  # no task after it is done either
 
 
-INTERRUPTED = Failure("the run was interrupted")
+INTERRUPTED = Failure("the run was interrupted", ends_the_run=True)
+OUT_OF_BUDGET = Failure("the time budget was used up", ends_the_run=True)
+OnOutcome = Callable[[Task[Any], object], None]
+
+
+def failure_of(bug: BaseException) -> Failure:
+    place = traceback.extract_tb(bug.__traceback__)[-1]
+    where = f"{PurePath(place.filename).name}:{place.lineno}"
+    return Failure(f"statecert failed ({type(bug).__name__} at {where}: {bug})", is_bug=True)
 
 
 class Executor(Protocol):
@@ -54,13 +69,18 @@ class Executor(Protocol):
 class Performer:
     """Keeps what it has prepared for the last few subjects."""
 
-    def __init__(self, announce: Announce) -> None:
-        self._announce = announce
+    def __init__(self, tell: Callable[[str, float], None]) -> None:
+        self._tell, self._ends = tell, inf
         self._prepared: dict[bytes, object] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
+    def _announce(self, activity: str, seconds: float) -> float:
+        granted = min(seconds, max(round(self._ends - monotonic(), 2), _LEAST_SECONDS))
+        self._tell(activity, granted)
+        return granted
+
     def perform(self, task: Task[T]) -> T | Failure:
-        key = task.subject.packed
+        key, self._ends = task.subject.packed, monotonic() + task.seconds
         try:
             prepared = self._prepared.pop(key, None) or pickle.loads(key)(self._announce)
             self._prepared = dict([*self._prepared.items(), (key, prepared)][-_SUBJECTS_KEPT:])
@@ -70,8 +90,9 @@ class Performer:
         except MemoryError:
             self._prepared.clear()
             return Failure("memory ran out")
+        except RecursionError:
+            self._prepared.pop(key, None)
+            return Failure(TOO_DEEP.message, refusal=(TOO_DEEP,))
         except Exception as bug:  # it becomes an unknown verdict and W_INTERNAL, never a success
             self._prepared.pop(key, None)
-            place = traceback.extract_tb(bug.__traceback__)[-1]
-            where = f"{PurePath(place.filename).name}:{place.lineno}"
-            return Failure(f"statecert failed ({type(bug).__name__} at {where}: {bug})", is_bug=True)
+            return failure_of(bug)

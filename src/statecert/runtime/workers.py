@@ -15,7 +15,7 @@ from time import monotonic, sleep
 from typing import Any, TypeVar
 
 from statecert.base.records import record
-from statecert.runtime.tasks import INTERRUPTED, Failure, Performer, Subject, Task
+from statecert.runtime.tasks import INTERRUPTED, OUT_OF_BUDGET, Failure, OnOutcome, Performer, Subject, Task
 
 T = TypeVar("T")
 OnProgress = Callable[[str], None]
@@ -94,8 +94,17 @@ class _Worker:
 class Workers:
     """An Executor. Processes are started only as there is work for them."""
 
-    def __init__(self, jobs: int, on_progress: OnProgress, may_fork: bool = True) -> None:
+    def __init__(
+        self,
+        jobs: int,
+        on_progress: OnProgress,
+        may_fork: bool = True,
+        on_outcome: OnOutcome = lambda *_: None,
+        ends: float = inf,
+    ) -> None:
+        """No work goes on after `ends`, a time of `monotonic`."""
         self._jobs, self._on_progress, self._may_fork = jobs, on_progress, may_fork
+        self._on_outcome, self._ends = on_outcome, ends
         self._workers: list[_Worker] = []
         self._is_interrupted = False
 
@@ -103,23 +112,28 @@ class Workers:
         outcomes: dict[int, T | Failure] = {}
         try:
             pending = deque(() if self._is_interrupted else range(len(tasks)))
-            while pending or any(each.position is not None for each in self._workers):
-                self._hand_out(pending, tasks)
+            self._hand_out(pending, tasks)
+            # An engine that has reached the end of the budget gets a moment to say how far it came.
+            while any(each.position is not None for each in self._workers) and monotonic() < self._ends + _TICK:
                 self._collect(tasks, outcomes)
+                self._hand_out(pending, tasks)
         except KeyboardInterrupt:
             self._is_interrupted = True
+        if len(outcomes) < len(tasks):
             self.close()
-        return [outcomes.get(position, INTERRUPTED) for position in range(len(tasks))]
+        missing = INTERRUPTED if self._is_interrupted else OUT_OF_BUDGET
+        return [outcomes.get(position, missing) for position in range(len(tasks))]
 
     def _hand_out(self, pending: deque[int], tasks: Sequence[Task[T]]) -> None:
-        while pending:
+        while pending and (left := self._ends - monotonic()) > 0:
             worker = next((each for each in self._workers if each.position is None), None)
             if worker is None and len(self._workers) == self._jobs:
                 return
             if worker is None:
                 self._workers.append(worker := _Worker(self._may_fork))
             try:
-                worker.give(pending[0], tasks[pending[0]])
+                task = tasks[pending[0]]
+                worker.give(pending[0], replace(task, seconds=min(task.seconds, left)))
                 pending.popleft()
             except OSError:  # it died while it was idle
                 self._retire(worker)
@@ -140,6 +154,7 @@ class Workers:
                     worker.note(message, tasks[position].subject.name)
                 else:
                     outcomes[position], worker.position = message, None
+                    self._on_outcome(tasks[position], message)
             elif monotonic() > worker.overdue:
                 self._retire(worker)
                 outcomes[position] = Failure(f"the time limit of {worker.seconds:g} s was reached", was_stopped=True)

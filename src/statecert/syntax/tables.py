@@ -38,7 +38,10 @@ def grammar_text(grammar_file_name: str) -> str:
 def load_tables(grammar_file_name: str) -> Tables:
     """The tables of a grammar whose terminals are all declared, or are lists of fixed words."""
     grammar = grammar_text(grammar_file_name)
-    path = _cache_path(grammar_file_name, f"{grammar}{_LAYOUT}", "tables")
+    try:
+        path = _cache_path(grammar_file_name, f"{grammar}{_LAYOUT}", "tables")
+    except RuntimeError:  # the user has no home, as in some containers
+        return _build_tables(grammar)
     with suppress(OSError, ValueError, EOFError, TypeError):
         stored = path.read_bytes()
         if stored[:4] == _checksum(stored[4:]):

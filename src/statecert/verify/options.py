@@ -17,5 +17,6 @@ class VerifyOptions:
     tries_alternatives: bool = False
     jobs: int = 1
     cluster: str | None = None
+    budget: float | None = None  # seconds for everything
     avoids_bdd: bool = False  # set after a BDD operation had to be stopped from outside
     checking_engine: str = "auto"  # for the built-in checks and the evidence; only tests force one

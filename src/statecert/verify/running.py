@@ -4,11 +4,13 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from math import inf
+from time import monotonic
 from typing import Any, TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.model.system import System
-from statecert.runtime.tasks import INTERRUPTED, Executor, Failure, Subject, Task
+from statecert.runtime.tasks import INTERRUPTED, Executor, Failure, OnOutcome, Subject, Task
 from statecert.runtime.workers import OnProgress, Workers
 from statecert.simulate.traces import Narrator
 from statecert.transform.mutants import mutations_of
@@ -19,130 +21,191 @@ from statecert.verify.options import VerifyOptions
 from statecert.verify.results import Alternative, Finding, Mutant, Outcome, PropertyResult, SystemResult, Verdict
 from statecert.verify.side_conditions import SideConditions
 from statecert.verify.verdicts import unknown
-from statecert.verify.verifier import Checked, Verifier, subject_of
+from statecert.verify.verifier import Judged, Verifier, subject_of
 
 T = TypeVar("T")
 Stages = Generator[list[Task[Any]], list[Any], T]  # it yields tasks that can run side by side, and gets their outcomes
+OnVerdict = Callable[[str, PropertyResult], None]  # with the name of its system
 
 _SYSTEMS_AT_ONCE_ON_A_CLUSTER = 64
+_LEAST_FIRST_TRY = 1.0  # seconds
 
 
 def verify_systems(
-    systems: Sequence[System], options: VerifyOptions, on_progress: OnProgress = lambda _: None
+    systems: Sequence[System],
+    options: VerifyOptions,
+    on_progress: OnProgress = lambda _: None,
+    on_verdict: OnVerdict = lambda *_: None,
 ) -> tuple[SystemResult, ...]:
+    def on_outcome(task: Task[Any], outcome: object) -> None:
+        if isinstance(outcome, Judged) and (outcome.is_settled or task.seconds == inf):
+            on_verdict(task.subject.name, outcome.result)
+
     width = _SYSTEMS_AT_ONCE_ON_A_CLUSTER if options.cluster else options.jobs
-    with closing(_executor(options, on_progress)) as executor:
-        groups = (systems[first : first + width] for first in range(0, len(systems), width))
-        plans = ([_Plan(each, options).stages() for each in group] for group in groups)
-        return across_instances(systems, [result for group in plans for result in _drive(group, executor)])
+    plans = [_Plan(each, options) for each in systems]
+    try:
+        with closing(_executor(options, on_progress, on_outcome)) as executor:
+            for stages in _rounds(systems, options):
+                for first in range(0, len(plans), width):
+                    _drive([stages(each) for each in plans[first : first + width] if each.has_work], executor)
+    except KeyboardInterrupt:  # between two tasks
+        for each in plans:
+            each.stop(INTERRUPTED)
+    return across_instances(systems, [each.result() for each in plans])
 
 
 def verify_system(system: System, options: VerifyOptions) -> SystemResult:
     return verify_systems([system], options)[0]
 
 
-def _executor(options: VerifyOptions, on_progress: OnProgress) -> Executor:
+def _rounds(systems: Sequence[System], options: VerifyOptions) -> list[Callable[["_Plan"], Stages[None]]]:
+    """With a budget, one hard property or system must not take the time of the easy ones. Half goes to a first try."""
+    if options.budget is None:
+        return [_Plan.everything]
+    tasks = sum(len(each.properties) + 1 for each in systems)
+    share = max(options.budget / 2 / max(tasks / options.jobs, 1), _LEAST_FIRST_TRY)
+    first = [partial(_Plan.verdicts, seconds=share)] if share < options.timeout else []
+    return [*first, _Plan.verdicts, _Plan.the_rest]
+
+
+def _executor(options: VerifyOptions, on_progress: OnProgress, on_outcome: OnOutcome) -> Executor:
+    ends = inf if options.budget is None else monotonic() + options.budget
     if options.cluster:
         from statecert.runtime.cluster import Cluster
 
-        return Cluster(options.cluster, on_progress)
-    return Workers(options.jobs, on_progress)
+        return Cluster(options.cluster, on_progress, on_outcome, ends, options.timeout)
+    return Workers(options.jobs, on_progress, on_outcome=on_outcome, ends=ends)
 
 
-def _drive(plans: list[Stages[SystemResult]], executor: Executor) -> list[SystemResult]:
-    asked, results = {plan: next(plan) for plan in plans}, {}
+def _drive(plans: list[Stages[None]], executor: Executor) -> None:
+    asked = {plan: tasks for plan in plans if (tasks := next(plan, None)) is not None}
     while asked:
         outcomes = iter(executor.run([task for tasks in asked.values() for task in tasks]))
         for plan, tasks in list(asked.items()):
             try:
                 asked[plan] = plan.send([next(outcomes) for _ in tasks])
-            except StopIteration as end:
-                results[plan] = end.value
+            except StopIteration:
                 del asked[plan]
-    return [results[plan] for plan in plans]
 
 
 class _Plan:
+    """The work on one system. It has a result at any moment, in which what is not done yet is undecided."""
+
     def __init__(self, system: System, options: VerifyOptions) -> None:
         self._system, self._options = system, options
-        self._subject = subject_of(system, options)
+        self._subject: Subject | None = None
+        self._seconds = inf  # for each task
+        self._known = SideConditions()
+        self._judged: dict[int, Judged] = {}
+        self._result = SystemResult(system.name, checks_decided=False)
         self._findings: dict[Finding, None] = {}
+        self.has_work = not system.unread_behaviour
 
-    def stages(self) -> Stages[SystemResult]:
-        if self._system.unread_behaviour:
-            yield []
-            return with_assumptions(_not_verified(self._system), self._system)
-        checked = yield from self._checks()
-        result, known = checked.result, checked.side_conditions
-        result = with_assumptions((yield from self._properties(result, known)), self._system)
+    def result(self) -> SystemResult:
+        system = self._system
+        if system.unread_behaviour:
+            return with_assumptions(_not_verified(system), system)
+        judged = [
+            self._judged.get(n) or Judged(unknown(c, INTERRUPTED.reason)) for n, c in enumerate(system.properties)
+        ]
+        findings = (*self._result.findings, *(one for each in judged for one in each.findings), *self._findings)
+        result = replace(self._result, properties=tuple(each.result for each in judged), findings=findings)
+        return with_assumptions(result, system)
+
+    def stop(self, failure: Failure) -> None:
+        if self.has_work:
+            message = f"Not all the work was done: {failure.reason}."
+            self._findings[Finding(Diagnostic(Code.W_UNDECIDED, message, self._system.span))] = None
+
+    def everything(self) -> Stages[None]:
+        yield from self.verdicts()
+        yield from self.the_rest()
+
+    def verdicts(self, seconds: float = inf) -> Stages[None]:
+        self._seconds = seconds
+        if self._open() and not self._known.is_decided:
+            (known,) = yield from self._with_retry([Verifier.side_conditions])
+            self._known = self._known if isinstance(known, Failure) else self._known.joined(known)
+        yield from self._judge()
+        self._seconds, self._subject = inf, None
+
+    def the_rest(self) -> Stages[None]:
+        yield from self._checks()
+        yield from self._count()
+        yield from self._evidence()
         if self._options.tries_alternatives:
-            result = replace(result, alternatives=(yield from self._alternatives(result)))
+            self._result = replace(self._result, alternatives=(yield from self._alternatives(self.result())))
         if self._options.mutates:
-            result = replace(result, mutants=(yield from self._mutants(result)))
-        return replace(result, findings=(*result.findings, *self._findings))
+            self._result = replace(self._result, mutants=(yield from self._mutants(self.result())))
+        self._subject, self.has_work = None, False
 
     def _run(
         self, works: Sequence[Callable[[Verifier], T]], subject: Subject | None = None
     ) -> Stages[list[T | Failure]]:
-        outcomes: list[T | Failure] = yield [Task(subject or self._subject, work) for work in works]
-        for failure in outcomes:
-            if failure is INTERRUPTED:
-                message = "The run was interrupted before all its work was done."
-                self._findings[Finding(Diagnostic(Code.W_UNDECIDED, message, self._system.span))] = None
-            elif isinstance(failure, Failure):
-                bug = Diagnostic(
-                    Code.W_INTERNAL, f"{failure.reason}.", self._system.span, help="please report this, with the model"
-                )
-                self._findings |= dict.fromkeys(map(Finding, (bug,) if failure.is_bug else failure.refusal))
+        if not works:
+            return []
+        self._subject = self._subject or subject_of(self._system, self._options)
+        outcomes: list[T | Failure] = yield [Task(subject or self._subject, work, self._seconds) for work in works]
+        for failure in (each for each in outcomes if isinstance(each, Failure)):
+            if failure.ends_the_run:
+                self.stop(failure)
+            bug = Diagnostic(
+                Code.W_INTERNAL, f"{failure.reason}.", self._system.span, help="please report this, with the model"
+            )
+            self._findings |= dict.fromkeys(map(Finding, (bug,) if failure.is_bug else failure.refusal))
         return outcomes
 
     def _with_retry(self, works: Sequence[Callable[[Verifier], T]]) -> Stages[list[T | Failure]]:
         """What had to be stopped was most likely one huge BDD operation, so the solver gets a try on its own."""
         outcomes = yield from self._run(works)
         stopped = [number for number, each in enumerate(outcomes) if isinstance(each, Failure) and each.was_stopped]
-        if stopped and self._options.engine == "auto" and not self._options.avoids_bdd:
-            self._options = replace(self._options, avoids_bdd=True)
-            self._subject = subject_of(self._system, self._options)
+        if stopped and self._options.engine == "auto" and not self._options.avoids_bdd and self._seconds == inf:
+            self._options, self._subject = replace(self._options, avoids_bdd=True), None
             for number, outcome in zip(stopped, (yield from self._run([works[each] for each in stopped])), strict=True):
                 outcomes[number] = outcome
         return outcomes
 
-    def _checks(self) -> Stages[Checked]:
-        (checked,) = yield from self._with_retry([Verifier.built_in_checks])
-        if not isinstance(checked, Failure):
-            return checked
-        message = f"The built-in checks are not decided: {checked.reason}."
-        findings = () if checked.refusal else (Finding(Diagnostic(Code.W_UNDECIDED, message, self._system.span)),)
-        (known,) = yield from self._run([Verifier.side_conditions])
-        result = SystemResult(self._system.name, findings=findings, checks_decided=False)
-        return Checked(result, SideConditions() if isinstance(known, Failure) else known)
+    def _open(self) -> list[int]:
+        judged = self._judged
+        return [n for n in range(len(self._system.properties)) if n not in judged or not judged[n].is_settled]
 
-    def _properties(self, result: SystemResult, known: SideConditions) -> Stages[SystemResult]:
-        claims, options = self._system.properties, self._options
-        judged = yield from self._with_retry(
-            [partial(Verifier.property, position=n, known=known) for n in range(len(claims))]
-        )
-        found = [
-            unknown(claim, each.reason) if isinstance(each, Failure) else each[0]
-            for claim, each in zip(claims, judged, strict=True)
-        ]
-        (count,) = yield from self._run([Verifier.count])
-        more = [finding for each in judged if not isinstance(each, Failure) for finding in each[1]]
-        proved = [
-            n
-            for n, each in enumerate(found)
-            if each.verdict is Verdict.PROVED and (options.explains or options.certifies)
-        ]
+    def _judge(self) -> Stages[None]:
+        asked = self._open()
+        judged = yield from self._with_retry([partial(Verifier.property, position=n, known=self._known) for n in asked])
+        for number, each in zip(asked, judged, strict=True):
+            earlier = self._judged.get(number)
+            is_bug = isinstance(each, Failure) and each.is_bug
+            found = Judged(unknown(self._system.properties[number], each.reason)) if isinstance(each, Failure) else each
+            has_said_more = earlier and earlier.result.verdict is not Verdict.UNKNOWN
+            if is_bug or not (has_said_more and found.result.verdict is Verdict.UNKNOWN):
+                self._judged[number] = found
+
+    def _checks(self) -> Stages[None]:
+        (checked,) = yield from self._with_retry([Verifier.built_in_checks])
+        if isinstance(checked, Failure):
+            message = f"The built-in checks are not decided: {checked.reason}."
+            if not checked.refusal and not checked.ends_the_run:
+                self._findings[Finding(Diagnostic(Code.W_UNDECIDED, message, self._system.span))] = None
+            return
+        self._result, before, self._known = checked.result, self._known, self._known.joined(checked.side_conditions)
+        if self._known != before:  # a verdict may have waited for just that
+            yield from self._judge()
+
+    def _count(self) -> Stages[None]:
+        if self._known.fills_a_queue is False and self._known.passes_order_limit is False:
+            (count,) = yield from self._run([Verifier.count])
+            self._result = replace(self._result, reachable_states=None if isinstance(count, Failure) else count)
+
+    def _evidence(self) -> Stages[None]:
+        options, judged = self._options, self._judged
+        is_asked = options.explains or options.certifies
+        proved = [n for n, each in judged.items() if is_asked and each.result.verdict is Verdict.PROVED]
         explained = yield from self._run(
-            [partial(Verifier.evidence, position=n, known=known, result=found[n]) for n in proved]
+            [partial(Verifier.evidence, position=n, known=self._known, result=judged[n].result) for n in proved]
         )
-        for number, outcome in zip(proved, explained, strict=True):
-            found[number] = (
-                _without_evidence(found[number], outcome, options) if isinstance(outcome, Failure) else outcome
-            )
-        is_whole = known.fills_a_queue is False and known.passes_order_limit is False
-        count = count if is_whole and not isinstance(count, Failure) else None
-        return replace(result, reachable_states=count, properties=tuple(found), findings=(*result.findings, *more))
+        for number, each in zip(proved, explained, strict=True):
+            result = _without_evidence(judged[number].result, each, options) if isinstance(each, Failure) else each
+            judged[number] = judged[number]._replace(result=result)
 
     def _alternatives(self, result: SystemResult) -> Stages[tuple[Alternative, ...]]:
         found = []

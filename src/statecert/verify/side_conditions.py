@@ -27,6 +27,14 @@ class SideConditions:
     meets_assumptions_in_time: bool | None = None
     passes_order_limit: bool | None = None
 
+    @property
+    def is_decided(self) -> bool:
+        return None not in vars(self).values()
+
+    def joined(self, other: "SideConditions") -> "SideConditions":
+        """With what only the other has decided."""
+        return SideConditions(**vars(other) | {name: each for name, each in vars(self).items() if each is not None})
+
 
 def names_a_time(*formulas: Expr) -> bool:
     return any(part.op is Op.WITHIN_TIME for part in walk(formulas))

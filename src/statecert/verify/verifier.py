@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from statecert.analysis.intervals import Interval
 from statecert.base.records import record
@@ -33,15 +34,27 @@ class Checked:
     side_conditions: SideConditions
 
 
+class Judged(NamedTuple):
+    result: PropertyResult
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether more time could add nothing."""
+        return self.result.verdict in (Verdict.PROVED, Verdict.VIOLATED) and not self.result.may_be_vacuous
+
+
 class Verifier:
     def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
         self.bench = Workbench(system, options, announce)
         self._unchosen = Unchosen(self.bench)
         self._refutations: dict[int, Refutation | None] = {}
+        self._decided_checks: SideConditionChecks | None = None
 
     def built_in_checks(self) -> Checked:
         bench = self.bench
         findings = Findings(bench)
+        findings.side_checks = self._decided_checks or findings.side_checks
         survey = Survey(bench, findings)
         reachability, dead_parts = Reachability(survey), DeadParts(survey)
         reachability.check_what_is_left_out()
@@ -67,14 +80,18 @@ class Verifier:
         return replace(result, ranges=numeric(ranges.overall), state_ranges=by_state)
 
     def side_conditions(self) -> SideConditions:
-        return SideConditionChecks(self.bench).side_conditions()
+        checks = SideConditionChecks(self.bench)
+        known = checks.side_conditions()
+        self._decided_checks = checks if known.is_decided else None
+        return known
 
-    def property(self, position: int, known: SideConditions) -> tuple[PropertyResult, list[Finding]]:
+    def property(self, position: int, known: SideConditions) -> Judged:
         claim = self.bench.system.properties[position]
         judge = Judge(self._unchosen.bench_for(claim), known, claim)
         result = self._unchosen.qualified(judge.result(), claim, known)
-        self._refutations[position] = judge.refutation
-        return result, judge.findings
+        if result.verdict is Verdict.PROVED:
+            self._refutations[position] = judge.refutation
+        return Judged(result, tuple(judge.findings))
 
     def verdict(self, position: int, known: SideConditions) -> Verdict:
         claim = self.bench.system.properties[position]
@@ -87,7 +104,7 @@ class Verifier:
         bench = self._unchosen.bench_for(claim)
         if position not in self._refutations:  # it was proved in another process
             self.property(position, known)
-        refutation = self._refutations[position]
+        refutation = self._refutations.get(position)
         if bench.options.explains and not result.vacuous:
             result = Explainer(bench, known, claim).explained(result, bool(refutation and refutation.needs_no_fairness))
         return certified(result, claim, refutation, bench) if bench.options.certifies else result

@@ -65,6 +65,8 @@ def read_source(path: Path, is_sysml: bool = False) -> Source:
             f"{name}: {other} input is not supported",
             help="give SysML v2 text, Mermaid or PlantUML",
         )
+    if str(path) == "-" and sys.stdin is None:
+        raise error(Code.E_IO, "cannot read standard input: it is closed")
     try:
         with (
             TextIOWrapper(sys.stdin.buffer, "utf-8-sig")
