@@ -199,6 +199,8 @@ class _Statement:
         element.modifiers = frozenset(self._modifiers)
         if "block" in clauses:
             _fill_body(element, clauses["block"].parts)
+            if "ends" in clauses and not any("end" in each.modifiers for each in element.body):
+                element.body = (*_declared_ends(clauses["ends"]), *element.body)
             inherits = element.typed_by or element.specializes or element.redefines or element.references
             if element.kind == "action" and not inherits:
                 behaviour.read_as_statements(element)
@@ -318,6 +320,20 @@ class _Statement:
         for word, token in self._modifiers.items():
             if word in _ONLY_WITH and kind not in _ONLY_WITH[word]:
                 raise error(Code.E_SYNTAX, f"'{word}' does not apply to this {kind}", self._span_of(token))
+
+
+def _declared_ends(ends: Clause) -> list[tree.Element]:
+    """The body of `connect a ::> x to b ::> y` can name `a` and `b`."""
+    found, name = [], None
+    for part in ends.parts:
+        if isinstance(part, tree.Name | tree.Member):
+            span = name._replace(end=part.span.end) if name else part.span
+            end = tree.Element("reference", span, modifiers=frozenset({"end"}), references=part)
+            end.name, end.name_span, name = name and unquote(name.text), name, None
+            found.append(end)
+        elif isinstance(part, Clause) and part.label == "end_name":
+            name = part.span
+    return found if any(each.name for each in found) else []
 
 
 def _import(clause: Clause, statement: Span) -> tree.Import:

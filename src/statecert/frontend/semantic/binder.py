@@ -28,6 +28,10 @@ def _may_be_an_event(found: Target) -> bool:
     return isinstance(found, Entry) or (found.kind not in _NOT_EVENTS and Modifier.PAYLOAD not in found.modifiers)
 
 
+def _may_be_sent(found: Target) -> bool:
+    return found.kind == Kind.CALC or found.kind not in _NOT_EVENTS
+
+
 class Binder:
     def __init__(self) -> None:
         self.inheritance = Inheritance(self)
@@ -51,7 +55,7 @@ class Binder:
             case tree.Conditional():
                 return terms.Conditional(span, *self._all(written[1:], home, fits))
             case tree.Call():
-                return self._call(written, home, fits)
+                return self._call(written, home, fits, fits)
             case tree.Quantity():
                 return terms.Quantity(span, self.term(written.value, home, fits), self.term(written.unit, home))
             case tree.Index():
@@ -132,8 +136,8 @@ class Binder:
                 return payload if event is None or event in self.inheritance.classifiers(payload)[1:] else None
         return None
 
-    def _call(self, written: tree.Call, home: Declaration, fits: Fits) -> Term:
-        callee = self.term(written.callee, home, fits)
+    def _call(self, written: tree.Call, home: Declaration, fits_callee: Fits, fits: Fits) -> Term:
+        callee = self.term(written.callee, home, fits_callee)
         if (found := declared(callee)) and found.kind in (Kind.STATE, Kind.TRANSITION):
             callee = self.term(written.callee, home, _may_be_an_event)
         values = self._all(tuple(each.value for each in written.arguments), home, fits)
@@ -240,7 +244,7 @@ class Binder:
             case tree.Assignment():
                 return terms.Assignment(self.term(detail.target, home), self.term(detail.value, home))
             case tree.Send():
-                payload = self._optional(detail.payload, home, lambda each: each.kind not in _NOT_EVENTS - {Kind.CALC})
+                payload = detail.payload and self._sent(detail.payload, home)
                 return terms.Send(payload, self._optional(detail.via, home), self._optional(detail.to, home))
             case tree.If():
                 condition = self._around(detail.condition, home)
@@ -267,6 +271,11 @@ class Binder:
             case tree.Import() | tree.Text() | None:
                 return None
         assert_never(detail)
+
+    def _sent(self, written: tree.Expression, home: Declaration) -> Term:
+        if isinstance(written, tree.Call):
+            return self._call(written, home, _may_be_sent, _anything)
+        return self.term(written, home, _may_be_sent if isinstance(written, tree.Name) else _anything)
 
     def _accept(self, written: tree.Accept, home: Declaration) -> terms.Accept:
         payload = home.members[0] if written.event else None

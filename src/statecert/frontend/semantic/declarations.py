@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from statecert.frontend.semantic.inheritance import Ancestry
 
 _NAMED_AFTER_ITEMS = (Kind.FLOW, Kind.MESSAGE)  # `flow Fault from a to b` is a common slip for `flow of Fault`
-_TAKES_ITS_TARGETS_NAME = STATE_ACTIONS | {Modifier.PERFORM, Modifier.EXHIBIT}
+_TAKES_ITS_TARGETS_NAME = STATE_ACTIONS | {Modifier.PERFORM, Modifier.EXHIBIT, Modifier.VARIANT}
 
 
 class Declaration:
@@ -49,6 +49,8 @@ class Declaration:
         self.syntax, self.owner, self.document, self.binder = syntax, owner, document, binder
         self.kind = Kind.DECIDE if "choice" in syntax.modifiers else KINDS[syntax.kind]
         self.is_definition, self.name, self.short_name = syntax.is_definition, syntax.name, syntax.short_name
+        if self.short_name:
+            binder.scopes.synonyms.add(frozenset((self.name, self.short_name)))
         self.extent = syntax.span
         self.span = syntax.name_span or syntax.span
         self.modifiers = modifiers_of(syntax.modifiers | {role} if role else syntax.modifiers)

@@ -14,6 +14,7 @@ from statecert.frontend.semantic.kinds import (
     CONDITIONS,
     CONNECTORS,
     DATA,
+    DIRECTIONS,
     INLINE,
     STATE_ACTIONS,
     STEPS,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _WITH_PARAMETERS = STEPS | CONDITIONS | CASES | {Kind.STATE, Kind.CALC}
 _ROLES = STATE_ACTIONS | {Modifier.SUBJECT, Modifier.RETURN, Modifier.OBJECTIVE}  # a body has one of each
+_PARAMETERS = DIRECTIONS | {Modifier.ACTOR, Modifier.STAKEHOLDER}
 _NEVER_HIDDEN = frozenset({Kind.CONSTRAINT, Kind.PROPERTY, Kind.PACKAGE})  # a claim is kept beside its namesake
 
 
@@ -66,6 +68,10 @@ class Inheritance:
         self._generals: dict[Declaration, tuple[Declaration, ...]] = {}
         self._redefined: dict[Declaration, tuple[Declaration, ...]] = {}
         self._classifiers: dict[Declaration, tuple[Declaration, ...]] = {}
+
+    @property
+    def depth(self) -> int:
+        return len(self._open)
 
     def is_open(self, heir: Declaration) -> bool:
         return heir in self._open
@@ -198,7 +204,7 @@ class Inheritance:
             holders = (found for each in self.classifiers(general) if (found := _with(each, role)))
             return next(holders, [])
         is_end = Modifier.END in heir.modifiers and owner.kind in CONNECTORS | {Kind.ALLOCATION}
-        if not is_end and not (heir.direction and owner.kind in _WITH_PARAMETERS):
+        if not is_end and not (_is_parameter(heir) and owner.kind in _WITH_PARAMETERS):
             return []
         position = _positional(owner, is_end).index(heir)
         inherited = self._by_position(general, is_end)[position : position + 1]
@@ -227,7 +233,11 @@ def _with(owner: Declaration, role: Modifier) -> list[Declaration]:
 def _positional(owner: Declaration, are_ends: bool) -> list[Declaration]:
     if are_ends:
         return _with(owner, Modifier.END)
-    return [each for each in owner.members if each.direction and each.modifiers.isdisjoint(_ROLES)]
+    return [each for each in owner.members if _is_parameter(each) and each.modifiers.isdisjoint(_ROLES)]
+
+
+def _is_parameter(feature: Declaration) -> bool:
+    return not feature.modifiers.isdisjoint(_PARAMETERS)
 
 
 def _is_choice(general: Term) -> bool:

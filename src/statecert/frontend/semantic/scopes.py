@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from statecert.frontend import library
 from statecert.frontend.library import Entry
+from statecert.frontend.library.table import owners_of
 from statecert.frontend.semantic.declarations import Declaration, Target
 from statecert.frontend.semantic.inheritance import Inheritance
 from statecert.frontend.semantic.kinds import Kind, Modifier
@@ -47,7 +48,10 @@ class Scopes:
         self._openings: dict[tuple[str, ...], list[Declaration]] = defaultdict(list)  # of each package
         self._package_names: dict[Declaration, tuple[str, ...]] = {}
         self._linked: dict[Declaration, Reference | None] = {}
+        self._unsettled: list[Declaration] = []  # the links that were resolved for one another just now
+        self._depth: int | None = None  # how many ancestries were open when the last of them was asked for
         self._known: dict[tuple[Declaration, str], list[Target]] = {}
+        self.synonyms: set[frozenset[str | None]] = set()  # the name and the short name of each element with both
         self._below: dict[Declaration, list[Declaration]] = {}
 
     def add_file(self, file: Declaration) -> None:
@@ -87,7 +91,8 @@ class Scopes:
         if len(found) < 2:
             return found
         own = [each for each in dict.fromkeys(found) if isinstance(each, Declaration)]
-        own = [each for each in own if not each.is_anonymous] or own
+        named = [each for each in own if not each.is_anonymous]
+        own = [e for e in own if not named or any(one in named for one in self._inheritance.redefined(e))]
         own = [each for each in own if each.kind is not Kind.PACKAGE] or own[:1]
         own = [each for each in own if each.kind not in (Kind.FLOW, Kind.MESSAGE)] or own
         kept: list[Declaration] = []
@@ -116,7 +121,7 @@ class Scopes:
         if (found := self._known.get((scope, name))) is None:
             cuts = self._inheritance.cuts
             found = self._in(scope, name, Access.INSIDE, scope, set(), _anything)
-            if cuts == self._inheritance.cuts:  # else it was asked while its own answer was being prepared
+            if cuts == self._inheritance.cuts and not self._unsettled:  # else what it rests on is still being prepared
                 self._known[scope, name] = found
         return found
 
@@ -183,17 +188,26 @@ class Scopes:
             detail = link.syntax.detail
             if not isinstance(detail, tree.Import) or not _is_visible(link, access):
                 continue
+            last, is_wildcard = detail.target.parts[-1], detail.members or detail.recursive
+            if not (is_wildcard or name == last or self._may_be_synonyms(name, last)):
+                continue
             if (target := self._target_of(link)) is None:
                 continue
-            if not detail.members and name in (detail.target.parts[-1], target.name, target.short_name):
+            if not detail.members and (name == last or {name, last} == {target.name, target.short_name}):
                 named.append(target)
             if isinstance(target, Entry):
                 wildcard += filter(None, [target.member(name)]) if detail.members or detail.recursive else ()
             elif detail.members or detail.recursive:
                 level = Access.INSIDE if detail.takes_all else Access.OUTSIDE
                 spaces = self._spaces_below(target) if detail.recursive else [target]
+                if detail.recursive and self._unsettled:  # what the types below inherit may depend on these links
+                    spaces = [each for each in spaces if each.kind is Kind.PACKAGE or name in each.by_name]
                 wildcard += next((x for each in spaces if (x := self._in(each, name, level, link, visited, fits))), [])
         return [each for each in named if fits(each)] or [each for each in wildcard if fits(each)]
+
+    def _may_be_synonyms(self, name: str, other: str) -> bool:
+        """An import by one name brings the element's other name too. This spares resolving every import to see."""
+        return frozenset((name, other)) in self.synonyms or not owners_of(name).isdisjoint(owners_of(other))
 
     def _spaces_below(self, top: Declaration) -> list[Declaration]:
         if top not in self._below:
@@ -205,16 +219,32 @@ class Scopes:
     def link(self, link: Declaration) -> Reference | None:
         """What an import or an alias names. None while that is being resolved, when it offers nothing."""
         if link not in self._linked:
-            self._linked[link] = None
-            detail = link.syntax.detail
-            written = detail.target if isinstance(detail, tree.Import) else link.syntax.references
-            if isinstance(written, tree.Name) and link.owner:
-                found = self.resolve(written, link.owner)
-                if found.target is None and link.kind is Kind.ALIAS and len(found.names) == 1 and not found.rivals:
-                    found = found._replace(path=tuple(filter(None, [library.anywhere(found.name)])))
-                self._linked[link] = found
+            start, outer, self._depth = len(self._unsettled), self._depth, self._inheritance.depth
+            self._unsettled.append(link)
+            self._resolve_link(link)
+            if outer != self._depth:  # an ancestry is worked out only once, so it needs a final answer
+                self._settle(start)
+            self._depth = outer
         elif self._linked[link] is None:
             self._inheritance.cuts += 1
+        return self._linked[link]
+
+    def _settle(self, start: int) -> None:
+        """Each link was resolved without those that were waiting for it, and may find more now that they are known."""
+        for _ in self._unsettled[start + 1 :]:
+            if not [each for each in self._unsettled[start:] if self._linked[each] != self._resolve_link(each)]:
+                break
+        del self._unsettled[start:]
+
+    def _resolve_link(self, link: Declaration) -> Reference | None:
+        self._linked[link] = None
+        detail = link.syntax.detail
+        written = detail.target if isinstance(detail, tree.Import) else link.syntax.references
+        if isinstance(written, tree.Name) and link.owner:
+            found = self.resolve(written, link.owner)
+            if found.target is None and link.kind is Kind.ALIAS and len(found.names) == 1 and not found.rivals:
+                found = found._replace(path=tuple(filter(None, [library.anywhere(found.name)])))
+            self._linked[link] = found
         return self._linked[link]
 
     def _target_of(self, link: Declaration) -> Target | None:
@@ -226,12 +256,13 @@ class Scopes:
     ) -> Declaration | None:
         visited.add(space)
         for link in space.links:
-            detail, found = link.syntax.detail, self.link(link)
-            if found is None or found.names[0] == OWN_LIBRARY or not _is_visible(link, access):
-                continue
+            detail = link.syntax.detail
             is_wildcard = isinstance(detail, tree.Import) and (detail.members or detail.recursive)
-            is_in_library = bool(found.path) and isinstance(found.path[0], Entry)
-            if found.target is None and not is_in_library and (is_wildcard or name == (link.name or found.name)):
+            offered = detail.target.parts[-1] if isinstance(detail, tree.Import) else link.name
+            found = self.link(link) if (is_wildcard or name == offered) and _is_visible(link, access) else None
+            if found is None or found.names[0] == OWN_LIBRARY:
+                continue
+            if found.target is None and not (found.path and isinstance(found.path[0], Entry)):
                 return link
             if is_wildcard and isinstance(found.target, Declaration) and found.target not in visited:
                 if further := self._lost_import(found.target, name, Access.OUTSIDE, visited):
