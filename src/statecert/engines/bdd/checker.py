@@ -41,8 +41,10 @@ class Checker:
     def _traps(self) -> Traps:
         return Traps(self.graph, self.exploration)
 
-    def walk(self, graph: Graph) -> Walk:
-        return Walk(graph, graph.initial, self._from_the_start)
+    def walk(self, graph: Graph, start: Bdd | None = None) -> Walk:
+        exploration = self.exploration
+        region = exploration.found if exploration.is_exact else graph.space.true
+        return Walk(graph, start or graph.initial, self._from_the_start, region)
 
     def _shown(self, walk: Walk, extend: Callable[[], object]) -> Answer:
         """Something is known to exist, even if its path cannot be had."""
@@ -65,21 +67,21 @@ class Checker:
             ]
         )
 
-    def _options(self, graph: Graph, goal: Goal) -> list[tuple[int, Bdd]]:
+    def options(self, graph: Graph, goal: Goal) -> list[tuple[int, Bdd]]:
         """For each command, when its step meets the goal."""
         condition, commands = self._finite.rewrite(goal.condition), graph.system.commands
         positions = dict.fromkeys((*(n for n, _ in graph.instances(condition)), *graph.mentioning(condition)))
         return [(position, graph.factor(commands[position].meets(condition)).function) for position in positions]
 
-    def _meeting(self, graph: Graph, goal: Goal) -> Bdd:
+    def meeting(self, graph: Graph, goal: Goal) -> Bdd:
         """The configurations that meet the goal, or that have a step which does."""
         space = graph.space
         if goal.moment is not Moment.CONFIGURATION and goal.condition.op is Op.OR:
-            return space.any_of(self._meeting(graph, Goal(each, goal.moment)) for each in goal.condition.args)
+            return space.any_of(self.meeting(graph, Goal(each, goal.moment)) for each in goal.condition.args)
         if goal.moment is Moment.CONFIGURATION:
             found = graph.factor(self._finite.rewrite(goal.condition)).function
         else:
-            found = space.any_of(when for _, when in self._options(graph, goal))
+            found = space.any_of(when for _, when in self.options(graph, goal))
         return found.exists(space.cube(space.choices)) & space.valid_inputs
 
     def _at_start(self, goal: Goal) -> Bdd:
@@ -93,24 +95,27 @@ class Checker:
 
     def is_reachable(self, goal: Goal) -> Answer:
         self._clock.check()
-        found = self._at_start(goal).satisfiable() or self.exploration.meets(self._meeting(self.graph, goal))
+        found = self._at_start(goal).satisfiable() or self.exploration.meets(self.meeting(self.graph, goal))
         return Answer(found, NAME)
 
-    def reach(self, goal: Goal, watching: Sequence[Monitor], explores: bool = True) -> Answer:
+    def reach(
+        self, goal: Goal, watching: Sequence[Monitor], explores: bool = True, effort: Effort | None = None
+    ) -> Answer:
         """Without exploring, a short path may still be found, one step at a time."""
         if (at_start := self._at_start(goal)).satisfiable():
             system, space = self.graph.system, self.graph.space
             values = space.values(space.pick(at_start), (each.term for each in (*system.inputs, *system.choices)))
             return Answer(True, NAME, Path(Decision(None, values), (), values).mapped(self._finite.lift))
         graph, exploration = self._watched(watching), self.exploration
-        targets, walk = self._meeting(graph, goal), self.walk(graph)
-        if not explores:
-            if not walk.go_straight_to(graph, targets, graph.overflows):
-                raise UnboundedError
-        elif self._is_ruled_out_roughly(graph, watching, targets) or not (
-            exploration.meets_watched(graph, targets) if watching else exploration.meets(targets)
+        targets = self.meeting(graph, goal)
+        if explores and (
+            self._is_ruled_out_roughly(graph, watching, targets)
+            or not (exploration.meets_watched(graph, targets) if watching else exploration.meets(targets))
         ):
             return Answer(False, NAME)
+        walk = self.walk(graph)
+        if not (explores or walk.go_straight_to(graph, targets, graph.overflows)):
+            raise UnboundedError
         if self.wants_paths and self._finite.guessed and not exploration.is_complete:
             try:  # only a path that is found before any bound is passed is sure to be a shortest one
                 if graph.start_overflows or not walk.go_straight_to(graph, targets, graph.overflows):
@@ -119,9 +124,9 @@ class Checker:
                 raise UnboundedError from None
 
         def extend() -> None:
-            walk.go_to(graph, targets, graph.space.true, Effort.SHORT if watching else Effort.SHORTEST)
+            walk.go_to(graph, targets, graph.space.true, effort or (Effort.SHORT if watching else Effort.SHORTEST))
             if goal.moment is not Moment.CONFIGURATION:
-                walk.end_with(self._options(graph, goal))
+                walk.end_with(self.options(graph, goal))
 
         return self._shown(walk, extend)
 
@@ -164,7 +169,7 @@ class Checker:
         failing = graph.initial & ~ctl.where(stated) & graph.space.valid_inputs
         if not failing.satisfiable():
             return Answer(False, NAME)
-        walk = Walk(graph, failing, self._from_the_start)
+        walk = self.walk(graph, failing)
         return self._shown(walk, partial(ctl.explain, stated, False, walk))
 
     def _is_plain_reachability(self, formula: Expr) -> bool:
@@ -182,7 +187,7 @@ class Checker:
 
     def trap(self, condition: Expr, escape: Expr) -> Answer:
         graph = self.graph
-        escaping = graph.states_of(self._meeting(graph, Goal(escape, Moment.STEP)))
+        escaping = graph.states_of(self.meeting(graph, Goal(escape, Moment.STEP)))
         return self._path_to(self._traps.among(graph.space.encode(self._finite.rewrite(condition)), escaping))
 
     def livelock(self, command: int) -> Answer:

@@ -6,18 +6,8 @@ from statecert.engines.bdd.cycles import fair_states
 from statecert.engines.bdd.graph import Graph
 from statecert.engines.bdd.traps import Traps
 from statecert.engines.bdd.walks import Walk
-from statecert.model.expr import TRUE, Expr, Op, node
-
-
-def _existential(formula: Expr) -> Expr:
-    """`A` followed by a path formula, written with `E`."""
-    along = formula.args[0]
-    negated = [node(Op.NOT, arg) for arg in along.args]
-    if along.op is Op.UNTIL:
-        stops_short = node(Op.SOME_RUN, node(Op.UNTIL, negated[1], node(Op.AND, *negated)))
-        return node(Op.NOT, node(Op.OR, stops_short, node(Op.SOME_RUN, node(Op.GLOBALLY, negated[1]))))
-    dual = {Op.NEXT: Op.NEXT, Op.FINALLY: Op.GLOBALLY, Op.GLOBALLY: Op.FINALLY}[along.op]
-    return node(Op.NOT, node(Op.SOME_RUN, node(dual, negated[0])))
+from statecert.engines.formulas import existential
+from statecert.model.expr import TRUE, Expr, Op
 
 
 class Ctl:
@@ -38,7 +28,7 @@ class Ctl:
         if not formula.is_temporal:
             return graph.space.encode(formula)
         if op is Op.ALL_RUNS:
-            return self.where(_existential(formula))
+            return self.where(existential(formula))
         if op is Op.SOME_RUN:
             return self._on_some_run(formula.args[0])
         sets = [self.where(arg) for arg in formula.args]
@@ -84,7 +74,7 @@ class Ctl:
         if op is Op.NOT:
             return self.explain(args[0], not holds, walk)
         if op is Op.ALL_RUNS:
-            return self.explain(_existential(formula), holds, walk)
+            return self.explain(existential(formula), holds, walk)
         if op is Op.SOME_RUN:
             return holds and self._show(args[0], walk)
         claims = [(arg, holds != (op is Op.IMPLIES and position == 0)) for position, arg in enumerate(args)]

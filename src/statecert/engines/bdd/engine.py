@@ -7,6 +7,7 @@ from typing import TypeVar
 from oxidd.util import DDMemoryError
 
 from statecert.analysis.finite import Finite
+from statecert.analysis.monitors import without_constants
 from statecert.engines.base import LONGEST_COUNT, Answer, Deadline, Goal, Induction
 from statecert.engines.bdd.checker import NAME, Checker
 from statecert.engines.bdd.clock import Clock, OutOfTimeError
@@ -99,10 +100,11 @@ class BddEngine:
         return [answers.get(goal) or self.attempt(deadline, partial(Checker.is_reachable, goal=goal)) for goal in goals]
 
     def reach(self, goal: Goal, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
+        watching = without_constants(watching, goal.condition)
         return self.attempt(deadline, lambda checker: checker.reach(goal, watching, explores=not self.has_given_up))
 
     def fair_run(self, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
-        return self.attempt(deadline, lambda checker: checker.fair_run(watching))
+        return self.attempt(deadline, lambda checker: checker.fair_run(without_constants(watching)))
 
     def refute_ctl(self, formula: Expr, deadline: Deadline) -> Answer:
         return self.attempt(deadline, lambda checker: checker.refute_ctl(formula))

@@ -13,6 +13,10 @@ class UnboundedError(Exception):
     """A variable outgrows the bounds that were guessed for it."""
 
 
+class OutOfBoundsError(AssertionError):
+    """A variable outgrows bounds that were claimed to hold."""
+
+
 class Exploration:
     is_exact = True  # `enclosure` has no state that is not reachable
 
@@ -49,7 +53,7 @@ class Exploration:
     def _check_bounds(self, states: Bdd) -> None:
         self.overflows |= self._graph.start_overflows or (states & self._graph.overflows).satisfiable()
         if self.overflows and not self._has_guessed_bounds:
-            raise AssertionError("a variable leaves the range that the interval analysis gave it")
+            raise OutOfBoundsError("a variable leaves the range that the interval analysis gave it")
 
     def enclosure(self) -> Bdd:
         """A set that has every reachable state, and that no step leaves."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
 
@@ -53,6 +53,10 @@ class Graph:
         space, terms = self.space, self.space.terms_in(condition)
         allowed, bits = space.ranges_of(terms)
         return Factor(space.encode(condition) & allowed, space.bits(terms) | bits)
+
+    def relation_of(self, command: Command) -> Relation:
+        """For any command over the same variables."""
+        return self._relation(command)[0]
 
     def _relation(self, command: Command) -> tuple[Relation, Bdd]:
         """With the states from which it leaves the bounds of a variable."""
@@ -111,6 +115,12 @@ class Graph:
         graph, space = self._derived(), self.space
         allowed = Factor(configurations & space.valid_inputs, self.state_bits | space.inputs)
         graph.relations = [relation.where(allowed) for relation in self.relations]
+        return graph
+
+    def only(self, commands: Iterable[int]) -> Graph:
+        """With only the steps of those commands."""
+        graph, kept, never = self._derived(), set(commands), Factor(self.space.false, frozenset())
+        graph.relations = [each if n in kept else each.where(never) for n, each in enumerate(self.relations)]
         return graph
 
     def keeping(self, term: Expr) -> Graph:

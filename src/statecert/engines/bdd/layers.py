@@ -83,15 +83,18 @@ class BreadthFirst:
         self._work += self._last_work
 
 
-def way_to(search: BreadthFirst, targets: Bdd, longest: int, effort: Effort) -> Way | None:
-    """A breadth-first search, for as long as it stays small, and else a way that is found more cheaply."""
+def way_to(search: BreadthFirst, targets: Bdd, longest: int, effort: Effort, region: Bdd) -> Way | None:
+    """A breadth-first search, for as long as it stays small, and else a way that is found more cheaply.
+
+    A backward search keeps to the region, as the unreachable states outside it can be far harder to hold.
+    """
     breadth_first = partial(search.way_to, targets, longest)
     if not search.graph.takes_shortcuts:
         return breadth_first(inf)
     if effort is Effort.ANY and (way := breadth_first(_BEFORE_ONE_SWEEP) or _swept(search, targets, 1)):
         return way
     widest = _FOR_ONE_LAYER * (3 if effort is Effort.SHORTEST else 1)
-    way = breadth_first(_BEFORE_MANY_SWEEPS, work_of_a_layer=widest) or _detour(search, targets, longest)
+    way = breadth_first(_BEFORE_MANY_SWEEPS, work_of_a_layer=widest) or _detour(search, targets, longest, region)
     if way is None:
         return breadth_first(_BEFORE_MANY_SWEEPS) or _swept(search, targets, _MANY_SWEEPS) or breadth_first(inf)
     if way.is_shortest or effort is not Effort.SHORTEST:
@@ -115,10 +118,10 @@ def _swept(search: BreadthFirst, targets: Bdd, sweeps: int) -> Way | None:
     return None
 
 
-def _detour(search: BreadthFirst, targets: Bdd, longest: int) -> Way | None:
+def _detour(search: BreadthFirst, targets: Bdd, longest: int, region: Bdd) -> Way | None:
     """Back from the targets, with only the moves that bear on them, and then forward, skipping each that it can."""
     graph, here = search.graph, search.start
-    stages = toward(graph, targets, search.within, graph.states_of(here), _WORK_OF_A_DETOUR)
+    stages = toward(graph, targets, search.within & region, graph.states_of(here), _WORK_OF_A_DETOUR)
     layers = [Layer(here, [])]
     for move, before in reversed(stages or ()):
         if not graph.overlap(here, before):

@@ -66,6 +66,7 @@ class Space:
         self._ranges = self._ranges_by_variable(system)
         constant = (self.encode(limit) for limit in system.input_ranges if not self.terms_in(limit))
         self.valid_inputs = self.all_of([self.ranges_of(each.term for each in system.inputs)[0], *constant])
+        self.monitor_choices: list[Expr] = []
         self.winners: list[int] = []  # the search that last won a race in this order, shared with every copy
 
     def _ranges_by_variable(self, system: TransitionSystem) -> dict[Expr, tuple[Bdd, Bits]]:
@@ -110,6 +111,7 @@ class Space:
         space, free, clocks = copy(self), self._free[::-1], list(self._clocks)
         space._variable, space._bits, space.state = dict(self._variable), dict(self._bits), list(self.state)
         space._encoded = dict(self._encoded)
+        space.monitor_choices = [choice for each in monitors for choice in each.following.values()]
         for monitor in monitors:
             for variable, choice in zip(monitor.state, monitor.choices(), strict=True):
                 width = _width(variable)

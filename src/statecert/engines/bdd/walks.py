@@ -27,14 +27,18 @@ class _Taken(NamedTuple):
 class Walk:
     """It stands at any of a set of configurations until its first step is known, and at one state after that."""
 
-    def __init__(self, graph: Graph, configurations: Bdd, known: BreadthFirst | None = None) -> None:
-        """`known` is a search that other walks have begun."""
-        self._start, self._space, self._known = graph, graph.space, known
+    def __init__(self, graph: Graph, configurations: Bdd, known: BreadthFirst, region: Bdd) -> None:
+        """`known` is a search that other walks have begun, and `region` where it is likely to find its way."""
+        self._start, self._space, self._known, self._region = graph, graph.space, known, region
         self.is_shortest = True  # each stretch so far is known to be
         self.here = configurations & graph.space.valid_inputs
         self._steps: list[_Taken] = []
         self._loop_start: int | None = None
         self._last_state: tuple[Sequence[bool | None], Bdd] = (), graph.space.true
+
+    @property
+    def length(self) -> int:
+        return len(self._steps)
 
     def _state(self, picked: Sequence[bool | None]) -> Bdd:
         """Made from the last one, as a step changes few bits."""
@@ -64,7 +68,7 @@ class Walk:
     def go_to(self, graph: Graph, targets: Bdd, within: Bdd, effort: Effort = Effort.ANY) -> bool:
         """By a short way, leaving only states in `within`."""
         targets &= self._space.valid_inputs
-        way = way_to(self._search(graph, within), targets, LONGEST_PATH - len(self._steps), effort)
+        way = way_to(self._search(graph, within), targets, LONGEST_PATH - len(self._steps), effort, self._region)
         return self._follow(graph, way, targets, within)
 
     def go_straight_to(self, graph: Graph, targets: Bdd, stop_at: Bdd) -> bool:
@@ -75,8 +79,8 @@ class Walk:
 
     def _search(self, graph: Graph, within: Bdd) -> BreadthFirst:
         known = self._known
-        is_known = known and known.graph is graph and (known.start, known.within) == (self.here, within)
-        return known if known and is_known else BreadthFirst(graph, self.here, within)
+        is_known = known.graph is graph and (known.start, known.within) == (self.here, within)
+        return known if is_known else BreadthFirst(graph, self.here, within)
 
     def _follow(self, graph: Graph, way: Way | None, targets: Bdd, within: Bdd) -> bool:
         if way is None:
@@ -195,7 +199,8 @@ class Walk:
         start, *picks, last = (each.picked for each in self._steadied(self._steadied(taken[::-1])[::-1]))
         terms = [each.term for each in (*graph.system.inputs, *graph.system.choices)]
         decisions = (
-            Decision(step.command, space.values(picked, terms)) for step, picked in zip(steps, picks, strict=True)
+            Decision(step.command, space.values(picked, (*terms, *space.monitor_choices)))
+            for step, picked in zip(steps, picks, strict=True)
         )
         inputs = space.values(last, (each.term for each in graph.system.inputs))
         return Path(Decision(None, space.values(start, terms)), tuple(decisions), inputs, self._loop_start)

@@ -25,10 +25,10 @@ _DUAL |= {Op.FINALLY: Op.GLOBALLY, Op.GLOBALLY: Op.FINALLY, Op.UNTIL: Op.WEAK_UN
 def refute(questions: Questions, formula: Expr) -> Task[Answer]:
     recorder, memory = recorder_of(atoms_of(formula))
     recording = questions.watched([recorder] if memory else [])
-    return _Initially(recording).some(TRUE, _pushed_in(substitute(formula, memory), holds=False))
+    return _Initially(recording).some(TRUE, pushed_in(substitute(formula, memory), holds=False))
 
 
-def _pushed_in(root: Expr, holds: bool) -> Expr:
+def pushed_in(root: Expr, holds: bool) -> Expr:
     """The formula or its negation, with only AND, OR and quantifiers above the parts that are not temporal."""
 
     @cache
@@ -54,7 +54,7 @@ def _pushed_in(root: Expr, holds: bool) -> Expr:
     return push(root, holds)
 
 
-def _as_one_run(formula: Expr) -> Expr | None:
+def as_one_run(formula: Expr) -> Expr | None:
     """An LTL formula that some run from a configuration satisfies exactly if the configuration satisfies this one."""
     if not formula.is_temporal:
         return formula
@@ -66,8 +66,17 @@ def _as_one_run(formula: Expr) -> Expr | None:
     branches = len(temporal) > 1 if inner.op is Op.AND else inner.args[0].is_temporal
     if branches and inner.op not in (Op.OR, Op.NEXT, Op.FINALLY):
         return None
-    parts = list(map(_as_one_run, inner.args))
+    parts = list(map(as_one_run, inner.args))
     return None if None in parts else node(inner.op, *filter(None, parts))
+
+
+def without_the_last_step(answer: Answer) -> Answer:
+    """A monitor needs one more step to read the last configuration."""
+    if answer.path is None:
+        return replace(answer, induction=None, depth=answer.depth - 1 if answer.depth else None)
+    *steps, last = answer.path.steps
+    inputs = {term: last.values[term] for term in answer.path.last_inputs}
+    return replace(answer, path=Path(answer.path.start, tuple(steps), inputs))
 
 
 def _split(formula: Expr) -> tuple[Expr, list[Expr]]:
@@ -133,20 +142,14 @@ class _Initially:
         return None
 
     def _on_one_run(self, where: Expr, formula: Expr) -> Task[Answer]:
-        linear = _as_one_run(formula)
+        linear = as_one_run(formula)
         if linear is None:
             return Answer(None, "bmc", reason=_BEYOND)
         monitor = monitor_of(and_(where, linear), self._questions.merged.system, Fraction(1), "ctl")
         watched = self._questions.watched([monitor])
         if not monitor.always_settles:
             return (yield from watched.fair_run())
-        answer = yield from watched.reach(Goal(monitor.settled, Moment.CONFIGURATION))
-        if answer.path is None:
-            return replace(answer, induction=None, depth=answer.depth - 1 if answer.depth else None)
-        # The monitor needs one more step to read the last configuration.
-        *steps, last = answer.path.steps
-        inputs = {term: last.values[term] for term in answer.path.last_inputs}
-        return replace(answer, path=Path(answer.path.start, tuple(steps), inputs))
+        return without_the_last_step((yield from watched.reach(Goal(monitor.settled, Moment.CONFIGURATION))))
 
     def _unmoving(self) -> Prover:
         """Reaches only the initial configurations."""
@@ -180,7 +183,7 @@ class _Initially:
                     return formula.op is Op.OR
             return formula.op is Op.AND
         is_universal = formula.op is Op.ALL_RUNS
-        answer = yield from self.some(only, _pushed_in(formula, holds=not is_universal))
+        answer = yield from self.some(only, pushed_in(formula, holds=not is_universal))
         if answer.exists is None:
             raise GaveUpError(answer.reason)
         return answer.exists != is_universal

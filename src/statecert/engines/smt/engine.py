@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from statecert.analysis.monitors import without_constants
 from statecert.engines.base import Answer, Deadline, Goal
 from statecert.engines.smt.candidates import candidates_for
 from statecert.engines.smt.ctl import refute
@@ -31,10 +32,10 @@ class SmtEngine:
         return finish(self._questions.survey(goals))
 
     def reach(self, goal: Goal, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
-        return self._answer(self._questions.watched(watching).reach(goal), deadline)
+        return self._answer(self._questions.watched(without_constants(watching, goal.condition)).reach(goal), deadline)
 
     def fair_run(self, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
-        return self._answer(self._questions.watched(watching).fair_run(), deadline)
+        return self._answer(self._questions.watched(without_constants(watching)).fair_run(), deadline)
 
     def refute_ctl(self, formula: Expr, deadline: Deadline) -> Answer:
         return self._answer(refute(self._questions, formula), deadline)

@@ -19,7 +19,7 @@ def projected(relation: Relation, condition: Expr, values: Values) -> Expr:
 
 
 def for_some(free: Sequence[Expr], condition: Expr, values: Values) -> Expr:
-    literals = _Reasons(values).cube(condition)
+    literals = Reasons(values).cube(condition)
     mentioned = set(variables_of(*literals))
     fixed = {term: const(values[term], term.sort) for term in mentioned if not term.sort.is_numeric}
     literals = list(map(Substitution({term: fixed[term] for term in free if term in fixed}), literals))
@@ -48,7 +48,7 @@ def compared(literal: Expr) -> Expr | None:
     return test if test.op in COMPARISONS and test.args[0].sort.is_numeric else None
 
 
-class _Reasons:
+class Reasons:
     """Evaluates only the operands that matter, and notes the tests that decided."""
 
     def __init__(self, values: Values) -> None:
@@ -105,16 +105,21 @@ class _Reasons:
 
 
 def _without(term: Expr, literals: list[Expr], values: Values) -> list[Expr]:
-    """Replaces the number by a term that keeps the literals true here. One that follows the state is more general."""
     involved = [literal for literal in literals if term in variables_of(literal)]
     others = [literal for literal in literals if literal not in involved]
+    return others + list(map(Substitution({term: witness_for(term, involved, values)}), involved))
+
+
+def witness_for(term: Expr, literals: Sequence[Expr], values: Values, prefers_constants: bool = False) -> Expr:
+    """A term in place of the number that keeps the literals true here. One that follows the state is more general."""
     value = evaluator(values)
-    for witness in _witnesses(term, involved, value):
+    found = _witnesses(term, literals, value)
+    for witness in sorted(found, key=lambda each: prefers_constants and each.op is not Op.CONST):
         if (witness.sort is INT or term.sort is not INT) and term not in variables_of(witness):
-            replaced = list(map(Substitution({term: witness}), involved))
-            if all(value(literal) is TRUE for literal in replaced):
-                return others + replaced
-    return others + list(map(Substitution({term: value(term)}), involved))
+            put = Substitution({term: witness})
+            if all(value(put(literal)) is TRUE for literal in literals):
+                return witness
+    return value(term)
 
 
 def _witnesses(term: Expr, literals: Iterable[Expr], value: Substitution) -> Iterator[Expr]:

@@ -13,14 +13,14 @@ from statecert.engines.smt.liveness import no_fair_run
 from statecert.engines.smt.method import Method
 from statecert.engines.smt.prover import Prover
 from statecert.engines.smt.recheck import FailedCheckError
-from statecert.engines.smt.relation import Merged, Values, after
+from statecert.engines.smt.relation import Merged, after
 from statecert.engines.smt.search import Case
 from statecert.engines.smt.survey import Survey
 from statecert.engines.smt.tasks import Fading, GaveUpError, OutOfTimeError, Task, as_long_as, race, together
 from statecert.engines.smt.traps import Exit, find_trap
-from statecert.engines.smt.unrolling import BEFORE_START, Trace, Unrolling
+from statecert.engines.smt.unrolling import BEFORE_START, Trace, Unrolling, path_of
 from statecert.lower.monitor import Monitor, with_monitors
-from statecert.lower.transition_system import Decision, Path, TransitionSystem
+from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.build import and_, any_of, eq
 from statecert.model.expr import FALSE, TRUE, Expr, conjuncts, variables_of
 
@@ -180,14 +180,7 @@ class Questions:
         return Answer(None, "bmc", depth=_depth(case) if case else None, reason=reason)
 
     def _path(self, trace: Trace) -> Path:
-        inputs = [each.term for each in self._own.inputs]
-        free = [*inputs, *(each.term for each in self._own.choices)]
-
-        def decision(command: int | None, values: Values) -> Decision:
-            return Decision(command, {term: values[term] for term in free})
-
-        steps = (decision(int(values[self.merged.step.selector]), values) for values in trace.frames[:-1])
-        return Path(decision(None, trace.start), tuple(steps), {term: trace.frames[-1][term] for term in inputs})
+        return path_of(trace, self.merged, self._own)
 
 
 def _depth(case: Case) -> int | None:

@@ -17,13 +17,18 @@ def recheck(claim: Claim, deadline: Deadline) -> None:
     parser = z3.ParserContext(context)
     parser.from_string(claim.declarations())
     for meaning, facts in claim.obligations():
-        solver = z3.SimpleSolver(ctx=context)
-        solver.add(parser.from_string("".join(f"(assert {fact})" for fact in facts)))
-        z3.Z3_update_param_value(context.ref(), "timeout", milliseconds(deadline.left))
-        answer = solver.check()
-        if answer == z3.sat:
-            raise FailedCheckError(f"a proof failed its independent check of {meaning.split(':')[0].lower()}")
-        if answer != z3.unsat:
-            if deadline.left <= 0:
-                raise OutOfTimeError
-            raise GaveUpError(f"Z3 could not check a proof again: {solver.reason_unknown()}")
+        assertions = parser.from_string("".join(f"(assert {fact})" for fact in facts))
+        expect_contradiction(assertions, meaning.split(":")[0].lower(), deadline)
+
+
+def expect_contradiction(assertions: z3.AstVector, subject: str, deadline: Deadline) -> None:
+    solver = z3.SimpleSolver(ctx=assertions.ctx)
+    solver.add(assertions)
+    z3.Z3_update_param_value(assertions.ctx.ref(), "timeout", milliseconds(deadline.left))
+    answer = solver.check()
+    if answer == z3.sat:
+        raise FailedCheckError(f"a proof failed its independent check of {subject}")
+    if answer != z3.unsat:
+        if deadline.left <= 0:
+            raise OutOfTimeError
+        raise GaveUpError(f"Z3 could not check a proof again: {solver.reason_unknown()}")

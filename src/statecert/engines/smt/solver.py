@@ -1,6 +1,6 @@
 """Z3 under a deadline, in turns of growing length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -19,6 +19,7 @@ _LEAST_WORK_A_SECOND = 100_000  # Z3 hardly counts some kinds of work, so a turn
 _LONGEST_TIMEOUT = 2**31
 _LONGEST_NUMERAL = 3_000
 _LONGEST_REASON = 100
+_LARGEST_MINIMIZED = 300
 _RAN_OUT = ("canceled", "timeout", "resource limit")
 
 
@@ -129,6 +130,24 @@ class Solver:
     def solve(self, *assumptions: Term) -> Task[Model | None]:
         model = yield from self._session.in_turns(lambda: self._solver, list(map(self.switch, assumptions)))
         return None if model is None else Model(model)
+
+    def conflict(self, assumptions: list[Term]) -> Task[list[int] | None]:
+        """The positions of some that contradict each other, none of which can be left out. None if all can hold."""
+        switches = list(map(self.switch, assumptions))
+        if (yield from self.solve(*switches)):
+            return None
+        kept, untried = list[int](), self._in_core(switches, range(len(switches)))
+        while untried and len(untried) <= _LARGEST_MINIMIZED:
+            tried = untried.pop(0)
+            if (yield from self.solve(*(switches[each] for each in (*kept, *untried)))):
+                kept.append(tried)
+            else:
+                untried = self._in_core(switches, untried)
+        return kept + untried
+
+    def _in_core(self, switches: list[Term], positions: Iterable[int]) -> list[int]:
+        core = {each.get_id() for each in self._solver.unsat_core()}
+        return [each for each in positions if switches[each].get_id() in core]
 
     def switch(self, term: Term) -> Term:
         """A Boolean that implies the term. Z3 would make a new one for each call."""

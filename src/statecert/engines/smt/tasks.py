@@ -67,6 +67,21 @@ def delayed(work: int, task: Task[T]) -> Task[T]:
     return (yield from task)
 
 
+def within(work: int, task: Task[T]) -> Task[T | None]:
+    """The task's result; or None if it gives up, or needs more work than that."""
+    while work > 0:
+        try:
+            spent = next(task)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        except GaveUpError:
+            break
+        work -= spent
+        yield spent
+    return None
+
+
 def together(*tasks: Task[None]) -> Task[None]:
     """Runs each task to its end."""
     spent = dict.fromkeys(tasks, 0)

@@ -7,9 +7,10 @@ from typing import Any
 import z3
 
 from statecert.base.records import record
-from statecert.engines.smt.relation import Relation, Values, after
+from statecert.engines.smt.relation import Merged, Relation, Values, after
 from statecert.engines.smt.solver import Model, Session, Solver
 from statecert.engines.smt.terms import Term, array_of
+from statecert.lower.transition_system import Decision, Path, TransitionSystem
 from statecert.model.build import and_
 from statecert.model.expr import TRUE, Expr
 
@@ -20,6 +21,18 @@ BEFORE_START = -1
 class Trace:
     start: Values
     frames: tuple[Values, ...]  # each has a state, and the free variables as the step from that state reads them
+
+
+def path_of(trace: Trace, merged: Merged, own: TransitionSystem) -> Path:
+    """With values only for the inputs and choices of `own`."""
+    inputs = [each.term for each in own.inputs]
+    free = [*inputs, *(each.term for each in own.choices)]
+
+    def decision(command: int | None, values: Values) -> Decision:
+        return Decision(command, {term: values[term] for term in free})
+
+    steps = (decision(int(values[merged.step.selector]), values) for values in trace.frames[:-1])
+    return Path(decision(None, trace.start), tuple(steps), {term: trace.frames[-1][term] for term in inputs})
 
 
 class Unrolling:
