@@ -69,7 +69,7 @@ def _summary(tally, periods):
 def _run(arguments, periods):
     tally, started = Counter(), time.monotonic()
     check = partial(check_model, arguments.seed, periods=periods)
-    for engine in ("bdd", "smt", "explicit"):  # once, and not in each process that statecert forks
+    for engine in ("bdd", "smt", "explicit", "abstraction"):  # once, and not in each process that statecert forks
         import_module(f"statecert.engines.{engine}.engine")
     jit.CHECKS_INDICES = True
     jit.library()

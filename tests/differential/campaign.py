@@ -9,8 +9,8 @@ from differential.state_graph import TooLargeError
 
 # Each way runs on every k-th model.
 PERIODS = {"bdd": 1, "unreduced": 5, "eager": 3, "variant": 10, "nusmv": 10, "bmc": 50, "induction": 50, "solver": 25}
-PERIODS |= {"by_part": 10, "approximate": 5, "turns": 10}
 PERIODS |= {"states": 3, "zones": 2, "reduction": 4, "reduced_zones": 2}
+PERIODS |= {"by_part": 10, "approximate": 5, "turns": 10, "abstraction": 10, "listing": 25}
 _THINNED = 7  # shares no factor with the periods, so that each way gets its part
 
 

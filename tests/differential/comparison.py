@@ -10,7 +10,7 @@ from unittest.mock import patch
 from differential.expected_findings import NEVER_FIRES, WITH_A_LINE
 from differential.generator import is_ordered, is_untimed
 from differential.reference import Reference
-from differential.shortcuts import SETTINGS, forced
+from differential.shortcuts import OPTIONS, SETTINGS, forced
 from differential.state_graph import MOST_STEPS
 from differential.variants import renamed, reordered
 from statecert.base.source import Source
@@ -156,8 +156,9 @@ class _Comparison:
             self._check_built_ins(self._verify(self._system, _EXACT, must_conclude=True), must_conclude=True)
 
     def _forced(self):
+        options, must_conclude = OPTIONS.get(self._way, _EXACT), self._way not in OPTIONS
         with forced(self._way):
-            self._check_built_ins(self._verify(self._system, _EXACT, must_conclude=True), must_conclude=True)
+            self._check_built_ins(self._verify(self._system, options, must_conclude), must_conclude)
 
     def _explicit(self, search):
         """One search of the explicit engine decides the built-in checks too. Half the time, it puts nothing off."""

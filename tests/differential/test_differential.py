@@ -19,7 +19,7 @@ from statecert.verify.results import Verdict
 from support.nusmv import require_nusmv
 
 REGRESSIONS = sorted((Path(__file__).parent / "regressions").glob("*.sysml"))
-BUILT_IN_WAYS = [way for way in WAYS if way != "nusmv"]
+BUILT_IN_WAYS = [way for way in WAYS if way not in ("nusmv", "abstraction")]
 
 LAMP = """state def Lamp {
     attribute uses : Integer := 0;
@@ -54,6 +54,11 @@ def test_the_explicit_engine_agrees_with_the_reference():
     tally = tally_of_a_clean_run("explicit", 24, {"states": 1, "zones": 1, "reduction": 1, "reduced_zones": 1})
     assert min(tally["states: proved"], tally["states: violated"]) > 24
     assert min(tally["zones: models"], tally["reduction: models"]) > 3
+
+
+def test_the_abstraction_never_contradicts_the_reference():
+    tally = tally_of_a_clean_run("a", 3, {"abstraction": 1})
+    assert min(tally["abstraction: proved"], tally["abstraction: violated"]) > 0
 
 
 def test_the_solver_never_contradicts_the_reference():

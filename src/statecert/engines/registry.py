@@ -26,6 +26,7 @@ REGISTRY = (
     Registration("reduced zones", "explicit", "explicit.entrants.ReducedZones"),
     Registration("zones", "explicit", "explicit.entrants.Zones"),
     Registration("states", "explicit", "explicit.entrants.States"),
+    Registration("abstraction", None, "abstraction.entrant.Abstractions"),
     Registration("solver", None, "entrants.Solver"),
     Registration("bmc", "bmc", "entrants.BoundedSearch", is_automatic=False),
     Registration("induction", "induction", "entrants.Induction", is_automatic=False),
