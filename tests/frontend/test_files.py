@@ -100,3 +100,16 @@ def test_quantities_carry_a_familiar_unit(value: str, unit: str) -> None:
     text = f"state def M {{ attribute x := {value}; entry assign x := {value}; then A; state A; }}"
     (system,) = load_project([Source("m.sysml", text)]).systems
     assert [each.unit for each in system.attributes] == [unit]
+
+
+def test_namesakes_in_two_folders_are_two_variables(tmp_path: Path) -> None:
+    texts = {
+        "x/a.sysml": "package Cfg { attribute g : Integer := 0; } package X { alias g for Cfg::g; }",
+        "y/b.sysml": "package Cfg { attribute g : Integer := 9; } package Y { alias g for Cfg::g; }",
+        "c.sysml": """part p {
+            state m { entry; then A; state A; accept Go do action { assign X::g := 0; then assign Y::g := 0; } then A; }
+            assert constraint { X::g == Y::g }
+        }""",
+    }
+    written(tmp_path, texts)
+    assert [each.verdict.value for each in statecert.load(tmp_path).verify().properties] == ["violated"]

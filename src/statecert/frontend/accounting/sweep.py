@@ -141,6 +141,11 @@ def _faults_of(feature: Feature, use: Use) -> list[InputError]:
             found.append(
                 UnreadError(f"both {one.name} and {other.name} redefining one feature", one.span, "write ':>'")
             )
+    stating = [each for each in feature.declarations if each.detail] if use in (*_BEHAVIOURS, Use.CONNECTOR) else []
+    for other in stating[1:]:
+        if not any(other in each.binder.inheritance.redefined(each)[1:] for each in stating):
+            what = f"inheriting {feature.label} both from here and from {stating[0].span.place}"
+            found.append(UnreadError(what, other.span, "redefine it where both are inherited"))
     for member in (each for body in feature.classifiers for each in body.members) if use is not Use.METADATA else ():
         if twin := member.twin:
             found.append(_duplicate(member, twin))

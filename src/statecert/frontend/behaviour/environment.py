@@ -108,8 +108,12 @@ class Environment:
 
     def _take_as_external(self, send: terms.Send, scope: Scope) -> None:
         """A send from outside the system to something in it."""
-        named = (each for one in terms.items_of(send.to) for each in self._world.find(one, scope)) if send.to else ()
-        if not send.payload or not (inside := [each for each in named if self._world.is_inside(each)]):
+        world, root = self._world, self._survey.root
+        named = [each for one in terms.items_of(send.to) for each in world.find(one, scope)] if send.to else []
+        named += [root for each in named if world.may_be_the_root(each)]
+        for port in world.find(send.via, scope) if send.via else ():
+            named += self._reach.ports.wired_to(port.port or port)
+        if not send.payload or not (inside := [each for each in named if world.is_inside(each)]):
             return
         try:
             events = [self._sending.event(send.payload, scope)[0]]

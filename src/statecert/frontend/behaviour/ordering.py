@@ -15,12 +15,13 @@ from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import INLINE, Kind, Modifier
+from statecert.frontend.semantic.kinds import CASES, INLINE, Kind, Modifier
 from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, Send, Statement, read_by, statements_in
 from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
 _MOST_TRIES = 100_000
+_OTHER_OCCURRENCES = CASES | {Kind.OCCURRENCE, Kind.MESSAGE, Kind.STATE, Kind.CALC}
 
 
 @entity
@@ -88,8 +89,8 @@ def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Ite
                 source = end(detail.source, inner.scope(member)) if detail.source else previous
                 target = end(detail.target, inner.scope(member)) if detail.target else None
                 yield from [(source, target)] if source and target else ()
-                if not (detail.source and detail.target):
-                    previous = target if detail.target else source
+                if not detail.target:  # SysML 7.17.4: in `a; then b; then c;` both follow `a`
+                    previous = source
             elif inner and inner.kind is Kind.FLOW and Modifier.SUCCESSION in inner.modifiers:
                 ends = [
                     each
@@ -99,6 +100,9 @@ def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Ite
                     if each in steps
                 ]
                 yield from [(ends[0], ends[1])] if len(ends) == 2 else ()
+            elif member.kind in _OTHER_OCCURRENCES and not (member.is_definition or member.direction):
+                # A `then` follows this, and so the last step only if this does.
+                previous = previous if Modifier.THEN in member.modifiers else None
 
 
 class _Access(NamedTuple):

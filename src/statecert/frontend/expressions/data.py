@@ -5,7 +5,7 @@ from typing import Protocol
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
-from statecert.frontend.expressions.bounds import Interval, interval_of, limits
+from statecert.frontend.expressions.bounds import Interval, interval_of, is_within, limits
 from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
 from statecert.frontend.expressions.strings import Strings
@@ -218,11 +218,18 @@ class Data:
     def begin(self, action: Instance) -> Frame:
         """Its values that can be read afterwards are set now, whether or not it reads them itself."""
         self.frames[action] = frame = Frame()
-        for local in (each for each in action.fields if each.kind is not Kind.PORT and is_exposed(each)):
+        fields = (each for each in action.fields if each.kind is not Kind.PORT)
+        for local in (each for each in fields if is_exposed(each) or self._is_given_within_bounds(each)):
             is_own = Modifier.PAYLOAD not in local.modifiers and not self._roles.is_drawn(self._world.stored(local))
             if is_own and self._world.types.scalar(local.feature):
                 self.read(local, local.span, None)
         return frame
+
+    def _is_given_within_bounds(self, local: Instance) -> bool:
+        """Then its first value must be checked, whether or not anything reads it."""
+        kind = self._world.types.scalar(local.feature) or UNTYPED
+        is_bounded = (kind.low, kind.high) != (None, None) and local.feature.is_single
+        return is_bounded and self._world.is_itself(local) and first_value_of(local) is not None
 
     def _local(self, local: Instance, shared: Value, declared: DataType, frame: Frame, wanted: Sort | None) -> Typed:
         holder, is_held_here = shared.holder, shared.holder is self._world.stored(local)
@@ -233,7 +240,8 @@ class Data:
         first = self._first(first_value_of(local), declared, wanted)
         value = self._known.get(holder) or self._shaped(holder, declared, first, wanted)
         initial = self._reader.converted(first, value, local.span) if first else None
-        if initial and initial.op is Op.CONST and shared.supply is not Supply.VARIABLE:
+        is_constant = initial and initial.op is Op.CONST and shared.supply is not Supply.VARIABLE
+        if initial and is_constant and (not limits(initial, declared) or is_within(initial, declared, self.interval)):
             return value._replace(expr=initial)
         if value.expr not in self.attributes:
             self.attributes[value.expr] = Attribute(value.expr, local.span, Role.TEMPORARY)

@@ -11,8 +11,10 @@ from statecert.frontend.semantic.kinds import (
     CASES,
     CONNECTORS,
     DATA,
+    EDGES,
     PORTIONS,
     STEPS,
+    Binding,
     Kind,
     Modifier,
 )
@@ -60,6 +62,20 @@ def has_loose_transitions(part: Feature) -> bool:
     return any(each.kind is Kind.TRANSITION for each in part.usages) and any(map(is_state, part.usages))
 
 
+def exhibited_apart(part: Feature) -> list[Feature]:
+    """Of a part that holds its states directly, the machines that it exhibits and that no transition of it names."""
+    edges = (each.detail for each in part.usages if each.kind in EDGES)
+    named = {each for name in terms.names_in(*edges) for each in declarations_in(name)}
+    machines = (each for each in part.having(Modifier.EXHIBIT) if is_machine(each))
+    return [each for each in machines if named.isdisjoint(each.declarations) and Modifier.THEN not in each.modifiers]
+
+
+def restates(feature: Feature) -> bool:
+    """It may be a name for a part, and its own body gives values."""
+    is_name = feature.kind is Kind.PART and not is_composite(feature)
+    return is_name and any(each.binding and each.kind in DATA for each in feature.own.members)
+
+
 def is_composite(feature: Feature) -> bool:
     """It is a thing of its own inside its owner, and no name for another."""
     if feature.kind not in CONTAINERS or not feature.modifiers.isdisjoint(NOT_COMPOSITE | PORTIONS):
@@ -88,18 +104,19 @@ def foreign_redefinitions(feature: Feature) -> Iterator[tuple[terms.Named, Decla
 
 
 def subsetted(feature: Feature) -> Iterator[tuple[terms.Term, Declaration]]:
-    """The single features of other things that it is a subset of. Those of a package serve as types."""
+    """The features that it is a subset of. Those of a package serve as types, unless they have a first value."""
     for declaration in feature.declarations:
         for written in declaration.ancestry.subsets if not declaration.is_definition else ():
             whole = declared(written)
-            if whole and whole.owner and whole.owner.kind is not Kind.PACKAGE and not whole.is_definition:
-                yield written, declaration
+            if whole and whole.owner and not whole.is_definition:
+                if whole.owner.kind is not Kind.PACKAGE or (whole.kind in DATA and whole.binding is Binding.INITIAL):
+                    yield written, declaration
 
 
 def is_active(feature: Feature) -> bool:
     """It does, joins or claims something by being there."""
     kind = feature.kind
-    if kind in _ALWAYS_ACTIVE or is_claim(feature) or metadata_type(feature) == "TemporalProperty":
+    if kind in _ALWAYS_ACTIVE or restates(feature) or is_claim(feature) or metadata_type(feature) == "TemporalProperty":
         return True
     if kind in DORMANT:
         return False

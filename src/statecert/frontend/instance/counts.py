@@ -58,12 +58,7 @@ def copies_of(part: Instance) -> list[Instance]:
     if feature.counted is None:
         return [part]
     if not world.anatomy.holds_machines(feature) and not _is_told_apart(part):
-        low, high = feature.counted.multiplicity or (None, None)
-        may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in (low, high))
-        matters = part.kind is Kind.PORT or part.kind in CONNECTORS or world.anatomy.has_activity(feature)
-        if may_lack and not isinstance(high, terms.Unbounded) and (matters or low is None):
-            return [part] * _picked(part, [1, 0] if low else [0])
-        return [part]  # the instances cannot come to differ by anything that the system does
+        return [part] * _presence(part)  # the instances cannot come to differ by anything that the system does
     (least, most), named = bounds_of(part), _named_subsets(part)
     least, stated = max(least, named), feature.declarations[: feature.declarations.index(feature.counted) + 1]
     if any(Modifier.ABSTRACT in each.modifiers for each in stated):
@@ -80,12 +75,26 @@ def copies_of(part: Instance) -> list[Instance]:
     return [part.copy(f"{part.label}[{position}]") for position in range(1, number - named + 1)]
 
 
-def _picked(part: Instance, numbers: list[int]) -> int:
+def _presence(part: Instance) -> int:
+    """1 if this configuration has any, else 0."""
+    try:
+        least, most = bounds_of(part)
+    except InputError:  # then it could be any number
+        least, most = 0, None
+    if least or most == 0:
+        return min(least, 1)
+    is_active = part.kind is Kind.PORT or part.world.anatomy.has_activity(part.feature)
+    part.world.optional.add(part)
+    return _picked(part, [1, 0], part.kind in CONNECTORS or (is_active and most is not None))
+
+
+def _picked(part: Instance, numbers: list[int], matters: bool = True) -> int:
     choices = part.world.choices
     number = numbers[
         choices.pick(part.names, [f"{each} {part.label}" if each else f"no {part.label}" for each in numbers])
     ]
-    choices.matters(part.names)
+    if matters:
+        choices.matters(part.names)
     return number
 
 

@@ -10,9 +10,11 @@ from statecert.frontend.instance.values import Given, given_to
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
-from statecert.frontend.semantic.kinds import CONNECTORS, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.features import Feature
+from statecert.frontend.semantic.kinds import CASES, CONNECTORS, DATA, STEPS, Binding, Kind, Modifier
 
 OUTPUTS = (Modifier.OUT, Modifier.INOUT)
+_ALSO_STEPS = CASES | {Kind.CALC}
 
 
 @dataclass(eq=False, repr=False)
@@ -96,6 +98,9 @@ def mystery_in(action: Instance) -> InputError | None:
     for path, keyword in anatomy.LIBRARY_STEPS.items() if action.kind is Kind.ACTION and feature.library else ():
         if feature.is_a(path):
             return UnreadError(f"an action of the type {path}", action.span, f"write '{keyword}'")
+    for inner in (each for each in feature.usages if each.kind in _ALSO_STEPS and not each.direction):
+        if _reaches_out(inner):
+            return UnreadError(f"a {inner.kind} that assigns or sends, as a step of an action,", inner.span)
     for lost in feature.missing:
         is_named = any(lost is each.ancestry.references for each in feature.classifiers)
         is_free = is_named and isinstance(lost, terms.Reference) and len(lost.names) == 1 and not lost.lost_import
@@ -103,6 +108,16 @@ def mystery_in(action: Instance) -> InputError | None:
         if not is_free or not isinstance(failure, UnreadError):
             return failure
     return None
+
+
+def _reaches_out(step: Feature) -> bool:
+    """Whether it sends, or assigns anything but its own values."""
+    inside = {each for one in step.classifiers for each in one.descendants()}
+    return any(
+        each.kind is Kind.SEND
+        or (isinstance(each.detail, terms.Assignment) and declared(terms.base_of(each.detail.target)) not in inside)
+        for each in inside
+    )
 
 
 def effects_of(action: Instance) -> Effects:

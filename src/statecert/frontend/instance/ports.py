@@ -44,18 +44,27 @@ class Ports:
         """Out through the ports of enclosing parts, across one connection, then inwards."""
         return self._follow(self._onward, port, _Heading.OUT, carries)
 
+    def wired_to(self, port: Instance) -> list[Instance]:
+        """All that some event could reach from it."""
+        return self._follow(self._onward, port, _Heading.OUT, lambda _: True, is_sure=False)
+
     def inside(self, port: Instance, carries: Carries) -> list[Instance]:
         """The port, and those that it hands on to what comes from outside its part."""
         return [port, *self._follow(self._onward, port, _Heading.IN, carries)]
 
     def _follow(
-        self, wires: dict[Instance, list[Wire]], start: Instance, heading: _Heading, carries: Carries
+        self,
+        wires: dict[Instance, list[Wire]],
+        start: Instance,
+        heading: _Heading,
+        carries: Carries,
+        is_sure: bool = True,
     ) -> list[Instance]:
         found: dict[Instance, None] = {}
         pending = [(start, heading)]
         seen = set(pending)
         for here, going in pending:
-            for above in here.lineage() if self.suspects else ():
+            for above in here.lineage() if self.suspects and is_sure else ():
                 if above in self.suspects:
                     raise self.suspects[above]
             for there, is_binding, item in wires.get(here, ()):

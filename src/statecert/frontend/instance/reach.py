@@ -29,6 +29,7 @@ def reach_of(world: World) -> Reach:
     others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
     referred = {each for effects in (*(effects for effects, _ in run), *others.values()) for each in effects.refers_to}
     idle, idle_sends, outside_sends, drawn = set(survey.idle_actions), [], [], list[Instance]()
+    unrun: list[tuple[Instance, Gap]] = []
     for action, effects in others.items():
         ledger.take(action, Use.IDLE if action in idle and action not in referred else Use.SETTLED)
         if action in referred:
@@ -36,7 +37,8 @@ def reach_of(world: World) -> Reach:
         is_own = action in idle
         failure = _not_run(action, is_own)
         if changes_something(action):
-            ledger.add(Gap(failure, (*effects.writes, *_lost_targets(effects, survey)), is_doubt=not is_own))
+            ledger.add(gap := Gap(failure, (*effects.writes, *_lost_targets(effects, survey)), is_doubt=not is_own))
+            unrun.append((action, gap))
         else:  # nothing is known of when an opaque action sets its outputs, or to what
             drawn += effects.writes
         if is_own:
@@ -50,10 +52,16 @@ def reach_of(world: World) -> Reach:
     every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
     wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
     writes = [(each, machine) for effects, machine in run for each in effects.writes]
+    if several := next((each for each in world.root.lineage() if not each.feature.is_single), None):
+        what = f"assigning something outside {several.label}, of which there are several,"
+        shared = [each for each, _ in writes if not each.is_in(several)]
+        failure = UnreadError(what, several.span, "put it into a part that holds them all")
+        if shared:
+            ledger.add(Gap(failure, tuple(shared), is_doubt=True))
     for effects, machine in run:  # unless they are one with an attribute outside their action
         writes += [(each, machine) for each in effects.exposed if wiring.is_local(each)]
         drawn += [each for each in effects.drawn if world.stored(each) not in wiring.classes]
-    roles = Roles(world, survey, wiring, writes, drawn)
+    roles = Roles(world, survey, wiring, writes, drawn, unrun)
     return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
 
 

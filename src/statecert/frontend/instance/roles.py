@@ -10,10 +10,11 @@ from statecert.frontend.instance.ledger import Gap
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, counterpart
 from statecert.frontend.instance.values import Given, given_to
-from statecert.frontend.instance.wiring import Wiring
+from statecert.frontend.instance.wiring import Wiring, too_deep
 from statecert.frontend.instance.world import World
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
 
@@ -47,16 +48,22 @@ class Roles:
         wiring: Wiring,
         writes: Iterable[tuple[Instance, Instance]],
         drawn: Iterable[Instance],
+        unrun: Iterable[tuple[Instance, Gap]],
     ) -> None:
-        """`writes` has each thing that a machine writes, with that machine. Other opaque actions set `drawn`."""
+        """`writes` has each thing that a machine writes, with that machine. Other opaque actions set `drawn`.
+
+        `unrun` has the actions that assign and that nothing runs, each with what that costs.
+        """
         self._world, self._survey, self._wiring = world, survey, wiring
         self.writers: dict[Instance, list[Instance]] = defaultdict(list)
         self.replaced: set[Instance] = set()  # structures that are assigned as a whole
         # Of the written values that one declaration gives, the first that is vague and the first that is not.
         self._namesakes: dict[Declaration, dict[bool, Instance]] = defaultdict(dict)
         self._gaps: dict[Instance, list[Gap]] = defaultdict(list)
+        self._on_namesakes: dict[Declaration, list[Gap]] = defaultdict(list)  # that may mean any instance of it
         self._values: dict[Instance, Value] = {}
-        self._drawn = {leaf for each in drawn for leaf in self.leaves(each)}
+        self._drawn_wholes = set(drawn)
+        self._drawn = {leaf for each in self._drawn_wholes for leaf in self.leaves(each)}
         for target, machine in writes:
             self.replaced.add(target)
             for leaf in self.leaves(target):
@@ -66,6 +73,15 @@ class Roles:
             for touched in gap.touches or ():
                 for each in {touched, *self.leaves(touched)} if touched.kind in DATA else [touched]:
                     self._gaps[each].append(gap)
+        for action, gap in unrun:  # if a guest is one of the parts, what it does itself is already there
+            for touched in gap.touches or () if not any(map(_is_a_reference, action.lineage())) else ():
+                for each in filter(self._may_be_any, self.leaves(touched)):
+                    self._on_namesakes[each.feature.identity].append(gap)
+        for general, connector in wiring.joined_from_outside.items():
+            if self._is_general(general):
+                what = f"joining {general.path} of a definition, from outside that,"
+                failure = UnreadError(what, connector.feature.own.extent, "move this into the definition")
+                self._on_namesakes[general.feature.identity].append(Gap(failure, (general,)))
 
     def leaves(self, whole: Instance) -> Iterator[Instance]:
         """The single values in it, where they are kept."""
@@ -96,7 +112,11 @@ class Roles:
         instance = self._world.stored(instance)
         if instance not in self._values:
             members = self._wiring.classes.get(instance, [instance])
-            self._values |= dict.fromkeys(members, self._value(tuple(members)))
+            value = self._value(tuple(members))
+            self._values |= dict.fromkeys(members, value)
+            if len(members) > 1 and value.supply is not Supply.INPUT:  # without one of them the rest may be inputs
+                for above in (each for one in members for each in one.lineage() if each in self._world.optional):
+                    self._world.choices.matters(above.names)
         return self._values[instance]
 
     def _value(self, members: tuple[Instance, ...]) -> Value:
@@ -106,6 +126,7 @@ class Roles:
                 sorted(members, key=lambda each: (bool(each.action), each.facing is not None, each.depth, each.names))
             )
             self._check_feeds(members)
+            self._check_units(members)
         # What an action passes on is assigned to the receiver, which keeps its own first value.
         own = [e for e in members if not any(not one.action or e.action for one in feeds.get(e, ()))] or [*members]
         lasting = [each for each in own if not each.action] or [each for each in own if each.facing is not Modifier.OUT]
@@ -115,11 +136,15 @@ class Roles:
         if not sources and all(map(_is_an_inlet, own)):
             is_exchanged = is_written and sum(each.facing is Modifier.INOUT for each in own) > 1
             sources = [] if is_exchanged else own
+        offers = [each for each in offers if each in firm or not self._gives_way(*each, own, sources, is_written)]
         outer = [each for each in members if not each.action]
         giver, given = _best(firm or offers) or (outer[0] if outer and own[0].action else own[0], None)
         gaps = tuple(dict.fromkeys(gap for each in members for gap in self._gaps_on(each, is_written)))
         if (is_constant := any(Modifier.CONSTANT in each.modifiers for each in members)) and is_written:
             raise UnreadError(f"assigning {giver.label}, which is constant,", giver.span)
+        if is_constant and not given and self._survey.states.get(giver.holder, giver.holder) is not giver.holder:
+            what = f"another value of the constant {giver.label} at each entry of its state"
+            self._world.ledger.doubt(what, giver.span, "declare it in the machine")
         if sources and (is_written or not firm or not self._drawn.isdisjoint(sources)) and not (is_constant and given):
             supply = Supply.PARAMETER if is_constant else Supply.INPUT
             return Value(
@@ -139,9 +164,30 @@ class Roles:
             return Value(giver, Supply.NAME, given, members, (), ())
         is_fixed = is_constant or (any(each.feature.variants for each in own) and giver.facing is None)
         open_ = unset or [each for each in own if each.facing is not Modifier.OUT]
-        return Value(
-            (unset or own)[0], Supply.PARAMETER if is_fixed else Supply.INPUT, given, members, tuple(open_), ()
-        )
+        supply = Supply.PARAMETER if is_fixed else Supply.INPUT
+        return Value((unset or own)[0], supply, None, members, tuple(open_), ())
+
+    def _gives_way(
+        self, member: Instance, given: Given, own: list[Instance], sources: list[Instance], is_written: bool
+    ) -> bool:
+        """Whether its default or first value counts for nothing, because something else supplies the value."""
+        if (variants := member.feature.variants) and not is_written and variants[0].owner:
+            bodies = member.feature.classifiers
+            if given.giver in bodies[bodies.index(variants[0].owner) :]:
+                return True
+        if sources:
+            return member not in sources and not is_written
+        others = [each for each in own if each is not member and not each.action]
+        if any(Modifier.CONSTANT in each.modifiers for each in others) and Modifier.CONSTANT not in member.modifiers:
+            return True
+        is_receiver = member.facing is Modifier.IN and _is_an_inlet(member)
+        return is_receiver and any(not _is_an_inlet(each) and not each.is_in(member.holder) for each in others)
+
+    def _check_units(self, members: tuple[Instance, ...]) -> None:
+        kinds = (self._world.types.scalar(each.feature) for each in members)
+        if len({each.unit.span.one_line for each in kinds if each and each.unit}) > 1:
+            hint = "give both a quantity type, such as LengthValue"
+            raise UnreadError("sharing a value between attributes with different units", members[-1].span, hint)
 
     def _check_feeds(self, members: tuple[Instance, ...]) -> None:
         for each in members:
@@ -170,7 +216,16 @@ class Roles:
             return True
         if self.guest_of(member):
             return facing is not Modifier.IN or len(members) == 1
-        is_silent = holder.kind is Kind.PART and not self._world.anatomy.holds_machines(holder.feature)
+        if facing is Modifier.IN and _is_an_inlet(member) and member in self._wiring.driving:
+            if self._world.is_inside(member):
+                return all(each.is_in(holder) for each in members)
+            return not self.is_written(member)
+        thing = list(member.lineage_in_holder())[-1:]
+        if thing and thing[0].kind is Kind.ITEM and thing[0] is not member and thing[0].facing is None:
+            if facing is Modifier.OUT and holder.kind is Kind.PART and not self.is_written(member):
+                return not self._world.anatomy.holds_machines(thing[0].feature)
+        is_silent = holder.kind in (Kind.PART, Kind.OCCURRENCE)
+        is_silent = is_silent and not self._world.anatomy.holds_machines(holder.feature)
         return (is_silent and facing in (Modifier.OUT, Modifier.INOUT) and not holder.feature.is_definition) or (
             is_silent and facing is Modifier.OUT and holder is self._world.root
         )
@@ -180,10 +235,7 @@ class Roles:
         for above in list(member.lineage())[1:]:
             if above is self._world.root or above.kind not in anatomy.CONTAINERS | DATA:
                 break
-            is_part = above.kind in (Kind.PART, Kind.OCCURRENCE) and not above.modifiers.isdisjoint(anatomy.REFERRING)
-            if (
-                (is_part or Modifier.REF in above.modifiers) and not above.feature.valued
-            ) or above in self._world.dangling:
+            if (_is_a_reference(above) and not above.feature.valued) or above in self._world.dangling:
                 return above
         return None
 
@@ -191,16 +243,38 @@ class Roles:
         """It is named through a definition or an unbound reference, so it may be that of any part of the type."""
         return self._is_general(member) or self.guest_of(member) is not None
 
+    def _may_be_any(self, touched: Instance) -> bool:
+        """Whether what could change it could change that feature of any part. A definition acts through its uses."""
+        if (guest := self.guest_of(touched)) is None:
+            return False
+        definitions = (each.feature.own for each in guest.lineage() if each.feature.is_definition)
+        return self._world.is_inside(guest) or self._world.model.mentions.instantiated.isdisjoint(definitions)
+
     def _is_general(self, member: Instance) -> bool:
         return any(each.feature.is_definition and not self._world.root.is_in(each) for each in member.lineage())
 
+    def _may_yield(self, member: Instance, other: Instance) -> bool:
+        """Whether it has only a default or a first value, and the other could bring another."""
+        own, given = given_to(member), given_to(other)
+        if own is None or own.binding is Binding.FIXED:
+            return False
+        is_supplied = self.is_shared(other) or self._is_source(other, (other,)) or _is_an_inlet(other)
+        return is_supplied or given is None or not _is_same(own.term, given.term)
+
     def _gaps_on(self, member: Instance, is_written: bool) -> Iterator[Gap]:
-        for above in member.lineage() if self._gaps or self._wiring.twins else ():
-            for gap in self._gaps.get(above, ()):
-                yield gap._replace(is_doubt=True) if is_written and gap.is_doubt else gap._replace(is_doubt=False)
+        for above in member.lineage():
+            on_namesakes = self._on_namesakes.get(above.feature.identity, ())
+            is_plain = on_namesakes and not member.action and not self._is_vague(member)
+            for gap in (*self._gaps.get(above, ()), *(on_namesakes if is_plain else ())):
+                yield gap._replace(is_doubt=is_written and gap.is_doubt)
+            if member.depth - above.depth > DEEPEST_FIELD and (above in self.replaced or above in self._drawn_wholes):
+                yield Gap(too_deep(member), (member,))
             for twin in self._wiring.twins.get(above, ()):
-                other = counterpart(member, above, twin)
-                if other and self.is_written(other) and not (is_written and above.kind is Kind.PART):
+                if (other := counterpart(member, above, twin)) is None:
+                    continue
+                is_changed = self.is_written(other) or (above.kind in DATA and other in self._gaps)
+                is_changed |= twin in self._wiring.connected.get(above, ()) and self._may_yield(member, other)
+                if is_changed and not (is_written and above.kind is Kind.PART):
                     hint = "write 'bind' or a flow to make them one"
                     yield Gap(
                         UnreadError(f"{member.path}, which may or may not be {other.path},", above.span, hint),
@@ -210,6 +284,11 @@ class Roles:
         if written and (other := written.get(not self._is_vague(member))):
             what = f"{member.path}, which may or may not be {other.path},"
             yield Gap(UnreadError(what, other.holder.span, "name it through a part of the system"), (member,))
+
+
+def _is_a_reference(instance: Instance) -> bool:
+    is_part = instance.kind in (Kind.PART, Kind.OCCURRENCE)
+    return Modifier.REF in instance.modifiers or (is_part and not instance.modifiers.isdisjoint(anatomy.REFERRING))
 
 
 def _is_an_inlet(member: Instance) -> bool:

@@ -53,9 +53,10 @@ class Roots:
         self._world = World(model, parts, model.files[:1], Choices({}))
         self._is_formal = Somewhere(
             lambda each: (
-                each.kind is Kind.CONSTRAINT and any(one.result or one.foreign_text for one in each.classifiers)
+                each.kind in CONDITIONS
+                and any(one.result or (one.foreign_text and each.kind is Kind.CONSTRAINT) for one in each.classifiers)
             ),
-            lambda each: [one for one in each.usages if one.kind in CONDITIONS],
+            lambda each: [*map(each.as_variant, each.variants), *(e for e in each.usages if e.kind in CONDITIONS)],
         )
         self.stale_claims: list[Feature] = []  # of something that is not found
         claimed = {each for claim in model.written if claim.kind is Kind.SATISFY for each in self._claimed_by(claim)}
@@ -79,6 +80,10 @@ class Roots:
             self.stale_claims.append(instance.feature)
         if Modifier.NOT in claim.modifiers or not self._is_formal(instance.feature):
             return []
+        for name in self._world.find(by, instance.scope()) if by else ():
+            if name.parent and name.parent.kind is Kind.PACKAGE and Modifier.REF in name.modifiers:
+                self._problems.refuse(_as_finding(UnreadError(f"{name.label}, a reference to nothing,", claim.span)))
+                self.stale_claims.append(instance.feature)
         subjects = (each.valued.value for each in instance.feature.having(Modifier.SUBJECT) if each.valued)
         named = [declared(terms.base_of(each)) for each in ([by] if by else subjects) if each]
         return [*filter(None, named), *filter(None, [claim.owner])]
@@ -157,9 +162,11 @@ class Roots:
         is_about_behaviour = (
             _ABOUT_BEHAVIOUR.search(feature.own.extent.text) and Modifier.ABSTRACT not in feature.modifiers
         )
-        if not subjects and is_about_behaviour:
+        is_usage = not feature.is_definition and Modifier.ABSTRACT not in feature.modifiers
+        if not subjects and (is_about_behaviour or (is_usage and self._is_formal(feature))):
             hint = "give it one, as in 'subject s : System;'"
-            raise _as_finding(UnreadError("a case about behaviour with no subject", case.span, hint))
+            what = "a case about behaviour" if is_about_behaviour else "a case that verifies a constraint"
+            raise _as_finding(UnreadError(f"{what} with no subject", case.span, hint))
 
     def _subjects(self, subject: Instance) -> list[Instance]:
         """The parts, or the definition, that a verification case is about."""

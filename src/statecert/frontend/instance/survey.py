@@ -103,11 +103,12 @@ class _Surveyor:
                 if world.is_itself(reference):
                     self._ledger.take(reference, Use.SETTLED)
                     self._look_into(reference, False)
-                elif is_own:
+                elif is_own or any(world.is_inside(e) or root.is_in(e) for e in world.denoted(reference)):
                     self._look_at_claims_in(reference)
-        for instance, key in list(world.deciding.items()):
+        for instance, keys in list(world.deciding.items()):
             if instance in self._ledger.taken or (instance.parent in self._ledger.taken and instance.kind not in DATA):
-                world.choices.matters(key)
+                for key in keys:
+                    world.choices.matters(key)
         return found
 
     def _size(self, part: Feature) -> int:
@@ -127,6 +128,9 @@ class _Surveyor:
             raise too_many(found.root.span)
         is_machine = anatomy.has_loose_transitions(part.feature)
         found.machines += [part] if is_machine else []
+        for stray in anatomy.exhibited_apart(part.feature) if is_machine else ():
+            hint = "put the other states and their transitions into a state of their own"
+            self._ledger.unread("a machine beside the states that its part holds directly", stray.span, hint)
         for feature in part.feature.usages:
             if not is_machine and anatomy.is_machine(feature):
                 self._add_machine(part.of(feature))
@@ -201,13 +205,14 @@ class _Surveyor:
             self._note_missing(owner)
         for feature in owner.feature.usages:
             is_of_interest = feature.kind in EDGES or self._anatomy.has_activity(feature)
+
             if is_of_interest and (inner := owner.of(feature)) is not self._world.root:
                 self._look_at(inner, is_own)
 
     def _look_at(self, instance: Instance, is_own: bool) -> None:
         found, kind, owner = self._found, instance.kind, instance.parent
         is_taken = instance in self._ledger.taken
-        if is_own and (
+        if (is_own or kind in DATA) and (
             any(anatomy.subsetted(instance.feature)) or any(anatomy.foreign_redefinitions(instance.feature))
         ):
             found.subsets.append(instance)
@@ -230,7 +235,8 @@ class _Surveyor:
                 self._look_into(instance, is_own)
             elif anatomy.is_composite(instance.feature) or instance.feature.is_definition:
                 self._look_into(instance, False)
-            elif is_own or instance.feature.own.has_body:  # references that are only inherited lead on without end
+            elif is_own or instance.feature.own.has_body or (owner and instance.feature.own.owner is owner.feature.own):
+                # References that are only inherited lead on without end.
                 self._references.append((instance, is_own))
 
     def _add_action(self, instance: Instance, is_own: bool) -> None:

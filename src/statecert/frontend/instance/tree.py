@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,25 +44,36 @@ class Instance:
         """What it performs, exhibits, satisfies or subsets may be redefined where it is, and then it has that too."""
         if not self.feature.has_originals:
             return self
-        usages = (each.feature for each in self.world.originals(self) if not each.feature.is_definition)
-        more = [each for one in usages if self.feature.own not in one.conforms for each in one.classifiers]
-        if self.feature.conforms.issuperset(more):
-            return self
-        return Instance(self.world, self.feature.also_like(more), self.parent, self.name)
+        usages = (each for each in self.world.originals(self) if not each.feature.is_definition)
+        originals = [each for each in usages if self.feature.own not in each.feature.conforms]
+        more = [each for one in originals for each in one.feature.classifiers]
+        is_same = self.feature.conforms.issuperset(more)
+        found = self if is_same else Instance(self.world, self.feature.also_like(more), self.parent, self.name)
+        return found._picked_as(each for one in originals for each in one.lineage())
+
+    def _picked_as(self, others: Iterable[Instance]) -> Instance:
+        """What it is follows from what they are, so the variants that were picked for them count for it too."""
+        world = self.world
+        for other in others if world.configured else ():
+            for picks in (world.configured, world.deciding):
+                if other in picks:
+                    picks[self] = (*picks.get(self, ()), *picks[other])
+        return self
 
     def configured(self) -> Instance:
         """As the variant that this configuration picks. A single value stays open among its variants instead."""
         variants, choices = self.feature.variants, self.world.choices
-        if not variants or (self.kind in DATA - {Kind.PORT} and not fields_of(self.feature.as_variant(variants[0]))):
+        world, kinds = self.world, [self.feature.as_variant(each) for each in variants]
+        if all(world.types.scalar(each) for each in kinds) and not (variants and self.kind is Kind.PORT):
             return self
         key = (*self.names, variants[0].owner.label if variants[0].owner else "")
         names = [each.name or _referred_name(each) for each in variants]
         picked = variants[choices.pick(key, [f"{self.label} = {name}" for name in names])]
-        found = Instance(self.world, self.feature.as_variant(picked), self.parent, self.name)
-        self.world.configured[found] = key
-        if any(self.world.anatomy.has_activity(self.feature.as_variant(each)) for each in variants):
-            self.world.deciding[found] = key
-        return found.configured()
+        found = Instance(world, self.feature.as_variant(picked), self.parent, self.name)
+        world.configured[found] = (key,)
+        if any(map(world.anatomy.has_activity, kinds)):
+            world.deciding[found] = (key,)
+        return found._picked_as([self]).configured()
 
     def child(self, declaration: Declaration) -> Instance | None:
         feature = self.feature.by_declaration.get(declaration)
@@ -91,7 +102,7 @@ class Instance:
         return [self.of(each) for each in fields_of(self.feature)]
 
     def copy(self, name: str | None = None) -> Instance:
-        return Instance(self.world, self.feature, self.parent, name or self.name)
+        return Instance(self.world, self.feature, self.parent, name or self.name)._picked_as([self])
 
     def scope(self, declaration: Declaration | None = None) -> Scope:
         return Scope(self, declaration or self.feature.own)
@@ -168,9 +179,13 @@ class Instance:
     def path(self) -> str:
         """From the system, if it is in one; else from the outermost package."""
         own, parent = quoted(self.name) if self.name else self.label, self.parent
-        if self is self.world.root or parent is None or parent.parent is None:
+        if self is self.world.root or parent is None:
             return own
-        return f"{parent.path}{'::' if parent.kind is Kind.PACKAGE else '.'}{own}"
+        if parent.kind is not Kind.PACKAGE:
+            return f"{parent.path}.{own}"
+        path = f"{parent.path}::{own}" if parent.parent else own
+        is_shared = self.kind is Kind.PACKAGE or self.feature.own is self.world.root.feature.own
+        return path if is_shared else self.world.distinct_path(path, self.feature.own)
 
     def __repr__(self) -> str:
         return f"Instance({'.'.join(self.names)})"

@@ -34,6 +34,11 @@ def type_key(item: Instance) -> Key:
     return key_of(first) if (first := next(types, None)) else item.feature.identity
 
 
+def too_deep(value: Instance) -> UnreadError:
+    what = f"passing on {value.label} in a whole that has more than {DEEPEST_FIELD} levels of fields"
+    return UnreadError(what, value.span, "name the field")
+
+
 class Wiring:
     def __init__(self, world: World, survey: Survey, in_actions: Iterable[Instance]) -> None:
         self._world, self._ledger = world, world.ledger
@@ -41,6 +46,9 @@ class Wiring:
         self.classes: dict[Instance, list[Instance]] = {}  # of the values that are one
         self.feeds: dict[Instance, list[Instance]] = defaultdict(list)  # where the value of each receiver comes from
         self.twins: dict[Instance, list[Instance]] = defaultdict(list)  # things that may or may not be one
+        self.connected: dict[Instance, list[Instance]] = defaultdict(list)  # those of them that a connector joins
+        self.joined_from_outside: dict[Instance, Instance] = {}  # each with the connector
+        self.driving: set[Instance] = set()  # what a binding inside its own part, or state, binds
         for connector in (*survey.connectors, *in_actions):
             self._ledger.take(connector, Use.CONNECTOR)
             self._add(connector)
@@ -71,6 +79,10 @@ class Wiring:
             )
             self._leave_unread(connector, failure, ends, None)
             return
+        owner = connector.parent or connector
+        for end in (each for found in ends for each in found if each.kind in DATA):
+            if owner.kind is Kind.PACKAGE or not end.is_in(connector.part):
+                self.joined_from_outside[end] = connector
         item = key_of(detail.item) if isinstance(detail, terms.Connector) and detail.item else None
         for sources, targets in combinations(ends, 2):
             for source, target in product(sources, targets):
@@ -135,7 +147,7 @@ class Wiring:
         elif kind is Kind.FLOW:
             self._feed(source, target)
         elif kind is not Kind.MESSAGE:
-            self._may_be_one(source, target)
+            self._connect(source, target)
         if source.port and target.port:
             is_typed = types.scalar(source.feature) is None or item is None
             carried = item or (type_key(source) if source.kind is not Kind.PORT and is_typed else None)
@@ -149,6 +161,8 @@ class Wiring:
             self.ports.wire(target, source, kind is Kind.BINDING)
         if self._world.types.scalar(source.feature):
             self._join_values(kind, source, target)
+        if depth == DEEPEST_FIELD:
+            self._ledger.refuse(too_deep(source), (source, target))
         for field in source.fields if depth < DEEPEST_FIELD and kind is not Kind.MESSAGE else ():
             if (twin := target.like(field)) and field.kind is Kind.PORT and not self._world.types.scalar(field.feature):
                 self._join_ports(kind, field, twin, item, depth + 1)
@@ -163,7 +177,13 @@ class Wiring:
         elif kind is Kind.BINDING or (one.facing is other.facing is Modifier.INOUT and kind is not Kind.FLOW):
             self._equate(one, other, None)
         else:
-            self._may_be_one(one, other)
+            self._connect(one, other)
+
+    def _connect(self, one: Instance, other: Instance) -> None:
+        """Nothing says whether a value passes between the two."""
+        self._may_be_one(one, other)
+        self.connected[one].append(other)
+        self.connected[other].append(one)
 
     def _add_subset(self, subset: Instance) -> None:
         """A subset of a single value is that value. With parts, people mean it as a template."""
@@ -190,11 +210,15 @@ class Wiring:
                 for field in near.fields:
                     if twin := far.like(field):
                         yield from self._pairs(field, twin, depth + 1)
+            else:
+                self._ledger.refuse(too_deep(near), (near, far))
 
     def _equate(self, one: Instance, other: Instance, binding: Instance | None) -> None:
         for near, far in self._pairs(one, other):
             self._merge(near, far)
             for output, inner in ((near, far), (far, near)) if binding else ():  # a part may pass a value on
+                if binding and binding.is_in(output.holder):
+                    self.driving.add(output)
                 is_passed_on = output.facing is Modifier.OUT and inner.is_in(output.part) and not output.action
                 if is_passed_on and (inner.facing is not Modifier.OUT or inner.part is not output.part):
                     self.feeds.setdefault(output, [])

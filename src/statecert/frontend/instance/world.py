@@ -33,8 +33,10 @@ class World:
         self.bound: dict[Instance, list[Instance]] = {}  # references, ends, subjects and parameters
         self.copies: dict[Instance, list[Instance]] = {}  # of the system's parts that have a multiplicity
         self.uses: dict[Declaration, list[Instance]] = defaultdict(list)  # the system's parts, by what they conform to
-        self.configured: dict[Instance, Key] = {}
-        self.deciding: dict[Instance, Key] = {}  # those whose variants differ in more than their values
+        self.configured: dict[Instance, tuple[Key, ...]] = {}  # with the picks that made each what it is
+        self.deciding: dict[Instance, tuple[Key, ...]] = {}  # those whose variants differ in more than their values
+        self.optional: set[Instance] = set()  # what does nothing, so that its absence matters only if it shares a value
+        self._paths: dict[str, list[Declaration]] = defaultdict(list)
         self.dangling: dict[Instance, InputError] = {}  # references whose value names nothing
         self.changing: dict[Instance, bool] = {}  # whether each action assigns or sends
         self._placed: dict[Declaration, Instance] = {}
@@ -58,6 +60,20 @@ class World:
 
     def is_inside(self, instance: Instance) -> bool:
         return instance.is_in(self.root)
+
+    def may_be_the_root(self, reference: Instance) -> bool:
+        """Whether it is an unbound reference outside the system, of a type that the system has."""
+        types = {each for each in reference.feature.classifiers if each.is_definition}
+        is_open = not reference.modifiers.isdisjoint(anatomy.REFERRING) and not self.is_inside(reference)
+        return is_open and bool(types) and types <= self.root.feature.conforms
+
+    def distinct_path(self, path: str, member: Declaration) -> str:
+        """Packages of one name, in different folders, may each have a member of one name."""
+        if self.root.parent is None:
+            return path
+        if member not in (namesakes := self._paths[path]):
+            namesakes.append(member)
+        return path + "'" * (namesakes.index(member) + (path == self.root.path))
 
     def bind(self, reference: Instance, targets: list[Instance]) -> None:
         self.bound[reference] = targets
@@ -178,8 +194,8 @@ class World:
         for above in instance.lineage() if self.configured or self.dangling else ():
             if above in self.dangling:
                 raise self.dangling[above]
-            if above in self.configured:
-                self.choices.matters(self.configured[above])
+            for key in self.configured.get(above, ()):
+                self.choices.matters(key)
         return instance
 
     def unknown(self, term: Term, scope: Scope, what: str, also: Iterable[str] = ()) -> InputError:
@@ -270,6 +286,9 @@ class World:
             for written, declaration in anatomy.subsetted(feature):
                 if (wholes := self.locate(written, Scope(instance, declaration))) and wholes[0].feature.is_single:
                     return self.denoted(wholes[0])
+            subsets = (declared(each) for one in feature.declarations for each in one.ancestry.subsets)
+            if self.root.feature.own in subsets and not self.root.feature.is_definition and self.root.feature.is_single:
+                return [self.root]  # other parts of packages serve as types
         if Modifier.SUBJECT in instance.modifiers:
             outer = (each for above in parent.lineage() for each in above.having(Modifier.SUBJECT))
             return next((self.denoted(each) for each in outer if each is not instance), None)
@@ -283,19 +302,22 @@ class World:
         is_reference = instance.feature.direction is not None or not instance.modifiers.isdisjoint(anatomy.REFERRING)
         if isinstance(value, terms.Context) and instance.kind is not Kind.ATTRIBUTE:
             return [self._enclosing(instance)]
+        is_from_outside = instance.facing in (Modifier.IN, Modifier.INOUT) and instance.holder.kind in _THINGS
+        is_first_value = is_from_outside and giver.binding is not Binding.FIXED
         if instance.kind in _THINGS and not is_scalar:
-            is_copy = giver.binding is Binding.INITIAL and instance.kind is Kind.ITEM and not is_reference
-            return None if is_copy else self._named(instance, terms.items_of(value), scope)
+            is_copy = is_first_value or (giver.binding is Binding.INITIAL and not is_reference)
+            return (
+                None if is_copy and instance.kind is Kind.ITEM else self._named(instance, terms.items_of(value), scope)
+            )
         if not (is_reference or instance.kind is Kind.REFERENCE) or giver.binding is Binding.INITIAL:
             return None
         found = self.find(value, scope)
         if not found or any(each.feature.is_definition or self.types.literal(each.feature.own) for each in found):
             return None
         if found[0].kind in _THINGS and self.types.scalar(found[0].feature) is None:
-            return found
-        is_from_outside = instance.facing in (Modifier.IN, Modifier.INOUT) and instance.holder.kind in _THINGS
+            return None if is_first_value and found[0].kind is Kind.ITEM else found
         is_copied = instance.action and instance.facing is Modifier.IN and self.types.scalar(found[0].feature)
-        is_first_value = is_from_outside and giver.binding is Binding.DEFAULT
+
         return found if is_reference and found[0].kind in DATA and not is_copied and not is_first_value else None
 
     def _named(self, reference: Instance, written: Sequence[Term], scope: Scope) -> list[Instance] | None:

@@ -65,6 +65,9 @@ class Claims:
         world, named = self._world, satisfiers_of(claim)
         if named is None and not is_own and claim.parent and claim.parent.kind is Kind.PACKAGE:
             named = [world.root] if self._constraints.is_about_the_system(claim) else []
+        for whole in [each for each in named or () if each.kind is not Kind.PART and not each.feature.is_single]:
+            subsets = (each for each in uses.get(whole.feature.identity, ()) if each.parent is whole.parent)
+            named = list(dict.fromkeys((*(named or ()), *subsets)))
         for each in named if named is not None else [claim.parent or claim]:
             for satisfier in [each] if world.is_inside(each) else _instances_of(each, uses):
                 self._satisfy(claim, satisfier)

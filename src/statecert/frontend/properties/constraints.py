@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.frontend.behaviour.reader import Behaviour
-from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, text_of
+from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, results_of, text_of
 from statecert.frontend.expressions.quantities import Typed, in_base_units
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.annotations import links_of
@@ -167,7 +167,12 @@ class Constraints:
         return None
 
     def requirement(
-        self, requirement: Instance, name: str | None, ids: tuple[str, ...], assumed: tuple[Instance, ...]
+        self,
+        requirement: Instance,
+        name: str | None,
+        ids: tuple[str, ...],
+        assumed: tuple[Instance, ...],
+        is_checked: bool = False,
     ) -> None:
         """Each `require constraint` of a requirement whose subject is bound, and of those nested in it."""
         feature = requirement.feature
@@ -180,11 +185,15 @@ class Constraints:
         ]
         demanded = [e for e in usages if e.kind in CONDITIONS and e.modifiers & _DEMANDS and e.feature not in nested]
         # Words alone leave a requirement unverified. Beside formal constraints they keep it from passing.
-        is_checked, owner = any(map(states_something, demanded)), ids[-1] if ids else requirement.label
+        is_checked |= any(map(states_something, demanded))
+        owner = ids[-1] if ids else requirement.label
+        if feature.kind in CONDITIONS and results_of(feature):  # as when its type is a constraint
+            is_checked, read = True, partial(self._under, assumed, requirement)
+            self._add(name or owner, name or owner, requirement, read, ids, assumed)
         self.has_requirements |= is_checked
         for each in usages:
             if each.feature in nested or Modifier.FRAME in each.modifiers:
-                self.requirement(each, name, ids, assumed)
+                self.requirement(each, name, ids, assumed, is_checked and each.feature not in nested)
             elif each in demanded and is_checked:
                 self._ledger.take(each, Use.CONSTRAINT)
                 qualified = name or (f"{owner}.{each.name}" if each.name else owner)

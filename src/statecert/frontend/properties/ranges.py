@@ -12,12 +12,13 @@ from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.values import given_to
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.properties.constraints import Constraints, never_assigned, states_something
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
 from statecert.model.build import all_of
-from statecert.model.expr import Expr, variables_of
+from statecert.model.expr import FALSE, Expr, Op, node, variables_of
 from statecert.model.system import Attribute, Role
 
 
@@ -66,7 +67,12 @@ class Ranges:
         if is_claimed and not is_range:
             if not _is_only_at_start(constraint):
                 self._constraints.assertion(constraint, partial(self._on_value, constraint, owner))
+            elif any(map(given_to, self._own_leaves(owner))):  # the system supplies that first value
+                self._constraints.assertion(constraint, partial(self._at_start, constraint))
             self._assume_at_start(constraint, owner)
+
+    def _at_start(self, constraint: Instance) -> Expr:
+        return node(Op.UNTIL, FALSE, self._constraints.condition(constraint))
 
     def _own_leaves(self, owner: Instance) -> Iterator[Instance]:
         for way in [()] if self._world.types.scalar(owner.feature) else self._world.types.leaves(owner.feature):

@@ -63,7 +63,7 @@ class Properties:
         for case in cases:
             with ledger.reading():
                 self.claims.read_case(case)
-        self.bounded_names = read_bounded_names(survey, expressions)
+        self.bounded_names = read_bounded_names(reach, expressions, catalogue)
         self._ranges.finish()
         for name, text, span, flag, reason in behaviour.checks.found.values():
             found = undecidable(name, text, span, "")

@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
-from statecert.frontend.expressions.bounds import is_within, limits, limits_text
+from statecert.base.diagnostics import Code, InputError
+from statecert.frontend.expressions.bounds import interval_of, is_within, limits, limits_text
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.survey import Survey
+from statecert.frontend.instance.anatomy import is_composite
+from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance
-from statecert.frontend.properties.catalogue import undecidable
+from statecert.frontend.instance.values import given_to
+from statecert.frontend.properties.catalogue import Catalogue, undecidable
 from statecert.frontend.properties.formulas import always
+from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
 from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.model.chart import Assign, Havoc, Statement
@@ -18,18 +23,41 @@ from statecert.model.system import Logic, Property, Role
 _REMARK = "its type demands this, and nothing assumes it"
 
 
-def read_bounded_names(survey: Survey, expressions: Expressions) -> list[tuple[Instance, Expr]]:
-    """The values that only stand for others, and whose types say more of them."""
+def read_bounded_names(reach: Reach, expressions: Expressions, catalogue: Catalogue) -> list[tuple[Instance, Expr]]:
+    """Reads the bounded values that the system supplies, though nothing else may. Returns the names for others."""
     world, found = expressions.world, []
-    for holder in survey.holders:
-        for feature in holder.feature.usages:
-            kind = world.types.scalar(feature) if feature.kind in DATA and feature.valued else None
-            if kind and (kind.low, kind.high) != (None, None) and not world.is_itself(name := holder.of(feature)):
-                with world.ledger.reading():
-                    found += [
-                        (name, expressions.of_instance(each, name.span, kind.sort).expr) for each in world.denoted(name)
-                    ]
+    for value, kind in (each for holder in reach.survey.holders for each in _bounded_in(holder)):
+        try:
+            if not world.is_itself(value):
+                found += [(value, expressions.of_instance(e, value.span, kind.sort).expr) for e in world.denoted(value)]
+            elif reach.roles.is_shared(value) or _may_leave(value, kind):
+                expressions.of_instance(value, value.span, kind.sort)
+        except InputError as failure:
+            if failure.diagnostics[0].code is Code.E_LIMIT:
+                raise
+            name = value.path.removeprefix(f"{world.root.path}.")
+            reason = failure.diagnostics[0].message
+            catalogue.add(undecidable(f"{name}.type", limits_text(name, kind), value.span, reason), f"{name}.type")
     return found
+
+
+def _bounded_in(holder: Instance) -> Iterator[tuple[Instance, DataType]]:
+    """Its values, and the fields of its structures. Ports and items are holders of their own."""
+    types = holder.world.types
+    for feature in holder.feature.usages:
+        is_held_here = feature.kind in DATA and feature.is_single and not is_composite(feature)
+        for way in ([()] if types.scalar(feature) else types.leaves(feature)) if is_held_here else ():
+            kind = types.scalar(way[-1] if way else feature)
+            if kind and (kind.low, kind.high) != (None, None):
+                yield reduce(Instance.of, way, holder.of(feature)), kind
+
+
+def _may_leave(value: Instance, kind: DataType) -> bool:
+    """Whether the text gives it anything but a number within its bounds."""
+    given, (low, high) = given_to(value), interval_of(kind)
+    if given and isinstance(given.term, terms.Literal) and isinstance(given.term.value, int):
+        return not low <= given.term.value <= high
+    return given is not None
 
 
 def bounds_to_prove(

@@ -43,7 +43,12 @@ def _acted_on(declaration: Declaration) -> Iterable[Term | None]:
         None if is_copy else declaration.value,
         ancestry.references,
         *(ancestry.redefines if declaration.value else ()),
+        *(ancestry.subsets if declaration.kind is Kind.ATTRIBUTE and not declaration.is_definition else ()),
     ]
+
+
+def _is_a_name(usage: Declaration) -> bool:
+    return bool(usage.direction) or not usage.modifiers.isdisjoint((Modifier.REF, Modifier.SUBJECT, Modifier.ACTOR))
 
 
 class Mentions:
@@ -55,6 +60,7 @@ class Mentions:
         self._acted_on: set[Declaration] = set()
         self._position: dict[Declaration, int] = {}
         self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
+        self.instantiated: set[Declaration] = set()  # what a part, a state or a definition takes its members from
         for declaration in (each for file in files for each in file.descendants() if each.kind is not Kind.PACKAGE):
             self._add(declaration, declaration.outermost)
 
@@ -78,7 +84,13 @@ class Mentions:
                 is_general = is_claim or (not start.is_definition and start.outermost.kind in _WITH_INSTANCES)
                 if is_general or (name is not terms.base_of(name) and start.kind in _WITH_INSTANCES):
                     self._reaching_in[start.outermost].append(top)
+        if not _is_a_name(declaration):
+            self.instantiated.update(filter(None, map(declared, ancestry.generals)))
         for name in terms.names_in(*_acted_on(declaration)):
+            start = declared(terms.base_of(name))
+            if start and _is_a_name(start) and declaration.kind in STEPS:  # it may be any part of its type
+                for other in (*declarations_in(name), *filter(None, map(declared, start.ancestry.types))):
+                    self._reaching_in[other.outermost] += [top] if other.outermost is not top else []
             self._acted_on.update(each.outermost for each in declarations_in(name) if each.outermost is not top)
 
     def around(self, root: Declaration, covered: Collection[Declaration]) -> list[Declaration]:

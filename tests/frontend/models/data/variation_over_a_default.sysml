@@ -1,0 +1,13 @@
+// The variants replace the inherited default.
+part def D {
+    attribute x : Integer default 1;
+    exhibit state m {
+        entry; then A;
+        state A; accept Go if x == 9 then Bad; accept Tick then A;
+        state Bad; accept Back then A;
+        //@fsm:ltl G !Bad // expect: violated
+    }
+}
+part p : D {
+    variation attribute :>> x { variant attribute lo = 1; variant attribute hi = 9; }
+}

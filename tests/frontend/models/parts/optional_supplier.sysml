@@ -1,0 +1,15 @@
+// Without `s`, `x` is an input.
+part def S { out attribute v : Integer = 0; }
+part p {
+    part s : S[0..1];
+    part c {
+        in attribute x : Integer;
+        exhibit state m {
+            entry; then A;
+            state A; accept Go if x == 1 then Bad; accept Tick then A;
+            state Bad; accept Back then A;
+            //@fsm:ltl G !Bad // expect: proved, violated
+        }
+    }
+    bind c.x = s.v;
+}
