@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Source, Span
@@ -19,6 +20,9 @@ from statecert.frontend.system import Options, Reading, read_system
 from statecert.frontend.workspace.reading import Place, read_workspace
 from statecert.model.system import Link, Logic, Project, Requirement, System
 from statecert.syntax.parser import collector_paused
+
+if TYPE_CHECKING:
+    from statecert.frontend.semantic.damage import Damage
 
 MAX_CONFIGURATIONS = 64
 
@@ -56,6 +60,8 @@ class _Loader:
         self._sources: Sequence[Source] = ()
         self._requirements: Requirements | None = None
         self._unchecked: dict[str, list[str]] = defaultdict(list)  # for each requirement, where else it is claimed
+        self._damage: Damage | None = None
+        self._parsing: set[Diagnostic] = set()
         self._systems: list[System] = []
         self._system_names: list[str] = []
 
@@ -64,6 +70,11 @@ class _Loader:
         self._sources = workspace.sources
         self.problems.add(*workspace.diagnostics)
         model = SemanticModel(workspace, self.problems)
+        self._parsing = set(workspace.diagnostics)
+        if model.skipped:
+            from statecert.frontend.semantic.damage import Damage
+
+            self._damage = Damage(model)
         self._requirements = requirements = Requirements(model, self.problems)
         directives = [directive for directive, _ in model.directives()]
         for directive in (each for each in directives if each.word == "req"):
@@ -88,6 +99,11 @@ class _Loader:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
         for root in dict.fromkeys((*picked, *(every if requirements.all() else ()))):
+            feature, damage = root.instance.feature, self._damage
+            if damage and damage.touches(
+                names.get(root, root.instance.label), feature.own, self._anatomy.covered(feature)
+            ):
+                continue
             found = self._configurations(
                 model, root, names[root] if len(picked) > 1 and names[root] != root.instance.label else None
             )
@@ -152,7 +168,7 @@ class _Loader:
             if read and all(span in each.unfitting for each in read):
                 self.problems.refuse(read[0].unfitting[span])
         for name in self._options.initial:
-            if not any(name in each.used_initial_names for each in readings):
+            if not self._damage and not any(name in each.used_initial_names for each in readings):
                 message = f"--initial {name} names no substate of a state that lacks an initial one"
                 self.problems.add(Diagnostic(Code.E_UNKNOWN_NAME, message))
 
@@ -178,11 +194,12 @@ class _Loader:
             return (order.get(span.source.name, len(order)), span.line, span.start) if span else (-1, 0, 0)
 
         requirements: Sequence[Requirement] = self._requirements.all() if self._requirements else ()
+        found = self.problems.found
         return Project(
             tuple(self._sources),
             tuple(self._systems),
             tuple(replace(each, also_in=tuple(self._unchecked.get(each.id, ()))) for each in requirements),
-            tuple(sorted(self.problems.found, key=place)),
+            tuple(sorted(self._damage.sifted(found, self._parsing) if self._damage else found, key=place)),
             tuple(self._system_names),
         )
 

@@ -4,14 +4,14 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from statecert.base.diagnostics import InputError
+from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.base.source import Source
 from statecert.syntax.automaton import build
 from statecert.syntax.elements import ElementBuilder
-from statecert.syntax.lexer import tokenize
+from statecert.syntax.lexer import Token, tokenize
 from statecert.syntax.lookahead import annotate
 from statecert.syntax.tables import load_tables
-from statecert.syntax.tree import SourceTree
+from statecert.syntax.tree import Element, SourceTree
 
 GRAMMAR = "sysml.lark"
 MAX_ERRORS = 20
@@ -32,19 +32,22 @@ def collector_paused() -> Iterator[None]:
 @collector_paused()
 def parse(source: Source) -> SourceTree:
     """Raises InputError with the first MAX_ERRORS errors, in the order of the text."""
+    tokens, directives = tokenize(source, load_tables(GRAMMAR).terminals)
+    elements, diagnostics = attempt(source, tokens, MAX_ERRORS)
+    if diagnostics:
+        raise InputError(*diagnostics[:MAX_ERRORS])
+    return SourceTree(source, elements, tuple(directives))
+
+
+def attempt(source: Source, tokens: list[Token], limit: int) -> tuple[tuple[Element, ...], list[Diagnostic]]:
+    """The elements count only if there are no errors. The search for more of those stops at the limit."""
     tables = load_tables(GRAMMAR)
-    tokens, directives = tokenize(source, tables.terminals)
     tokens = annotate(source, tokens, tables.terminals)
     builder = ElementBuilder()
     start = build(tables, source, tokens, builder.builders())
     if start is None:
         from statecert.syntax.recovery import syntax_errors
 
-        diagnostics = builder.diagnostics + syntax_errors(tables, source, tokens, MAX_ERRORS)
-    else:
-        elements = builder.top_level(start)
-        if not builder.diagnostics:
-            return SourceTree(source, elements, tuple(directives))
-        diagnostics = builder.diagnostics
-    diagnostics.sort(key=lambda diagnostic: diagnostic.span.start if diagnostic.span else 0)
-    raise InputError(*diagnostics[:MAX_ERRORS])
+        builder.diagnostics += syntax_errors(tables, source, tokens, limit)
+    elements = () if start is None else builder.top_level(start)
+    return elements, sorted(builder.diagnostics, key=lambda each: each.span.start if each.span else 0)

@@ -11,6 +11,7 @@ from statecert.syntax.lexer import INVALID, MARK, Token
 from statecert.syntax.lookahead import annotate, words
 from statecert.syntax.tables import END, Tables
 
+MISSING_SEMICOLON = "missing ';'"
 _BOUNDARIES = words("; { }") | {END}
 _CLAUSE_WORDS = words("accept if do then first else after")
 _LIKELIEST_FIRST = (")", "]", "then", "to", ";", "{", "first", "accept", "if", "do", "=", ":=", ":", "?", "else", ",")
@@ -76,7 +77,7 @@ class _Recovery:
             end = self._tokens[self._before(position)].end
             self._restart(position)
             return Diagnostic(
-                Code.E_SYNTAX, "missing ';'", Span(self._source, end - 1, end)
+                Code.E_SYNTAX, MISSING_SEMICOLON, Span(self._source, end - 1, end)
             ), self._after_missing_semicolon(position)
         diagnostic = diagnostic or self._unexpected(position)
         return diagnostic, self._skip_statement(position)

@@ -306,11 +306,21 @@ class Placement(NamedTuple):
     target: Element | Directive | None  # what it stands before; none if it speaks of the whole body
 
 
+class Skipped(NamedTuple):
+    """An error node: text that did not parse, and is in no element. Each field errs on the side of too much."""
+
+    span: Span
+    chains: tuple[tuple[str, ...], ...]  # the qualified names of what it could act on
+    declares: frozenset[str]
+    imports: bool = False
+
+
 class SourceTree(NamedTuple):
     source: Source
     elements: tuple[Element, ...]
     directives: tuple[Span, ...]  # comments that start like one: from the `@` to the end of the line, or from a `/*`
     placements: tuple[Placement, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
 
 
 def elements_in(root: Element) -> list[Element]:

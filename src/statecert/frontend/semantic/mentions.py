@@ -93,14 +93,19 @@ class Mentions:
                     self._reaching_in[other.outermost] += [top] if other.outermost is not top else []
             self._acted_on.update(each.outermost for each in declarations_in(name) if each.outermost is not top)
 
-    def around(self, root: Declaration, covered: Collection[Declaration]) -> list[Declaration]:
-        """The members of packages, in the order of the text, that could write, bind, send to or constrain a system."""
-        top = root.outermost
-        used, seen = [top], {top}
+    def named_from(self, tops: list[Declaration]) -> list[Declaration]:
+        """Those members of packages, and all that they name, directly or not."""
+        used, seen = [*tops], set(tops)
         for each in used:
             fresh = [other for other in self._named[each] if other not in seen]
             seen.update(fresh)
             used += fresh
+        return used
+
+    def around(self, root: Declaration, covered: Collection[Declaration]) -> list[Declaration]:
+        """The members of packages, in the order of the text, that could write, bind, send to or constrain a system."""
+        top = root.outermost
+        used = self.named_from([top])
         shared = [each for each in used if not each.is_definition and (each is top or each in self._acted_on)]
         found = [*shared, *(other for each in covered for other in self._reaching_in.get(each, ()))]
         found += (each for key in shortenings(top.label) for each in self._lost.get(key, ()) if not top.is_definition)

@@ -36,6 +36,8 @@ class SemanticModel:
         self.mistakes = Mistakes(self.binder.scopes)
         self.inputs = [self._add(each, problems) for each in workspace.inputs]
         self.files = [*self.inputs, *(self._add(each, problems) for each in workspace.imported)]
+        parsed = zip(self.files, (*workspace.inputs, *workspace.imported), strict=True)
+        self.skipped = {file: each.skipped for file, each in parsed if each.skipped}
         self.written = [each for file in self.inputs for each in file.descendants()]  # in the order of the text
         self._imported = [each for file in self.files[len(self.inputs) :] for each in file.descendants()]
         self.about: dict[Declaration, list[Declaration]] = defaultdict(list)  # our metadata, by what it is about

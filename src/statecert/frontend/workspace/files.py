@@ -7,9 +7,11 @@ from pathlib import Path
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Source
+from statecert.frontend.workspace.archives import archived_sources
 from statecert.frontend.workspace.notations import BY_ENDING, EXPORT_MARK
 
 MAX_FILE_BYTES = 20_000_000
+INSTALLED = "sysand_env"  # the folder in which early versions of sysand put dependencies
 _OTHER_FORMATS = {
     ".scxml": "SCXML",
     ".xml": "XML",
@@ -47,6 +49,10 @@ def _is_model(path: Path, is_beside_sysml: bool) -> bool:
     from statecert.syntax.diagrams.documents import has_state_diagram
 
     return has_state_diagram(source, notation, needs_directive)
+
+
+def sources_in(path: Path, is_sysml: bool = False) -> list[Source]:
+    return archived_sources(path) if path.suffix.lower() == ".kpar" else [read_source(path, is_sysml)]
 
 
 def distinct(paths: Iterable[Path]) -> Iterator[Path]:

@@ -1,10 +1,12 @@
 """Which notation a file is in. The readers of diagrams are imported only when there is one."""
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
 
+from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.base.source import Source
-from statecert.syntax.parser import parse
+from statecert.syntax.parser import MAX_ERRORS, parse
 from statecert.syntax.tree import SourceTree
 
 FORMATS = ("auto", "sysml2", "mermaid", "plantuml")
@@ -36,9 +38,16 @@ def notation_of(source: Source, format: str = "auto") -> str:
     return next((notation for notation, sign in _SIGNS.items() if re.search(sign, source.text)), "sysml2")
 
 
-def parse_as(source: Source, notation: str) -> SourceTree:
-    if notation == "sysml2":
-        return parse(source)
-    from statecert.syntax.diagrams.documents import parse_diagrams
+def parse_as(source: Source, notation: str) -> tuple[SourceTree, Sequence[Diagnostic]]:
+    """All that parses, and what is wrong with the rest."""
+    if notation != "sysml2":
+        from statecert.syntax.diagrams.documents import parse_diagrams
 
-    return parse_diagrams(source, notation)
+        return parse_diagrams(source, notation)
+    try:
+        return parse(source), ()
+    except InputError as failure:
+        from statecert.syntax.skipping import without_errors
+
+        parsed, late = without_errors(source)
+        return parsed, (*failure.diagnostics, *late)[:MAX_ERRORS]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from statecert.base.diagnostics import Diagnostic
+from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.base.records import entity
 from statecert.base.source import Source
 from statecert.frontend.problems import Problems
@@ -29,20 +29,47 @@ def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike
         raise ValueError(f"format must be one of {', '.join(FORMATS)}")
     problems, inputs, imported = Problems(), list[SourceTree](), list[SourceTree]()
     sources = [each for each in places if isinstance(each, Source)]
-    paths = [path for each in places if not isinstance(each, Source) for path in files.model_files(Path(each), format)]
+    given = [Path(each) for each in places if not isinstance(each, Source)]
+    paths = [path for each in given for path in files.model_files(each, format) if not _is_installed(path, each)]
     for path in files.distinct(paths):
-        with problems.collecting():
-            sources.append(files.read_source(path, format != "auto"))
+        try:
+            sources += files.sources_in(path, format != "auto")
+        except InputError as failure:
+            problems.refuse(failure)
+            imported += _glimpse(path)
     for source in sources:
-        with problems.collecting():
-            inputs.append(parse_as(source, notation_of(source, format)))
+        inputs += _parsed(source, notation_of(source, format), problems)
     with problems.collecting():
-        imports = Imports(paths, list(map(Path, import_dirs)))
+        imports = Imports(given, paths, list(map(Path, import_dirs)))
         for parsed in inputs:
             imports.note(parsed)
         while needed := imports.next_source():
             sources.append(needed)
-            with problems.collecting():
-                imported.append(parse_as(needed, "sysml2"))
-                imports.note(imported[-1])
+            for parsed in _parsed(needed, "sysml2", problems):
+                imported.append(parsed)
+                imports.note(parsed)
     return Workspace(tuple(sources), tuple(inputs), tuple(imported), tuple(problems.found))
+
+
+def _is_installed(path: Path, given: Path) -> bool:
+    return files.INSTALLED in path.relative_to(given).parts
+
+
+def _parsed(source: Source, notation: str, problems: Problems) -> list[SourceTree]:
+    with problems.collecting():
+        parsed, diagnostics = parse_as(source, notation)
+        problems.add(*diagnostics)
+        return [parsed]
+    return []
+
+
+def _glimpse(path: Path) -> list[SourceTree]:
+    """A model in another encoding is not read, but the names in it tell what it could touch."""
+    from statecert.syntax.skipping import nothing_of
+
+    try:
+        with path.open(encoding="utf-8", errors="ignore") as file:
+            text = file.read(files.MAX_FILE_BYTES) if path.suffix.lower() == ".sysml" else ""
+    except OSError:
+        return []
+    return [nothing_of(Source(str(path), text.replace("\0", "")))]

@@ -37,6 +37,7 @@ class Assembly:
         self._waiting: list[tuple[Directive, Block]] = []  # directives that speak of what follows them
         self._branches: dict[str, list[Element]] = defaultdict(list)  # of each choice
         self.placements: list[Placement] = []
+        self.warnings: list[Diagnostic] = []
         problems: list[Diagnostic] = []
         for statement in drawing.statements:
             try:

@@ -4,61 +4,75 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.base.source import Source, Span
 from statecert.syntax.diagrams import mermaid, plantuml
 from statecert.syntax.diagrams.assembly import Assembly
-from statecert.syntax.diagrams.drawing import Drawing, refuse_directive
+from statecert.syntax.diagrams.drawing import refuse_directive
 from statecert.syntax.directives import trimmed
 from statecert.syntax.parser import MAX_ERRORS
-from statecert.syntax.tree import SourceTree
+from statecert.syntax.tree import Skipped, SourceTree
 
 _FENCES = {"mermaid": "mermaid", "mmd": "mermaid", "plantuml": "plantuml", "puml": "plantuml", "uml": "plantuml"}
 _READERS = {"mermaid": mermaid, "plantuml": plantuml}
 _DIRECTIVE = re.compile(r"@\s*fsm\s*:")
+_REACHING_OUT = re.compile(r"@fsm:declare.*|\b(?:to|via)\s+\w+|\w+(?:\.|::)\w")  # how it could name a part
 _START = re.compile(r"\s*(?:<\w[^>]*>\s*)*(?:stateDiagram(?:-v2)?|\[\*\]\s*-+>.*)\s*")
 
 
-def parse_diagrams(source: Source, notation: str) -> SourceTree:
-    """`notation` is `mermaid`, `plantuml` or `markdown`. Each diagram is a state definition."""
-    drawings = list(_drawings(source, notation))
-    if not any(each.boxes for each in drawings):
+def parse_diagrams(source: Source, notation: str) -> tuple[SourceTree, list[Diagnostic]]:
+    """`notation` is `mermaid`, `plantuml` or `markdown`. Each diagram is a state definition, or else is skipped."""
+    found: list[Diagnostic] = []
+    texts, stem = list(_state_diagrams(source, notation, found)), PurePath(source.name).stem.strip("<>")
+    charts, skipped = list[Assembly](), list[Skipped]()
+    for number, (kind, lines) in enumerate(texts, 1):
+        name = stem if len(texts) == 1 else f"{stem}_{number}"
+        try:
+            drawing = mermaid.read_mermaid(lines) if kind == "mermaid" else plantuml.read_plantuml(lines)
+            charts += [Assembly(drawing, name)] if drawing.boxes or len(texts) > 1 else []
+        except InputError as failure:
+            found += failure.diagnostics[:MAX_ERRORS]
+            span = Span(source, lines[0].start, lines[-1].end)
+            names = (name for each in _REACHING_OUT.findall(span.text) for name in re.findall(r"\w+", each))
+            skipped.append(Skipped(span, tuple((each,) for each in names), frozenset({name})))
+    if not charts and not found:
         raise error(Code.E_NO_MACHINE, f"there is no state diagram in {source.name}")
-    stem = PurePath(source.name).stem.strip("<>")
-    names = [stem if len(drawings) == 1 else f"{stem}_{number + 1}" for number in range(len(drawings))]
-    try:
-        charts = [Assembly(drawing, name) for drawing, name in zip(drawings, names, strict=True)]
-    except InputError as failure:
-        raise InputError(*failure.diagnostics[:MAX_ERRORS]) from None
     placements = tuple(each for chart in charts for each in chart.placements)
-    return SourceTree(source, tuple(chart.root for chart in charts), (), placements)
+    found += (each for chart in charts for each in chart.warnings)
+    return SourceTree(source, tuple(chart.root for chart in charts), (), placements, tuple(skipped)), found
 
 
 def has_state_diagram(source: Source, notation: str, with_directive: bool) -> bool:
-    try:
-        texts = list(_texts(source, notation))
-    except InputError:  # reading it again reports why
+    texts = list(_texts(source, notation))
+    if any(kind == "unfenced" for kind, _ in texts):  # reading it reports that
         return _DIRECTIVE.search(source.text) is not None
     if any(_DIRECTIVE.search(line.text) for _, lines in texts for line in lines):
         return True
     return not with_directive and any(_READERS[kind].is_state_diagram(lines) for kind, lines in texts)
 
 
-def _drawings(source: Source, notation: str) -> Iterator[Drawing]:
-    for kind, text in _texts(source, notation):
-        parts = [text] if kind == "mermaid" else list(plantuml.diagrams_in(text))
-        for lines in parts:
-            is_alone = notation != "markdown" and len(parts) == 1
-            if is_alone and kind == "plantuml" and lines[1:] and not plantuml.is_state_diagram(lines):
-                hint = "a state diagram has an arrow from [*], or a line that starts with 'state'"
-                raise error(Code.E_NO_MACHINE, "this PlantUML diagram is not a state diagram", lines[0], hint)
-            if is_alone or _READERS[kind].is_state_diagram(lines):
-                yield mermaid.read_mermaid(lines) if kind == "mermaid" else plantuml.read_plantuml(lines)
-                continue
-            for line in lines:
-                refuse_directive(line, "as a comment in a state diagram")
+def _state_diagrams(source: Source, notation: str, errors: list[Diagnostic]) -> Iterator[tuple[str, list[Span]]]:
+    """A block that has errors adds them. A directive outside all blocks could belong to any, so that is raised."""
     if notation == "markdown" and (stray := re.search(r"<!--\s*@\s*fsm\b.*", source.text)):
         refuse_directive(Span(source, *stray.span()), "as a comment in a state diagram")
+    for kind, text in _texts(source, notation):
+        try:
+            if kind == "unfenced":
+                hint = "put it in a block that starts ```mermaid or ```plantuml"
+                raise error(Code.E_UNSUPPORTED, "a diagram outside a fenced block is not read", text[0], hint)
+            parts = [text] if kind == "mermaid" else list(plantuml.diagrams_in(text))
+            for lines in parts:
+                is_alone = notation != "markdown" and len(parts) == 1
+                if is_alone and kind == "plantuml" and lines[1:] and not plantuml.is_state_diagram(lines):
+                    hint = "a state diagram has an arrow from [*], or a line that starts with 'state'"
+                    raise error(Code.E_NO_MACHINE, "this PlantUML diagram is not a state diagram", lines[0], hint)
+                if is_alone or _READERS[kind].is_state_diagram(lines):
+                    yield kind, lines
+                    continue
+                for line in lines:
+                    refuse_directive(line, "as a comment in a state diagram")
+        except InputError as failure:
+            errors += failure.diagnostics
 
 
 def _texts(source: Source, notation: str) -> Iterator[tuple[str, list[Span]]]:
@@ -78,10 +92,7 @@ def _fenced(source: Source, lines: list[Span]) -> Iterator[tuple[str, list[Span]
     for token in MarkdownIt("commonmark").disable(["inline", "code", "html_block"]).parse(text):
         language = re.match(r"[{.\s]*(\w*)", token.info.lower())
         if token.type == "inline" and token.map:
-            for line in lines[slice(*token.map)]:
-                if _START.fullmatch(line.text):
-                    hint = "put it in a block that starts ```mermaid or ```plantuml"
-                    raise error(Code.E_UNSUPPORTED, "a diagram outside a fenced block is not read", trimmed(line), hint)
+            yield "unfenced", [line for line in lines[slice(*token.map)] if _START.fullmatch(line.text)]
         elif token.type == "fence" and token.map and language and language[1] in _FENCES:
             # In a list or a quotation, the content is what follows the indentation or the `>`.
             texts = token.content.removesuffix("\n").split("\n") if token.content else []
