@@ -108,6 +108,7 @@ class StateGraph:
         possible = list(outcomes.values())
         can_move = {step.stimulus.machines[0] for step in possible if step.stimulus.cause.is_internal}
         enabled = [each for each in self._unscheduled if self.simulator.may_be_enabled(each, at, inputs)]
+        can_fire = {step.stimulus.transition for step in possible}
         for step in possible:
             facts = step.facts
             owing = [
@@ -116,6 +117,13 @@ class StateGraph:
                 *(
                     each in enabled and each not in step.fired and (Fact.EXITED, each.source.path) not in facts
                     for each in self._unscheduled
+                ),
+                *(
+                    not can_fire.isdisjoint(steps)
+                    and step.stimulus.transition not in steps
+                    and (Fact.EXITED, region.path) not in facts
+                    for machine in self.system.machines
+                    for region, steps in machine.threads.items()
                 ),
                 *(not self.holds(each.formula, number, valuation, facts) for each in self.system.fairness),
             ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
-from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.model.system import Project, System
 
 
@@ -34,10 +34,20 @@ _MODULES = {
     "graph": "charts.graph",
 }
 FORMATS = tuple(_MODULES)
+_WITHOUT_ACTIVITIES = ("python", "mermaid", "plantuml", "sysml2")
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
 
 
+def _check_can_carry(format: str, system: System) -> None:
+    hint = "the checkers' formats, json, svg and dot can"
+    for action in (each for each in system.state.values() if each.is_action and format in _WITHOUT_ACTIVITIES):
+        raise error(Code.E_UNSUPPORTED, f"the {format} export cannot carry an activity", action.span, hint)
+    if format == "python" and any(each.is_frame for each in system.rendezvous):
+        raise error(Code.E_UNSUPPORTED, "the python export cannot carry a frame", system.span, hint)
+
+
 def export(format: str, request: Request) -> Export:
+    _check_can_carry(format, request.system)
     function: Callable[[Request], Export] = import_module(f"statecert.export.{_MODULES[format]}").export
     made = function(request)
     messages = (

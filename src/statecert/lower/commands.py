@@ -8,6 +8,7 @@ from statecert.base.diagnostics import Code, error
 from statecert.lower.choices import for_some_choice
 from statecert.lower.execution import Execution, Setting
 from statecert.lower.in_turn import fire_in_turn
+from statecert.lower.layout import Layout
 from statecert.lower.machines import LoweredMachine
 from statecert.lower.queues import Queue
 from statecert.lower.races import Run, in_any_order
@@ -29,11 +30,11 @@ from statecert.model.build import (
     sub,
     substitute,
 )
-from statecert.model.chart import Signal, Transition, Trigger
+from statecert.model.chart import Signal, Transition, Trigger, read_by
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const, delivery
 from statecert.model.system import Reading, Role, System
-from statecert.model.witness import Act, Cause, Stimulus, Turn
+from statecert.model.witness import Act, Cause, Stimulus, Turn, stimulus_for
 
 Payload = Mapping[Expr, Expr]
 
@@ -53,10 +54,17 @@ class _Lowering:
         self._system, self._timers_wait = system, system.reading is Reading.TIMERS_WAIT
         self._choices: dict[Expr, Variable] = {}
         queues = {machine.path: Queue(system, machine, "queue", system.queued[machine]) for machine in system.machines}
-        self._machines = {machine: LoweredMachine(system, machine, queues[machine.path]) for machine in system.machines}
+        layouts = [Layout(system, machine) for machine in system.machines]
+        states = {atom(Fact.ACTIVE, each.path): one.active(each) for one in layouts for each in one.machine.states}
+        self._machines = {e.machine: LoweredMachine(system, e, queues[e.machine.path], states) for e in layouts}
+        read = [part for each in system.statements() for part in read_by(each)]
+        read += (each.guard for each in system.transition.values() if each.is_decision)
+        read += (each.initial for each in system.attributes if each.initial)
+        self._states_read = {each: states[each] for each in atoms_of(*read)}  # within a step, as it found them
         self._named = frozenset(atoms_of(*system.formulas))
         watched = {system.state[each.name] for each in self._named if each.value[0] is Fact.EXITED}
         watched |= {each.source for each in system.transition.values() if each.trigger is Trigger.UNSCHEDULED}
+        watched |= {region for machine in system.machines for region in machine.threads}
         needs_exit = {
             above
             for machine in system.machines
@@ -117,13 +125,13 @@ class _Lowering:
         for signal in machine.queue.signals:
             yield self._dequeue(machine, signal)
         for transition in chart.transitions:
-            if transition.trigger in (Trigger.TIMER, Trigger.UNSCHEDULED):
+            if transition.fires_alone:
                 yield self._alone(machine, transition)
         for signal in chart.external:
             yield self._external([machine], signal)
 
     def _begin(self, stimulus: Stimulus, payload: Payload | None = None) -> Store:
-        store = Store(self._choices, payload or {}, self._scratch)
+        store = Store(self._choices, {**self._states_read, **(payload or {})}, self._scratch)
         for machine in self._with_changes:
             machine.remember_changes(store, is_stepping=machine.layout.machine in stimulus.machines)
         if stimulus.signal:
@@ -193,7 +201,7 @@ class _Lowering:
     def _start(self) -> Command:
         system = self._system
         idle = {term: value for machine in self._machines.values() for term, value in machine.idle.items()}
-        store = Store(self._choices, idle, self._scratch)
+        store = Store(self._choices, idle | dict.fromkeys(self._states_read, FALSE), self._scratch)
         for each in system.initialised:
             store[each.term] = (
                 store.read(each.initial, each.span) if each.initial else store.any_value(each.term, None, None)
@@ -209,12 +217,14 @@ class _Lowering:
         return self._finish(store, Stimulus(Cause.START), allowed)
 
     def _select(
-        self, store: Store, machine: LoweredMachine, candidates: Sequence[Transition], payload: Payload
+        self,
+        store: Store,
+        machine: LoweredMachine,
+        candidates: Sequence[Transition],
+        payload: Payload,
+        seen: Mapping[Expr, Expr] | None = None,
     ) -> tuple[dict[Transition, Expr], Expr]:
-        enabled = {transition: machine.enabled(transition, payload) for transition in candidates}
-        for transition in candidates:
-            machine.check_guard(store, transition, payload)
-            machine.note_payload_guard(store, transition, payload)
+        enabled = {transition: machine.read_guard(store, transition, payload, seen or {}) for transition in candidates}
         outer_first = self._system.reading is Reading.OUTER_FIRST
         return select(store, machine.layout, enabled, outer_first), any_of(enabled.values())
 
@@ -236,7 +246,9 @@ class _Lowering:
         return moves
 
     def _deliver(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload) -> None:
-        moves = self._react(store, machine, machine.accepting(signal), payload)
+        self._keep(store, machine, signal, payload, self._react(store, machine, machine.accepting(signal), payload))
+
+    def _keep(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload, moves: Expr) -> None:
         keeps = machine.keeps(store, signal, moves)
         store.branch([(keeps, partial(machine.deferred.append, store, signal, payload))])
 
@@ -248,6 +260,11 @@ class _Lowering:
         offered = [*(machine.is_idle for machine in machines), *(substitute(limit, {}) for limit in event.ranges)]
         if len(machines) == 1:
             self._deliver(store, machines[0], signal, payload)
+        elif self._system.is_frame(stimulus.machines, signal):
+            for machine in machines:
+                fires, moves = self._select(store, machine, machine.accepting(signal), payload, store.values)
+                self._fire(store, machine, fires, moves)
+                self._keep(store, machine, signal, payload, moves)
         else:
             selected = [self._select(store, machine, machine.accepting(signal), payload) for machine in machines]
             parts = []
@@ -284,7 +301,7 @@ class _Lowering:
 
     def _alone(self, machine: LoweredMachine, transition: Transition) -> Command:
         layout, delay = machine.layout, transition.delay
-        stimulus = Stimulus(Cause.UNSCHEDULED if delay is None else Cause.TIMEOUT, (layout.machine,), None, transition)
+        stimulus = stimulus_for(transition, layout.machine)
         store = self._begin(stimulus)
         if delay is None:
             is_due = machine.may_be_enabled(transition)
@@ -295,7 +312,8 @@ class _Lowering:
             store[timer] = const(self._system.ticks(delay)) if transition.repeats else layout.idle[timer]
             store.note(Fact.TIMER_SPENT, transition.path, not_(machine.guard(transition, {})))
         self._react(store, machine, [transition], {})
-        return self._finish(store, stimulus, and_(machine.is_idle, is_due), is_pressing=delay is not None)
+        offered = is_due if transition.in_activity else and_(machine.is_idle, is_due)
+        return self._finish(store, stimulus, offered, is_pressing=transition.trigger is not Trigger.UNSCHEDULED)
 
     def _timers(self) -> list[Expr]:
         return list(
@@ -326,7 +344,11 @@ class _Lowering:
         for path, conditions in can_step.items():
             yield or_(not_(any_of(conditions)), atom(Fact.INTERNAL, path))
         yield or_(all_of(lt(timer, ZERO) for timer in self._timers()), atom(Fact.TIME_PASSES))
+        is_possible = {command.stimulus.transition: possible for command, possible in self._possible.items()}
         for chart, machine in self._machines.items():
+            for region, steps in chart.threads.items():
+                fired = (atom(Fact.FIRED, each.path) for each in steps)
+                yield or_(not_(any_of(map(is_possible.__getitem__, steps))), atom(Fact.EXITED, region.path), *fired)
             for transition in chart.transitions:
                 if transition.trigger is Trigger.UNSCHEDULED:
                     served = atom(Fact.EXITED, transition.source.path), atom(Fact.FIRED, transition.path)

@@ -111,7 +111,7 @@ class Layout:
 
     def complete(self, state: State) -> Expr:
         if state.shape is Shape.PARALLEL:
-            return all_of(map(self.complete, state.children))
+            return all_of(self.complete(each) for each in state.children if each.holds_up)
         done = [self.active(child) for child in state.children if child.shape is Shape.DONE]
         return any_of(done) if state.children else TRUE
 

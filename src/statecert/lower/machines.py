@@ -7,15 +7,16 @@ from statecert.lower.queues import Queue
 from statecert.lower.store import Store
 from statecert.lower.transition_system import Variable
 from statecert.model.build import and_, any_of, divides_by_zero, ite, lt, not_, or_, substitute
-from statecert.model.chart import Machine, Signal, Transition
+from statecert.model.chart import Signal, Transition
 from statecert.model.expr import FALSE, INT, TRUE, ZERO, Expr, Fact, Op, atom, atoms_of, node, var, variables_of
 from statecert.model.system import System
 
 
 class LoweredMachine:
-    def __init__(self, system: System, machine: Machine, queue: Queue) -> None:
-        self._system, self._machine = system, machine
-        self.layout = Layout(system, machine)
+    def __init__(self, system: System, layout: Layout, queue: Queue, states: Mapping[Expr, Expr]) -> None:
+        """`states` has the meaning of each state of the system that a guard or an action names."""
+        self._system, self._machine, self._states = system, layout.machine, states
+        self.layout, machine = layout, layout.machine
         self.queue = queue
         arriving = dict.fromkeys((*machine.external, *queue.signals))
         self.deferred = Queue(
@@ -37,8 +38,7 @@ class LoweredMachine:
         return [each for each in self._machine.transitions if self._system.accepts(each, signal)]
 
     def _in_terms(self, expression: Expr, payload: Mapping[Expr, Expr]) -> Expr:
-        states = {each: self.layout.active(self._system.state[each.name]) for each in atoms_of(expression)}
-        return substitute(expression, {**payload, **states})
+        return substitute(expression, {**payload, **{each: self._states[each] for each in atoms_of(expression)}})
 
     def is_asked(self, transition: Transition) -> Expr:
         complete = self.layout.complete(transition.source) if transition.awaits_completion else TRUE
@@ -54,19 +54,26 @@ class LoweredMachine:
         fault = divides_by_zero(node(Op.AND, transition.condition, transition.guard))
         return FALSE if fault is FALSE else and_(self.is_asked(transition), self._in_terms(fault, payload))
 
-    def check_guard(self, store: Store, transition: Transition, payload: Mapping[Expr, Expr]) -> None:
-        span = transition.guard_span or transition.span
-        store.fail(Fact.DIVISION_BY_ZERO, span.key, self.guard_fails(transition, payload))
+    def read_guard(
+        self, store: Store, transition: Transition, payload: Mapping[Expr, Expr], seen: Mapping[Expr, Expr]
+    ) -> Expr:
+        """When it is enabled. `seen` has what has changed by then."""
 
-    def note_payload_guard(self, store: Store, transition: Transition, payload: Mapping[Expr, Expr]) -> None:
-        """Whether a guard on a queued payload can hold is known only from the steps that read it."""
-        if (
-            transition.guard_span
-            and self.queue.signals
-            and any(term in payload for term in variables_of(transition.guard))
-        ):
+        def now(condition: Expr) -> Expr:
+            return substitute(condition, seen) if seen else condition
+
+        span, enabled = transition.guard_span or transition.span, now(self.enabled(transition, payload))
+        store.fail(Fact.DIVISION_BY_ZERO, span.key, now(self.guard_fails(transition, payload)))
+        # Whether a guard on a queued payload, or in a frame, can hold is known only from the steps that read it.
+        is_queued = self.queue.signals and any(term in payload for term in variables_of(transition.guard))
+        if transition.guard_span and (is_queued or self._is_framed(transition)):
             store.note(Fact.PASSED, transition.path, self.is_asked(transition))
-            store.note(Fact.BRANCH_OPEN, transition.path, self.enabled(transition, payload))
+            store.note(Fact.BRANCH_OPEN, transition.path, enabled)
+        return enabled
+
+    def _is_framed(self, transition: Transition) -> bool:
+        frames = (each for each in self._system.rendezvous if each.is_frame and self._machine in each.machines)
+        return any(self._system.accepts(transition, Signal(each.event)) for each in frames)
 
     def may_be_enabled(self, transition: Transition) -> Expr:
         """A guard that divides by zero counts as enabling, so that its step is tried and the fault is found."""
@@ -75,7 +82,8 @@ class LoweredMachine:
     def remember_changes(self, store: Store, is_stepping: bool) -> None:
         for transition, tried in self.layout.tried.items():
             active, span = self.layout.active(transition.source), transition.guard_span or transition.span
-            store.fail(Fact.DIVISION_BY_ZERO, span.key, and_(active, divides_by_zero(transition.condition)))
+            fault = self._in_terms(divides_by_zero(transition.condition), {})
+            store.fail(Fact.DIVISION_BY_ZERO, span.key, and_(active, fault))
             has_had_its_try = TRUE if is_stepping else not_(self.may_be_enabled(transition))
             store[tried] = and_(active, self._in_terms(transition.condition, {}), has_had_its_try)
 
@@ -97,7 +105,7 @@ class LoweredMachine:
         for state in self._machine.states:
             yield atom(Fact.ACTIVE, state.path), self.layout.active(state)
         for transition in self._machine.transitions:
-            if transition.guard_span and not transition.is_decision:
+            if transition.guard_span and not transition.is_decision and not self._is_framed(transition):
                 holds = and_(self.layout.active(transition.source), self.guard(transition, {}))
                 event = self._system.event[transition.signal.event] if transition.signal else None
                 if event is None or not set(event.fields) & set(variables_of(holds)):

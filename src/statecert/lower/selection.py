@@ -35,9 +35,11 @@ def pick_one(store: Store, enabled: Mapping[Transition, Expr], owner: str, near:
 def select(
     store: Store, layout: Layout, enabled: Mapping[Transition, Expr], outer_first: bool
 ) -> dict[Transition, Expr]:
-    machine = layout.machine
+    machine, own = layout.machine, {each: when for each, when in enabled.items() if not each.in_activity}
+    is_left = not_(any_of(own.values())) if len(own) < len(enabled) else FALSE
+    waiting = {each: and_(when, is_left) for each, when in enabled.items() if each.in_activity}
     by_source: dict[State, dict[Transition, Expr]] = defaultdict(dict)
-    for transition, condition in enabled.items():
+    for transition, condition in own.items():
         by_source[transition.source][transition] = condition
     stronger: dict[State, list[Expr]] = defaultdict(list)
     for source in by_source:
@@ -46,12 +48,12 @@ def select(
                 winner, loser = (above, source) if outer_first else (source, above)
                 stronger[loser] += by_source[winner].values()
     picks: dict[Transition, Expr] = {}
-    for source, own in by_source.items():
+    for source, leaving in by_source.items():
         unopposed = not_(any_of(stronger[source]))
-        counting = {transition: and_(condition, unopposed) for transition, condition in own.items()}
+        counting = {transition: and_(condition, unopposed) for transition, condition in leaving.items()}
         region = layout.region[source]
         picks |= pick_one(store, counting, region.name, region.term)
-    return _without_clashes(store, layout, picks)
+    return _without_clashes(store, layout, picks) | pick_one(store, waiting, f"{machine.path}#activity", None)
 
 
 def _without_clashes(store: Store, layout: Layout, picks: dict[Transition, Expr]) -> dict[Transition, Expr]:

@@ -173,6 +173,22 @@ class State:
     is_implicit: bool = False  # not written in the model: `done`, and the state that wraps a machine
     activities: tuple[str, ...] = ()  # the names of its opaque `do` actions
     does_once: bool = False  # `entry` ends with a `do` action that assigns or sends
+    is_action: bool = False  # it is, or lies in, the region of an activity; active while that action is due
+
+    @property
+    def is_leaf(self) -> bool:
+        """Innermost, but for its activities."""
+        return all(each.is_action and not self.is_action for each in self.children)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it is one of those that say where its machine is."""
+        return self.is_leaf and not (self.is_action and self.shape is Shape.DONE)
+
+    @property
+    def holds_up(self) -> bool:
+        """Of a region: whether its state waits for it to complete."""
+        return not (self.is_action and self.marked_final)
 
     @property
     def is_final(self) -> bool:
@@ -196,6 +212,7 @@ class Trigger(Enum):
     CHANGE = auto()  # urgent, and tried only once each time `condition` becomes true
     TIMER = auto()
     UNSCHEDULED = auto()
+    STEP = auto()  # of an activity: alone, and before time passes
     INITIAL = auto()  # from a state to one below it, on entry
     BRANCH = auto()  # out of a choice
 
@@ -226,6 +243,17 @@ class Transition:
     history: History | None = None
     is_named: bool = False  # else `name` is made from its ends
     is_guess: bool = False  # one of the initial transitions that stand in where the model has none
+    is_implied: bool = False  # it only passes control on in an activity, so it is no finding if it never fires
+    joins: str | None = None  # the name of the join in an activity that it completes
+
+    @property
+    def in_activity(self) -> bool:
+        """Then it does not wait for its machine to be idle, and gets only the events that the machine leaves."""
+        return self.source.is_action
+
+    @property
+    def fires_alone(self) -> bool:
+        return self.trigger in (Trigger.TIMER, Trigger.UNSCHEDULED, Trigger.STEP)
 
     @property
     def is_decision(self) -> bool:
@@ -295,7 +323,7 @@ class Machine:
                 pending = [transition.target]
                 while pending:
                     state = pending.pop()
-                    if state.shape is Shape.PLAIN and state.children:
+                    if state.shape is Shape.PLAIN and state.children and not state.is_action:
                         found.add(state)
                     if state.shape is Shape.PARALLEL or transition.history is History.DEEP:
                         pending += state.children
@@ -308,7 +336,20 @@ class Machine:
 
     @cached_property
     def has_regions(self) -> bool:
-        return any(state.shape is Shape.PARALLEL and len(state.children) > 1 for state in self.states)
+        parallel = (state for state in self.states if state.shape is Shape.PARALLEL)
+        return any(sum(not each.is_action for each in state.children) > 1 for state in parallel)
+
+    @cached_property
+    def has_activities(self) -> bool:
+        return any(each.is_action for each in self.states)
+
+    @cached_property
+    def threads(self) -> dict[State, list[Transition]]:
+        """The steps in each region of an activity. Each of these gets its turn."""
+        found: dict[State, list[Transition]] = {}
+        for step in (each for each in self.transitions if each.trigger is Trigger.STEP):
+            found.setdefault(self.region_of[step.source], []).append(step)
+        return found
 
     @cached_property
     def region_of(self) -> dict[State, State]:
@@ -346,7 +387,7 @@ class Machine:
 
     def can_fire_together(self, one: Transition, other: Transition) -> bool:
         """Whether they lie in different regions, and do not clash."""
-        if not self.orthogonal(one.source, other.source):
+        if one.in_activity or other.in_activity or not self.orthogonal(one.source, other.source):
             return False
         first, second = self.scope(one), self.scope(other)
         return not (self.contains(first, second) or self.contains(second, first))

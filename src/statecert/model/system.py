@@ -101,6 +101,7 @@ class Unread:
 class Rendezvous:
     event: str
     machines: tuple[Machine, ...]
+    is_frame: bool = False  # they take it in turn, each seeing what those before it did, and need not be ready for it
 
 
 @record
@@ -235,6 +236,11 @@ class System:
                 for path, port in statement.receivers:
                     found[self.machine[path]][Signal(statement.event, port)] = None
         return {machine: list(signals) for machine, signals in found.items()}
+
+    def is_frame(self, machines: tuple[Machine, ...], signal: Signal) -> bool:
+        return any(
+            each.is_frame and (each.event, each.machines) == (signal.event, machines) for each in self.rendezvous
+        )
 
     def delivered(self, atom: Expr) -> tuple[Machine, Event]:
         """What an atom that `delivery` made speaks of."""

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from statecert.base.records import record
-from statecert.model.chart import Machine, Signal, Transition
+from statecert.model.chart import Machine, Signal, Transition, Trigger
 from statecert.model.expr import Expr, Value
 
 
@@ -18,6 +18,7 @@ class Cause(Enum):
     RECALL = "recall"  # a deferred event is offered again
     TIMEOUT = "timeout"
     UNSCHEDULED = "unscheduled"
+    ACTIVITY = "activity"
     WAIT = "wait"
 
     @property
@@ -28,9 +29,15 @@ class Cause(Enum):
 @record
 class Stimulus:
     cause: Cause
-    machines: tuple[Machine, ...] = ()  # several only in a rendezvous
+    machines: tuple[Machine, ...] = ()  # several only in a rendezvous or a frame
     signal: Signal | None = None
-    transition: Transition | None = None  # of a timeout or an unscheduled step
+    transition: Transition | None = None  # one that fires alone
+
+
+def stimulus_for(transition: Transition, machine: Machine) -> Stimulus:
+    """Of a transition that fires alone."""
+    causes = {Trigger.TIMER: Cause.TIMEOUT, Trigger.UNSCHEDULED: Cause.UNSCHEDULED, Trigger.STEP: Cause.ACTIVITY}
+    return Stimulus(causes[transition.trigger], (machine,), transition=transition)
 
 
 class Act(Enum):

@@ -26,6 +26,11 @@ def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[
             "Do actions",
             "A do action that only assigns and sends runs once, after the entry action.",
         ),
+        (
+            any(each.has_activities for each in machines),
+            "Activities",
+            "Each step of an activity is taken alone, and takes time only if it waits or has no body.",
+        ),
         (guarded, "Guards read first", "Guards read the values from before the step."),
         (
             any(map(has_nested_rivals, machines)),

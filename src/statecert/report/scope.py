@@ -135,7 +135,8 @@ def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
         yield f"{machine.name} keeps up to {counted(machine.capacity, 'deferred event')}."
     for each in system.rendezvous:
         names = ", ".join(machine.name for machine in each.machines)
-        yield f"{system.event[each.event].name} reaches {names} in one step, and only when all can take it."
+        how = "in that order" if each.is_frame else "and only when all can take it"
+        yield f"{system.event[each.event].name} reaches {names} in one step, {how}."
     if system.durations and not system.untimed:
         yield f"Time passes in whole ticks of {duration_text(system.tick)}."
     for found in result.properties:

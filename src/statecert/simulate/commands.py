@@ -8,10 +8,10 @@ from fractions import Fraction
 from statecert.base.diagnostics import Code, InputError, did_you_mean, error
 from statecert.base.records import record
 from statecert.base.source import Span
-from statecert.model.chart import Event, Machine, State, Transition, Trigger
+from statecert.model.chart import Event, Machine, State, Transition
 from statecert.model.expr import Expr, Value
 from statecert.model.system import Role
-from statecert.model.witness import Cause, Stimulus, Turn
+from statecert.model.witness import Stimulus, Turn, stimulus_for
 from statecert.simulate.naming import Directory, Names
 from statecert.simulate.script import Line
 from statecert.simulate.values import are_met, number_in, some_values, value_in
@@ -147,12 +147,10 @@ class CommandReader:
         raise error(Code.E_UNKNOWN_NAME, f"{line.name} is neither an event of the system nor a command", help=hint)
 
     def _alone(self, transition: Transition, line: Line) -> Command:
-        if transition.trigger not in (Trigger.TIMER, Trigger.UNSCHEDULED):
+        if not transition.fires_alone:
             hint = "send its event, or let its machine take a step"
             raise error(Code.E_TYPE, f"{transition.name} is neither a timer nor unscheduled", help=hint)
-        cause = Cause.TIMEOUT if transition.trigger is Trigger.TIMER else Cause.UNSCHEDULED
-        stimulus = Stimulus(cause, (self._names.machine_of[transition],), transition=transition)
-        return Command(Verb.FIRE, line.span, stimulus=stimulus)
+        return Command(Verb.FIRE, line.span, stimulus=stimulus_for(transition, self._names.machine_of[transition]))
 
     def _set(self, values: Mapping[str, str], own: Directory[Expr] | None = None) -> dict[Expr, Value]:
         """Sets the inputs that are named, and returns the values of the others."""

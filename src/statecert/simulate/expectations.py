@@ -11,9 +11,8 @@ from statecert.simulate.values import text_of
 
 
 def leaves_of(names: Names, at: Configuration) -> list[State]:
-    return [
-        each for machine in names.system.machines for each in machine.states if each in at.active and not each.children
-    ]
+    states = (each for machine in names.system.machines for each in machine.states)
+    return [each for each in states if each in at.active and each.is_shown]
 
 
 def unmet(command: Command, names: Names, at: Configuration, recent: Sequence[Step]) -> Iterator[str]:

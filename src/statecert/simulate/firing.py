@@ -55,6 +55,7 @@ class Firing:
     def __init__(self, system: System, conflicts: Conflicts, machine: Machine, step: Step, chooser: Chooser) -> None:
         self._system, self._machine, self._step, self._chooser = system, machine, step, chooser
         self._conflicts, self._now = conflicts, step.after
+        self._seen = Configuration(step.before.active, step.after.values)  # a state is read as the step found it
         self.selection = Selection(machine, step, chooser, system.reading is Reading.OUTER_FIRST)
 
     def fire_all(self, picks: Sequence[Transition]) -> None:
@@ -129,7 +130,7 @@ class Firing:
         self.fire(self.selection.one_of(open_branches))
 
     def _read(self, expression: Expr, span: Span) -> Value:
-        return read(self._system, expression, span, self._now, self._step.inputs, self._step.payload)
+        return read(self._system, expression, span, self._seen, self._step.inputs, self._step.payload)
 
     def run(self, block: Sequence[Statement], owner: str) -> None:
         for statement in block:

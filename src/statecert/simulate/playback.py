@@ -194,7 +194,8 @@ class Playback:
         """A timeout that only a full queue holds up is left for later."""
         allowed, failed = self._allowed(), None
         internal = [each for each in allowed if each.cause.is_internal]
-        for stimulus in (*internal, *(each for each in allowed if each.cause is Cause.TIMEOUT)):
+        due = (each for cause in (Cause.ACTIVITY, Cause.TIMEOUT) for each in allowed if each.cause is cause)
+        for stimulus in (*internal, *due):
             step, chooser = self._offer(stimulus)
             if not step.fault:
                 return step, chooser
@@ -226,7 +227,7 @@ class Playback:
     def _wait(self, ticks: Fraction) -> None:
         while True:
             if Stimulus(Cause.WAIT) not in self._allowed():
-                raise _StuckError("time cannot pass while a machine is busy or a timer is due")
+                raise _StuckError("time cannot pass while a machine is busy, or a timer or an action is due")
             passing = ticks if self._is_manual else min([ticks, *map(Fraction, self.at.timers.values())])
             if ticks and not passing:
                 raise _StuckError("time cannot pass: a timer is due, and its step would overfill a queue")

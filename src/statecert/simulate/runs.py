@@ -110,6 +110,14 @@ class Run:
                 for step in loop
             ):
                 return f"the internal steps of {machine.path}"
+        for machine, (region, steps) in ((one, each) for one in system.machines for each in one.threads.items()):
+            if not any(
+                any(each in step.fired for each in steps)
+                or (Fact.EXITED, region.path) in step.facts
+                or not any(simulator.can_step(each, machine, step.before, step.inputs) for each in steps)
+                for step in loop
+            ):
+                return f"the steps of {region.path}"
         if not any(step.ticks or not (step.before.timers or time_must_pass) for step in loop):
             return "time"
         for transition in system.transition.values():

@@ -10,7 +10,7 @@ from statecert.simulate.configuration import Step
 
 def is_complete(state: State, active: set[State]) -> bool:
     if state.shape is Shape.PARALLEL:
-        return all(is_complete(region, active) for region in state.children)
+        return all(is_complete(region, active) for region in state.children if region.holds_up)
     return not state.children or any(child.shape is Shape.DONE and child in active for child in state.children)
 
 
@@ -52,7 +52,10 @@ class Selection:
 
     def firing(self, is_enabled: Callable[[Transition], bool]) -> list[Transition]:
         """A maximal set of picked transitions without a clash, in the order of their regions."""
-        picked = self._picks(self._machine.top, is_enabled)
+        picked = self._picks(self._machine.top, lambda each: not each.in_activity and is_enabled(each))
+        if not picked and self._machine.has_activities:
+            waiting = [each for each in self._machine.transitions if each.in_activity and is_enabled(each)]
+            return [self.one_of(waiting)] if waiting else []
         undecided = [one for one in picked if any(one is not other and self.clash(one, other) for other in picked)]
         losers: list[Transition] = []
         while undecided:

@@ -11,7 +11,7 @@ from statecert.model.chart import Machine, Signal, State, Transition, Trigger
 from statecert.model.conflicts import Conflicts
 from statecert.model.expr import Expr, Fact, Value, delivery
 from statecert.model.system import Reading, Role, System
-from statecert.model.witness import Act, Cause, Stimulus, Turn
+from statecert.model.witness import Act, Cause, Stimulus, Turn, stimulus_for
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.firing import DroppedError, Firing, append, read
@@ -31,8 +31,7 @@ class Simulator:
         self.system, self._timers_wait = system, system.reading is Reading.TIMERS_WAIT
         self._forgotten = [each.term for each in system.attributes if each.role is not Role.VARIABLE]
         self._urgent = {each: [t for t in each.transitions if t.is_urgent] for each in system.machines}
-        alone = (Trigger.TIMER, Trigger.UNSCHEDULED)
-        self._firing_alone = {each: [t for t in each.transitions if t.trigger in alone] for each in system.machines}
+        self._firing_alone = {each: [t for t in each.transitions if t.fires_alone] for each in system.machines}
         self._changes = [
             (machine, transition)
             for machine in system.machines
@@ -110,6 +109,10 @@ class Simulator:
             return False
         return any(not step.fault for step in every_outcome(partial(self.attempt, stimulus, at, inputs)))
 
+    def can_step(self, step: Transition, machine: Machine, at: Configuration, inputs: Values) -> bool:
+        """Of an activity."""
+        return self.may_be_enabled(step, at, inputs) and self.can_take(stimulus_for(step, machine), at, inputs)
+
     def stimuli(self, at: Configuration, inputs: Values) -> Iterator[Stimulus]:
         """Each stimulus that may be offered now. Its step can still turn out not to be possible."""
         pressing, idle = [], []
@@ -117,24 +120,27 @@ class Simulator:
             internal = self.internal_stimulus(machine, at, inputs)
             if internal:
                 pressing.append(internal)
-            if internal and not (self.system.untimed and internal.cause is Cause.QUEUE):
-                continue
-            idle.append(machine)
-            for signal in machine.external:
-                yield Stimulus(Cause.ENVIRONMENT, (machine,), signal)
+            if is_idle := not internal or (self.system.untimed and internal.cause is Cause.QUEUE):
+                idle.append(machine)
+                yield from (Stimulus(Cause.ENVIRONMENT, (machine,), signal) for signal in machine.external)
             for transition in self._firing_alone[machine]:
-                if at.timers.get(transition) == 0 and (
-                    not self._timers_wait or self.may_be_enabled(transition, at, inputs)
-                ):
-                    pressing.append(Stimulus(Cause.TIMEOUT, (machine,), transition=transition))
-                elif transition.trigger is Trigger.UNSCHEDULED and self.may_be_enabled(transition, at, inputs):
-                    yield Stimulus(Cause.UNSCHEDULED, (machine,), transition=transition)
+                if not (is_idle or transition.in_activity) or not self._is_due(transition, at, inputs):
+                    continue
+                if transition.trigger is Trigger.UNSCHEDULED:
+                    yield stimulus_for(transition, machine)
+                else:
+                    pressing.append(stimulus_for(transition, machine))
         for meeting in self.system.rendezvous:
             if all(machine in idle for machine in meeting.machines):
                 yield Stimulus(Cause.ENVIRONMENT, meeting.machines, Signal(meeting.event))
         yield from pressing
         if not any(self.can_take(stimulus, at, inputs) for stimulus in pressing):
             yield Stimulus(Cause.WAIT)
+
+    def _is_due(self, transition: Transition, at: Configuration, inputs: Values) -> bool:
+        if transition.trigger is not Trigger.TIMER:
+            return self.may_be_enabled(transition, at, inputs)
+        return at.timers.get(transition) == 0 and (not self._timers_wait or self.may_be_enabled(transition, at, inputs))
 
     def attempt(
         self,
@@ -232,6 +238,14 @@ class Simulator:
                 fired.append(transition)
             if signal and not fired:
                 self._defer_or_discard(step, machines[0], signal)
+            return
+        if signal and len(machines) > 1 and self.system.is_frame(machines, signal):
+            at = step.after
+            for machine in machines:
+                if firing := self._firing(machine, step, chooser).selection.firing(is_enabled):
+                    self._fire(step, machine, firing, chooser)
+                else:
+                    self._defer_or_discard(step, machine, signal)
             return
         if signal and len(machines) > 1:
             waiting = ([t for t in each.transitions if self.system.accepts(t, signal)] for each in machines)

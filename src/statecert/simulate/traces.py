@@ -207,7 +207,7 @@ class Narrator:
 
     def _leaves(self, at: Configuration) -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {machine.name: () for machine in self._system.machines}
-        for _, machine, name in sorted(self._places[each] for each in at.active if not each.children):
+        for _, machine, name in sorted(self._places[each] for each in at.active if each.is_shown):
             found[machine] += (name,)
         return found
 
@@ -228,6 +228,8 @@ class Narrator:
             return event + {Cause.QUEUE: " from the queue", Cause.RECALL: ", deferred earlier"}.get(cause, "")
         if transition and transition.delay is not None:
             return f"timeout after {duration_text(transition.delay)}"
+        if transition and transition.in_activity:
+            return transition.joins or transition.source.name
         if cause is Cause.WAIT:
             return f"wait {duration_text(step.ticks * self._system.tick)}" if step.ticks else "nothing happens"
         return {Cause.START: "start", Cause.URGENT: "without an event", Cause.UNSCHEDULED: "at some moment"}[cause]
@@ -239,4 +241,4 @@ class Narrator:
             return f"the step cannot be taken: {_FAULTS[step.fault[0]]}"
         if Fact.TIMER_SPENT in facts:
             return "the guard is false, so the timer is spent"
-        return "deferred" if step.was_deferred else "discarded" if Fact.DISCARDED in facts else None
+        return "deferred" if step.was_deferred else "discarded" if Fact.DISCARDED in facts and not step.fired else None

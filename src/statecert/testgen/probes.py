@@ -1,5 +1,6 @@
 """Targets as facts of the transition system, so that the engines can be asked for them."""
 
+from statecert.lower.layout import Layout
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -23,10 +24,8 @@ def probe(number: int) -> Expr:
 
 
 def with_probes(lowered: TransitionSystem, system: System, targets: Sequence[Target]) -> TransitionSystem:
-    machines = {
-        each: LoweredMachine(system, each, Queue(system, each, "queue", system.queued[each]))
-        for each in system.machines
-    }
+    queues = {each: Queue(system, each, "queue", system.queued[each]) for each in system.machines}
+    machines = {e: LoweredMachine(system, Layout(system, e), queues[e], lowered.definitions) for e in system.machines}
     has_branches = any(each.transition.is_decision and each.condition for each in targets)
     branching = lower(_with_idle_branches(system, targets)) if has_branches else lowered
     overrulers = [[] if each.fires else each.overrulers() for each in targets]

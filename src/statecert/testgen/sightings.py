@@ -22,7 +22,7 @@ def is_occasion(system: System, target: Target, stimulus: Stimulus) -> bool:
     transition, is_own = target.transition, target.machine in stimulus.machines
     if transition.trigger is Trigger.EVENT:
         return is_own and stimulus.signal is not None and system.accepts(transition, stimulus.signal)
-    if transition.trigger is Trigger.TIMER or (transition.trigger is Trigger.UNSCHEDULED and target.fires):
+    if transition.trigger is Trigger.TIMER or (transition.fires_alone and target.fires):
         return stimulus.transition is transition
     return stimulus.cause is Cause.WAIT or (is_own and transition.is_urgent)
 

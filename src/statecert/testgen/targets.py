@@ -29,7 +29,7 @@ class Target:
     def overrulers(self) -> list[Transition]:
         """If one of these fires, the step does not show what the guard does."""
         machine, own = self.machine, self.transition
-        if own.trigger in (Trigger.TIMER, Trigger.UNSCHEDULED):
+        if own.fires_alone:
             return []
         peers = (machine.decisions if own.is_decision else machine.leaving)[own.source]
         inner = () if own.is_decision else islice(own.source.descendants(), 1, None)
@@ -42,6 +42,8 @@ def targets_of(system: System) -> list[Target]:
     found = []
     for machine in system.machines:
         for transition in machine.transitions:
+            if transition.is_implied:
+                continue
             if transition.trigger is not Trigger.INITIAL or transition.guard_span:
                 found.append(Target(machine, transition))
             guard, is_running = written_guard(system, transition)

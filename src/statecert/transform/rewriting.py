@@ -18,7 +18,7 @@ from statecert.model.chart import (
     Statement,
     Transition,
 )
-from statecert.model.system import Link, Rendezvous, System
+from statecert.model.system import Link, System
 
 
 @record
@@ -32,7 +32,7 @@ class Rewriting:
     def of(self, system: System) -> System:
         machines = {machine: self._machine(machine) for machine in system.machines}
         meetings = (
-            Rendezvous(each.event, tuple(map(machines.__getitem__, each.machines))) for each in system.rendezvous
+            replace(each, machines=tuple(map(machines.__getitem__, each.machines))) for each in system.rendezvous
         )
         changed = replace(system, machines=tuple(machines.values()), rendezvous=tuple(meetings))
         elements: dict[str, State | Transition] = {**changed.state, **changed.transition}

@@ -42,10 +42,13 @@ class DeadParts:
             if reached[state].exists is False and not state.is_implicit:
                 self.unreachable.append(state)
                 if reached[machine.lineage[state][-2]].exists is not False:
-                    message = f"State {state.name} is unreachable."
+                    message = f"{'Action' if state.is_action else 'State'} {state.name} is unreachable."
                     self._findings.add(Diagnostic(Code.W_UNREACHABLE_STATE, message, state.span, bounded), about=state)
         for transition in machine.transitions:
-            if fired[transition].exists is False:
+            if fired[transition].exists is False and transition.joins:
+                if reached[machine.lineage[transition.source][-2]].exists:
+                    self._report_join(transition, bounded)
+            elif fired[transition].exists is False and not transition.is_implied:
                 self.dead += [] if transition.trigger is Trigger.INITIAL else [transition]
                 if reached[transition.source].exists:
                     self._report_dead(machine, transition, bounded)
@@ -57,6 +60,13 @@ class DeadParts:
             self.is_decided = False
             question = f"any run reaches {listed([name for name, _ in open_ones], 'or')}"
             self._findings.undecided(question, open_ones[0][1].reason, machine.top.span)
+
+    def _report_join(self, join: Transition, bounded: tuple[str, ...]) -> None:
+        self.dead.append(join)
+        notes = ("the branches that it waits for are never all done", *bounded)
+        hint = "branches of which only one is taken end in a merge"
+        message = f"The join {join.joins} never completes." if join.joins != "join" else "This join never completes."
+        self._findings.add(Diagnostic(Code.W_DEAD_TRANSITION, message, join.span, notes, hint), about=join)
 
     def _report_dead(self, machine: Machine, transition: Transition, bounded: tuple[str, ...]) -> None:
         may_fire, is_asked = atom(Fact.MAY_FIRE, transition.path), True
@@ -74,7 +84,9 @@ class DeadParts:
                 diagnostic = Diagnostic(Code.W_EFSM_UNSATISFIABLE_GUARD, message, transition.guard_span, notes)
                 self._findings.add(diagnostic, about=transition)
         elif transition.trigger is not Trigger.INITIAL:
+            is_step = transition.in_activity and not transition.is_decision
             message = f"Transition {transition.name} never fires."
+            message = f"Action {transition.source.name} never completes." if is_step else message
             rivals = (each for each in machine.transitions if machine.contains(transition.source, each.source))
             why, hint = self._never_arrives(machine, transition) or (self._why_dead(transition), unscheduling(rivals))
             diagnostic = Diagnostic(Code.W_DEAD_TRANSITION, message, transition.span, (why, *bounded), hint)

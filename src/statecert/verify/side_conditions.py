@@ -102,9 +102,10 @@ class SideConditionChecks:
             return False
         # The commands do not show these: one that can never be taken has none, and fairness may still wait for it.
         triggers = {each.trigger for each in system.transition.values()}
-        if not (time_must_pass or triggers & {Trigger.TIMER, Trigger.UNSCHEDULED}):
+        if not (time_must_pass or triggers & {Trigger.TIMER, Trigger.UNSCHEDULED, Trigger.STEP}):
             return True
         may_stop_time = any(command.stimulus.cause.is_internal or command.faults for command in commands)
+        may_stop_time |= Trigger.STEP in triggers
         return not may_stop_time and all(each.delay != 0 for each in system.transition.values())
 
     @cached_property

@@ -14,14 +14,14 @@ def _active(state: State) -> Expr:
 class StopConditions:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._leaves = [each for each in machine.states if not each.children and each.shape is not Shape.CHOICE]
+        self._leaves = [each for each in machine.states if each.is_shown and each.shape is not Shape.CHOICE]
 
     def _has_way_out(self, leaf: State) -> bool:
         line = self._machine.lineage[leaf]
         if leaf.shape is Shape.TERMINATED:  # only what lies around its region can still move it
             regions = [depth for depth, state in enumerate(line) if state.shape is Shape.PARALLEL]
             line = line[: regions[-1] + 1] if regions else ()
-        return any(transition.target for state in line for transition in self._machine.leaving[state])
+        return leaf.is_action or any(transition.target for state in line for transition in self._machine.leaving[state])
 
     def _is_final(self, leaf: State) -> bool:
         """A `done` is not the end while a transition waits to leave its parent."""

@@ -12,6 +12,7 @@ from statecert.export.entries import shown_entry
 from statecert.export.formats import Request
 from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Number, atoms_of
+from statecert.model.system import System
 from statecert.model.text import duration_text, number_text
 from statecert.transform.order_choices import with_orders_as_choices
 
@@ -24,9 +25,10 @@ class Clauses:
     guard: Expr | None
 
 
-def _written_guard(transition: Transition) -> Expr:
-    """Without the tests that a `terminate` adds: they are the only guards that speak of states."""
-    return transition.guard.args[-1] if atoms_of(transition.guard) else transition.guard
+def _written_guard(system: System, transition: Transition) -> Expr:
+    """Without the tests that a `terminate` adds before it."""
+    is_stopped = any(system.state[each.name].shape is Shape.TERMINATED for each in atoms_of(transition.guard))
+    return transition.guard.args[-1] if is_stopped else transition.guard
 
 
 class Chart:
@@ -97,9 +99,9 @@ class Chart:
         return {role: block for role, block in (("entry", entry), ("do", activity), ("exit", state.exit)) if block}
 
     def clauses(self, transition: Transition) -> Clauses:
-        written, trigger = _written_guard(transition), transition.trigger
+        written, trigger = _written_guard(self.system, transition), transition.trigger
         guard = None if written is TRUE else written
-        if transition.is_decision or transition.awaits_completion:
+        if transition.is_decision or transition.awaits_completion or trigger is Trigger.STEP:
             return Clauses(None, guard)
         if trigger is Trigger.EVENT:
             return Clauses("accept", guard)

@@ -132,7 +132,8 @@ class Declarations:
             self._chart.note("the order that is assumed among some of the machines is lost")
         for meeting in system.rendezvous:
             members = ", ".join(self._names[self._chart.root_of(each)] for each in meeting.machines)
-            yield f"@fsm:sync {self._names[system.event[meeting.event]]} between {members}"
+            word = "frame" if meeting.is_frame else "sync"
+            yield f"@fsm:{word} {self._names[system.event[meeting.event]]} between {members}"
         yield from (f"@fsm:fair {formula(each.formula)}" for each in system.fairness)
         yield from (f"@fsm:assume {formula(each.formula)}" for each in system.assumptions)
         for each in system.properties:

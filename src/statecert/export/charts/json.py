@@ -60,7 +60,8 @@ def export(request: Request) -> Export:
         ],
         "machines": [_machine(each) for each in system.machines],
         "rendezvous": [
-            {"event": each.event, "machines": [m.path for m in each.machines]} for each in system.rendezvous
+            {"event": each.event, "machines": [m.path for m in each.machines], "frame": each.is_frame}
+            for each in system.rendezvous
         ],
         "fairness": [_assumption(each, system) for each in system.fairness],
         "assumptions": [_assumption(each, system) for each in system.assumptions],
@@ -189,6 +190,7 @@ def _state(machine: Machine, state: State) -> Json:
         "kind": state.shape.name.lower(),
         "final": state.is_final,
         "implicit": state.is_implicit,
+        "action": state.is_action,
         "entry": _block(state.entry),
         "do": _block(state.ongoing),
         "exit": _block(state.exit),
