@@ -61,7 +61,9 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
             yield from trace_lines(found.witness, style)
     for finding in system.findings:
         yield from ("", *diagnostic_lines(finding.diagnostic, style))
-        if same := next((each.id for each in system.properties if each.trace and each.trace == finding.trace), None):
+        if same := next(
+            (each.id for each in system.properties if each.trace and each.trace.is_same_run(finding.trace)), None
+        ):
             yield style(f"      the run is the counterexample to {same}")
         elif finding.trace:
             yield from trace_lines(finding.trace, style)

@@ -5,31 +5,32 @@ from pathlib import PurePath
 
 from statecert.cli.style import Style
 from statecert.model.text import duration_text
+from statecert.simulate.folding import Fold, fold_text, folded
 from statecert.simulate.traces import Firing, Trace, TraceStep
 
-_LONGEST_IN_FULL = 80
 _MOST_MACHINES_LISTED = 8
 
 
 def trace_lines(trace: Trace, style: Style) -> Iterator[str]:
     steps, loop = (trace.start, *trace.steps), trace.loop_start
-    hidden = (
-        range(_LONGEST_IN_FULL // 4, len(steps) - _LONGEST_IN_FULL // 2) if len(steps) > _LONGEST_IN_FULL else range(0)
-    )
-    for number in range(len(steps)):
-        if loop is not None and number == loop + 1:
-            yield style("      -- the loop starts here --", "yellow")
-        if number == hidden.start and hidden:
-            yield style(f"      ... steps {hidden[0]} to {hidden[-1]} are left out; --json has them all ...", "dim")
-        if number not in hidden:
-            yield from step_lines(steps, number, style, number == hidden.stop, trace.parameters)
+    follows_fold = False
+    for each in folded(trace):
+        if isinstance(each, Fold):
+            yield style(f"      ... {fold_text(trace, each)} ...", "dim")
+        else:
+            if each - 1 == loop:
+                yield style("      -- the loop starts here --", "yellow")
+            yield from step_lines(steps, each, style, follows_fold, trace.parameters)
+        follows_fold = isinstance(each, Fold)
     if loop is not None:
         yield style(f"      -- back to step {loop + 1}, for ever --", "yellow")
-        return
-    if changed := _changed(trace.last_inputs, steps[-1].inputs if trace.steps else {}):
-        yield style(f"      then the inputs are {changed}")
-    if trace.steps:
-        yield style(f"      ends in {_standing(steps[-1])}")
+    else:
+        if changed := _changed(trace.last_inputs, steps[-1].inputs if trace.steps else {}):
+            yield style(f"      then the inputs are {changed}")
+        if trace.steps:
+            yield style(f"      ends in {_standing(steps[-1])}")
+    if trace.failure:
+        yield style("      fails: ", "red") + style(trace.failure.text)
 
 
 def step_lines(
@@ -61,6 +62,11 @@ def step_lines(
         if queues.get(name) != step.queues.get(name):
             details.append(f"queue of {name}: {', '.join(step.queues.get(name, ())) or 'empty'}")
     yield from (style(f"        {each}") for each in (*details, step.outcome) if each)
+    for machine, states in step.enclosing.items():
+        if not before or before.enclosing.get(machine) != states:
+            yield style(f"        {f'{machine} is ' * (len(step.states) > 1)}inside {', '.join(states)}", "dim")
+    if step.reads and (not before or shows_inputs or before.reads != step.reads):
+        yield style(f"        the property reads {_changed(step.reads, {})}", "dim")
 
 
 def _changed(values: Mapping[str, str], earlier: Mapping[str, str]) -> str:

@@ -59,7 +59,14 @@ def findings(subject: Subject, pictures: Pictures) -> Iterator[Block]:
             blocks.append(Paragraph([Badge("waived"), f" {waiver.reason}"]))
         if name and finding.trace:
             same = next(
-                (p for s in results.systems if s.name == name for p in s.properties if p.trace == finding.trace), None
+                (
+                    p
+                    for s in results.systems
+                    if s.name == name
+                    for p in s.properties
+                    if finding.trace.is_same_run(p.trace)
+                ),
+                None,
             )
             if same:
                 blocks.append(Paragraph(["The counterexample to ", subject.property_link(same), " shows it."]))

@@ -1,7 +1,6 @@
 """A formula in plain English. It is made from the formula as it was checked, so constants appear as their values."""
 
 import re
-from collections import Counter
 
 from statecert.model.expr import BOOL, Expr, Fact, Op
 from statecert.model.system import Logic, Property, System
@@ -19,10 +18,7 @@ class _TooLong(Exception):
 class Reader:
     def __init__(self, system: System) -> None:
         self._system, self._narrator = system, Narrator(system)
-        self._owners = {each.path: machine for machine in system.machines for each in machine.states}
-        self._owners |= {each.path: machine for machine in system.machines for each in machine.transitions}
-        self._uses = Counter(self._narrator.state(each) for each in system.state.values())
-        self._uses.update(each.name for each in system.transition.values())
+        self._name = self._narrator.distinct_name
         self._is_ctl, self._parts = False, 0
 
     def reading(self, claim: Property) -> str | None:
@@ -40,11 +36,6 @@ class Reader:
         text = re.sub(r"^(on \w+ run from) there", r"\1 the start", text) if formula.op in _PATHS else text
         text = opening + (text.replace(" from then on", "", 1) if is_always else text)
         return f"{text[0].upper()}{text[1:]}."
-
-    def _name(self, term: Expr) -> str:
-        name = self._narrator.name_of(term)
-        owner = self._owners.get(term.name) if term.op is Op.ATOM else None
-        return f"{owner.name}.{name}" if owner and self._uses[name] > 1 and len(self._system.machines) > 1 else name
 
     def _atom(self, term: Expr, is_negated: bool) -> str:
         fact, no = term.value[0], "not " * is_negated

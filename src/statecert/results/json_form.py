@@ -154,4 +154,5 @@ def trace_json(trace: Trace | None) -> Json | None:
         "loop_start": trace.loop_start,
         "last_inputs": trace.last_inputs,
         "parameters": trace.parameters,
+        "failure": trace.failure and asdict(trace.failure),
     }

@@ -91,10 +91,14 @@ class Run:
 
     def truth(self, formula: Expr, looks_back: bool = False) -> int:
         """Of an LTL formula at the start. On a finite run it is OPEN unless the steps so far settle it."""
+        return self.truths(formula, looks_back)[0]
+
+    def truths(self, formula: Expr, looks_back: bool = False) -> list[int]:
+        """At each position."""
         run = self
         if looks_back and self.loop_start is not None:  # two different steps may lead to the start of the loop
             run = replace(self, steps=(*self.steps, self.steps[self.loop_start]), loop_start=self.loop_start + 1)
-        return _Evaluation(run, looks_back).values(formula)[0]
+        return _Evaluation(run, looks_back).values(formula)
 
     def unfairness(self, time_must_pass: bool) -> str | None:
         """What the loop neglects for ever, if anything."""

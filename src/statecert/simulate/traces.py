@@ -1,16 +1,19 @@
 """A run in the words of the model, as plain data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import assert_never
 
-from statecert.model.chart import State, Transition, Trigger
-from statecert.model.expr import Expr, Fact, Op, Value
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger
+from statecert.model.expr import TRUE, Expr, Fact, Op, Value, walk
 from statecert.model.system import Role, System, path_prefix
 from statecert.model.text import duration_text, value_text
 from statecert.model.witness import Act, Cause, Turn
 from statecert.simulate.configuration import Configuration, Message, Step
+from statecert.simulate.failure import Failure, failure_on
 from statecert.simulate.runs import Run
 
 _FAULTS = {
@@ -49,6 +52,9 @@ class TraceStep:
     time: Fraction | None  # seconds since the start, afterwards; none if the system has no durations
     outcome: str | None = None  # where nothing fires, or the step cannot be taken
     order: tuple[str, ...] = ()  # where things that conflict go in another order than that of the text
+    enclosing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # around `states`, outermost first
+    # What the property reads: states and variables afterwards; inputs, events and transitions in this step.
+    reads: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,16 @@ class Trace:
     loop_start: int | None  # after the last step, the run goes on with the step at this position
     last_inputs: Mapping[str, str]
     parameters: Mapping[str, str] = field(default_factory=dict)  # their values on this run; the start has them too
+    failure: Failure | None = None  # of a counterexample to a property
+
+    def is_same_run(self, other: "Trace | None") -> bool:
+        """Whatever formulas the two were told for."""
+        return other is not None and len(self.steps) == len(other.steps) and self._bare == other._bare
+
+    @property
+    def _bare(self) -> "Trace":
+        start, *steps = (replace(each, reads={}) for each in (self.start, *self.steps))
+        return replace(self, start=start, steps=tuple(steps), failure=None)
 
 
 def _unique_endings(paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -113,6 +129,21 @@ class Narrator:
             else self.state(system.state[name])
         )
 
+    def distinct_name(self, term: Expr) -> str:
+        """With its machine, where another machine has a state or a transition of that name."""
+        name, owner = self.name_of(term), self._owners.get(term.name) if term.op is Op.ATOM else None
+        return f"{owner.name}.{name}" if owner and self._uses[name] > 1 and len(self._system.machines) > 1 else name
+
+    @cached_property
+    def _owners(self) -> dict[str, Machine]:
+        owners = {each.path: machine for machine in self._system.machines for each in machine.states}
+        return owners | {each.path: machine for machine in self._system.machines for each in machine.transitions}
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        system = self._system
+        return Counter((*map(self.state, system.state.values()), *(each.name for each in system.transition.values())))
+
     def values(self, values: Mapping[Expr, Value]) -> dict[str, str]:
         return {self.name_of(term): self._value(term, value) for term, value in values.items()}
 
@@ -120,11 +151,17 @@ class Narrator:
         unit = self._units.get(term)
         return value_text(value, term.sort) + (f" {unit}" if unit else "")
 
-    def trace(self, run: Run) -> Trace:
+    def counterexample(self, run: Run, formula: Expr, looks_back: bool) -> Trace:
+        failure = failure_on(run, formula, looks_back, self.distinct_name, self._value)
+        return replace(self.trace(run, formula), failure=failure)
+
+    def trace(self, run: Run, formula: Expr = TRUE) -> Trace:
+        """Each step has the values that the formula reads."""
+        read = [(self.distinct_name(each), each) for each in walk([formula]) if each.op in (Op.VAR, Op.ATOM)]
         elapsed, steps = 0, []
         for step in (run.start, *run.steps):
             elapsed += step.ticks
-            steps.append(self.step(step, elapsed * self._system.tick))
+            steps.append(replace(self.step(step, elapsed * self._system.tick), reads=self._reads(step, read)))
         return Trace(
             steps[0],
             tuple(steps[1:]),
@@ -132,6 +169,16 @@ class Narrator:
             {} if run.loop_start is not None else self.values(run.last_inputs),
             self.parameters(run.start),
         )
+
+    def _reads(self, step: Step, read: Sequence[tuple[str, Expr]]) -> dict[str, str]:
+        def value(term: Expr) -> Value | None:
+            if term.op is Op.VAR:
+                return step.after.values.get(term, step.inputs.get(term))
+            if term.value[0] is Fact.ACTIVE:
+                return self._system.state[term.name] in step.after.active
+            return None if step.stimulus.cause is Cause.START else term.value in step.facts
+
+        return {name: self._value(term, found) for name, term in read if (found := value(term)) is not None}
 
     def parameters(self, start: Step) -> dict[str, str]:
         terms = (each.term for each in self._system.parameters)
@@ -165,6 +212,7 @@ class Narrator:
             time if self._system.durations else None,
             self._outcome(step),
             tuple(self._overtaking(*each) for each in step.overtakings),
+            self._named(after.active & self._composites),
         )
 
     def _overtaking(self, taken: Turn, passed: Turn) -> str:
@@ -206,10 +254,25 @@ class Narrator:
         return Firing(transition.path, name, source, target, span.source.name, span.line, span.one_line)
 
     def _leaves(self, at: Configuration) -> dict[str, tuple[str, ...]]:
-        found: dict[str, tuple[str, ...]] = {machine.name: () for machine in self._system.machines}
-        for _, machine, name in sorted(self._places[each] for each in at.active if each.is_shown):
-            found[machine] += (name,)
+        none: dict[str, tuple[str, ...]] = {machine.name: () for machine in self._system.machines}
+        return none | self._named({each for each in at.active if each.is_shown})
+
+    def _named(self, states: set[State]) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for _, machine, name in sorted(self._places[each] for each in states):
+            found[machine] = (*found.get(machine, ()), name)
         return found
+
+    @cached_property
+    def _composites(self) -> set[State]:
+        """Without those that go without saying: a region, and the state that is the whole machine."""
+        return {
+            state
+            for machine in self._system.machines
+            for state, line in machine.lineage.items()
+            if state.children and len(line) > 1 and line[-2].shape is not Shape.PARALLEL
+            if len(line) > 2 or len(machine.top.children) > 1
+        }
 
     def _queues(self, at: Configuration) -> dict[str, tuple[str, ...]]:
         named = [(machine.name, queue) for machine, queue in at.queues.items()]

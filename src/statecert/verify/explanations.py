@@ -122,5 +122,5 @@ class Explainer:
                 run = bench.replayed(found.path, [self._claim.formula])
                 if run.truth(story) != YES:
                     raise NotARunError("a witness does not show the response")
-                return bench.narrator.trace(run.cut_where(story, YES))
+                return bench.narrator.trace(run.cut_where(story, YES), self._claim.formula)
         return None

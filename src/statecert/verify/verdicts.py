@@ -141,7 +141,9 @@ class Judge:
         culprit = f"The part that fails is {formula_text(conjunct, narrator.name_of)}." if conjunct else None
         hints = guessed_start(run), silence(self._bench.system, claim.formula, run)
         notes = (*result.notes, *filter(None, (culprit, order, *hints)))
-        return replace(result, verdict=Verdict.VIOLATED, reason=None, trace=narrator.trace(run), notes=notes)
+        is_ctl = claim.logic is Logic.CTL
+        trace = narrator.counterexample(run, (is_ctl and along_one_run(claim.formula)) or claim.formula, is_ctl)
+        return replace(result, verdict=Verdict.VIOLATED, reason=None, trace=trace, notes=notes)
 
     def _in_text_order_if_possible(self, run: Run) -> tuple[Run, str | None]:
         """Or else the same run, with a note."""
