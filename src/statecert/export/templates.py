@@ -10,14 +10,17 @@ _LINE_LENGTH = 120
 
 
 def render(template: str, package: str = "statecert_exporters", **values: object) -> str:
-    from jinja2 import Environment, StrictUndefined  # slow to import, and most runs export nothing
+    from jinja2 import Environment, FunctionLoader, StrictUndefined  # slow to import, and most runs export nothing
 
     environment = Environment(
-        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+        loader=FunctionLoader(lambda name: files(package).joinpath(name).read_text(encoding="utf-8")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     environment.filters |= {"comment": _comment, "wrapped": _wrapped, "continued": _continued}
-    source = files(package).joinpath(template).read_text(encoding="utf-8")
-    return environment.from_string(source).render(values)
+    return environment.get_template(template).render(values)
 
 
 def _fill(text: str, first: str, later: str) -> str:

@@ -1,6 +1,7 @@
 """Puts the sections together."""
 
 from statecert.report import findings, tracing
+from statecert.report.changes import changes
 from statecert.report.clock import moment_of_run
 from statecert.report.document import Document, Section
 from statecert.report.evidence import Evidence
@@ -22,7 +23,7 @@ def audit_report(subject: Subject) -> Document:
     evidence = Evidence(subject, pictures)
     sections = []
     if subject.results.changes is not None:
-        sections.append(Section("changes", "Changes since the baseline", list(findings.changes(subject))))
+        sections.append(Section("changes", "Changes since the baseline", list(changes(subject, pictures.charts))))
     sections += [
         Section("identity", "Identity", list(identity(subject))),
         Section("scope", "Scope", list(scope(subject))),
@@ -30,9 +31,9 @@ def audit_report(subject: Subject) -> Document:
         Section("properties", "Properties", list(evidence.properties())),
         Section("findings", "Findings", list(findings.findings(subject, pictures))),
         Section("waivers", "Waivers", list(findings.waivers(subject))),
-        Section("tracing", "Tracing", list(tracing.tracing(subject))),
+        Section("tracing", "Tracing", list(tracing.tracing(subject, pictures.charts))),
         Section("coverage", "Coverage", list(tracing.coverage(subject))),
-        Section("statecharts", "Statecharts", list(pictures.statecharts())),
+        Section("statecharts", "Statecharts", list(pictures.charts.statecharts())),
     ]
     if subject.call.standard:
         text = standard_named(subject.call.standard)

@@ -7,6 +7,7 @@ from statecert.export.svg.text import clipped
 from statecert.model.text import counted
 from statecert.report.concerns import VERDICT_WORDS
 from statecert.report.document import Badge, Block, Link, Paragraph, Table, Text, joined
+from statecert.report.reliance import Need, Reliance
 from statecert.report.subject import Subject
 from statecert.requirements.matrix import Status
 from statecert.results.outcome import Results
@@ -15,8 +16,8 @@ from statecert.verify.results import Outcome, PropertyResult, verdict_word
 _MOST_OF_A_KIND = 3  # more share one row, so that the page stays one page and leaves nothing out
 _MOST_NAMED = 6
 _LONGEST = 200  # characters of a message
-_ORDER = """error violated failed broke unknown bounded undecided vacuous inconclusive suspect removed warning survived
-    unverified untraced waived note""".split()
+_ORDER = """error violated failed broke unknown bounded undecided vacuous inconclusive assumed suspect removed warning
+    survived unverified untraced waived note""".split()
 Item = tuple[str, Text, Text]  # a status, what has it, and why
 
 
@@ -29,6 +30,7 @@ def attention(subject: Subject) -> Block:
 def _items(subject: Subject) -> Iterator[Item]:
     results = subject.results
     yield from _open_properties(subject)
+    yield from _assumed_of_the_system(subject)
     yield from _findings(results)
     yield from (("failed", "A gate", f"The run fails: {each}.") for each in results.failures)
     for status in Status:
@@ -65,6 +67,23 @@ def _open_properties(subject: Subject) -> Iterator[Item]:
             why = run or ": ".join(clipped(each, _LONGEST) for each in (found.text, found.reason) if each)
             linked: Text = [" Linked to ", _some(subject, found.requirements), "."] if found.requirements else ""
             yield word, subject.property_link(found), [f"{why}.", linked]
+
+
+def _assumed_of_the_system(subject: Subject) -> Iterator[Item]:
+    """Such an assumption can grant the very thing that was to be shown."""
+    reliance, resting = Reliance(subject), defaultdict[Need, list[PropertyResult]](list)
+    for found in subject.results.properties:
+        for need in reliance.needs(found):
+            resting[need] += [found] * need.is_about_system
+    for need, properties in resting.items():
+        if properties:
+            names = list(dict.fromkeys(name for each in properties for name in each.requirements))
+            why = f"The proof {need._replace(line=clipped(need.line, _LONGEST))}, which nothing has checked."
+            yield (
+                "assumed",
+                _some(subject, properties),
+                [why, [" Linked to ", _some(subject, names), "."] if names else ""],
+            )
 
 
 def _partly_vacuous(subject: Subject) -> Iterator[Item]:

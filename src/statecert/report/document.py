@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Styled(NamedTuple):
-    style: str  # code, strong or faint
+    style: str  # code, strong, faint or failure
     text: str
 
 
@@ -21,12 +21,18 @@ class Link(NamedTuple):
     is_target: bool = False  # it is what links lead to
 
 
-Text = str | Styled | Badge | Link | list["Text"]  # a str is never markup; a line feed in it breaks the line
+class Anchor(NamedTuple):
+    """A place that links lead to, with no text of its own."""
+
+    name: str
+
+
+Text = str | Styled | Badge | Link | Anchor | list["Text"]  # a str is never markup; a line feed in it breaks the line
 
 _TONES = {
     "good": "proved passed fixed killed",
     "bad": "violated failed error broke input_error",
-    "open": "bounded unknown vacuous inconclusive warning suspect removed survived undecided",
+    "open": "bounded unknown vacuous inconclusive warning suspect removed survived undecided assumed",
 }
 _TONE_OF = {word.replace("_", " "): tone for tone, words in _TONES.items() for word in words.split()}
 SIGNS = {"good": "✓", "bad": "✕", "open": "!", "plain": "○"}
@@ -78,6 +84,7 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Text]]
     kind: str = ""
+    is_searchable: bool = False  # on a screen it can be searched, sorted, and filtered by each row's first badge
 
 
 class Facts(NamedTuple):
@@ -103,6 +110,11 @@ class Figure(NamedTuple):
     body: str
     width: float
     height: float
+    name: str = ""  # of the machine that it shows
+    focus: Sequence[tuple[float, float]] = ()  # the points that paper must show, if not all
+    head: str = ""  # a band above the body that stays in view, and is on every sheet
+    head_height: float = 0
+    breaks: Sequence[float] = ()  # where a sheet may end
 
 
 class Card(NamedTuple):
@@ -122,10 +134,12 @@ class Folded(NamedTuple):
 class Moment(NamedTuple):
     """One row of a run, with the keys of what the pictures show for it."""
 
-    number: int
+    number: int | None  # none for a stretch that is folded
     cells: Sequence[Text]
-    active: Sequence[str]
-    fired: Sequence[str]
+    active: Sequence[str] = ()
+    enclosing: Sequence[str] = ()
+    fired: Sequence[str] = ()
+    machines: Sequence[str] = ()  # whose picture to show
 
 
 class Run(NamedTuple):

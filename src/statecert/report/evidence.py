@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from statecert.base.diagnostics import Code
 from statecert.base.source import Span
+from statecert.model.chart import State, Transition
 from statecert.model.text import counted
+from statecert.report.changes import changes_by_requirement
 from statecert.report.concerns import sentence
 from statecert.report.document import (
     Badge,
@@ -85,6 +87,7 @@ class Evidence:
     def __init__(self, subject: Subject, pictures: Pictures) -> None:
         self._subject, self._pictures = subject, pictures
         self._readings: dict[int, str | None] = {}
+        self._changes = changes_by_requirement(subject)
         self._systems: dict[int, str] = {}
         self._differences: dict[Span | None, list[str]] = defaultdict(list)
         for found in subject.results.input_diagnostics:
@@ -128,7 +131,15 @@ class Evidence:
     def _wording(self, row: RequirementResult) -> Text:
         parents: Text = ["Parent: ", self._subject.requirement_links(row.parents)] if row.parents else ""
         details = joined((row.level and strong(row.level), parents, "derived" * row.is_derived), " · ")
-        return lines(row.text or faint("No text is given."), details)
+        charts = self._pictures.charts
+        covered = joined((charts.links(row, Transition), charts.links(row, State)))
+        changed = joined(Link(each.kind, anchor) for anchor, each in self._changes.get(row.id, ()))
+        return lines(
+            row.text or faint("No text is given."),
+            details,
+            covered and ["Covers ", covered],
+            changed and ["Since the baseline: ", changed],
+        )
 
     def _card(self, row: RequirementResult) -> Card:
         cells = [

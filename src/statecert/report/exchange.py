@@ -13,8 +13,7 @@ from statecert.export.svg.text import legible, xml_text
 from statecert.export.templates import render
 from statecert.report.document import tone_of
 from statecert.report.subject import Subject
-from statecert.report.tables import STATUS_MEANINGS, matrix_frame
-from statecert.requirements.matrix import RequirementResult
+from statecert.report.tables import STATUS_MEANINGS, matrix_frame, qualified_frame
 from statecert.verify.results import verdict_word
 from statecert.version import __version__
 
@@ -26,13 +25,18 @@ _CUT = " [cut at Excel's limit]"
 _FILLS = {"good": "DCF1E2", "bad": "FBDDDD", "open": "FDF0CC"}
 
 
-def _frame(rows: Sequence[RequirementResult]) -> "DataFrame":
-    return matrix_frame(rows).assign(Status=[row.status.value for row in rows])
+def _frame(subject: Subject) -> "DataFrame":
+    """Assumptions and waivers come last, so that the other columns keep their places."""
+    rows, frame = subject.results.requirements, qualified_frame(subject, stands_alone=True)
+    frame.insert(len(matrix_frame(rows).columns), "Status", [row.status.value for row in rows])
+    return frame
 
 
-def matrix_csv(rows: Sequence[RequirementResult]) -> str:
+def matrix_csv(subject: Subject) -> str:
     """The byte order mark tells Excel the encoding, and an apostrophe keeps a cell from being a formula."""
-    frame = _frame(rows).map(lambda text: f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text).map(legible)
+    frame = (
+        _frame(subject).map(lambda text: f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text).map(legible)
+    )
     return "\ufeff" + frame.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_ALL)
 
 
@@ -40,7 +44,7 @@ def matrix_xlsx(subject: Subject, moment: datetime) -> bytes:
     from openpyxl import Workbook
     from openpyxl.writer.excel import ExcelWriter
 
-    book, frame, coverage = Workbook(), _frame(subject.results.requirements), subject.coverage
+    book, frame, coverage = Workbook(), _frame(subject), subject.coverage
     book.remove(book.worksheets[0])
     _add_sheet(book, "Requirements", list(frame.columns), frame.to_numpy().tolist())
     elements = [
@@ -110,18 +114,19 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
     return content.getvalue()
 
 
-def matrix_reqif(name: str, rows: Sequence[RequirementResult], moment: datetime) -> str:
+def matrix_reqif(subject: Subject, moment: datetime) -> str:
     """An object's identifier comes from the requirement's ID, so that a second import updates the first."""
 
     def identifier(*parts: str) -> str:
         return f"_{sha256(repr(parts).encode(errors='backslashreplace')).hexdigest()[:32]}"
 
-    frame, known = _frame(rows).drop(columns=["Requirement ID", "Description"]), {row.id for row in rows}
+    rows = subject.results.requirements
+    frame, known = _frame(subject).drop(columns=["Requirement ID", "Description"]), {row.id for row in rows}
     frame = frame.rename(columns={"Status": "Verification Status"})  # requirement tools have a Status of their own
     return render(
         "matrix.reqif.j2",
         "statecert_reports",
-        name=name,
+        name=subject.name,
         version=__version__,
         moment=moment.isoformat(),
         columns=["ReqIF.ForeignID", *frame.columns],

@@ -1,6 +1,5 @@
-"""Findings with their source, waivers, and changes since the baseline."""
+"""Findings with their source, and waivers."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from statecert.base.source import Span
@@ -9,18 +8,14 @@ from statecert.report.document import (
     Block,
     Card,
     Excerpt,
-    Link,
     Paragraph,
     Table,
-    Text,
-    Tiles,
     faint,
     lines,
     strong,
 )
 from statecert.report.runs import Pictures
 from statecert.report.subject import Subject
-from statecert.requirements.baseline import KINDS
 
 _WIDEST, _MOST_LINES = 160, 6
 _CHECKS = (
@@ -90,22 +85,3 @@ def waivers(subject: Subject) -> Iterator[Block]:
         for each in subject.results.waivers
     ]
     yield Table(("Waiver", "Reason", "Effect"), rows)
-
-
-def changes(subject: Subject) -> Iterator[Block]:
-    found = subject.results.changes or ()
-    counts, known = Counter(each.kind for each in found), {row.id for row in subject.results.requirements}
-    yield Tiles("Changes", [(each, counts[each]) for each in KINDS])
-    yield Paragraph("A link is suspect when the requirement, or something linked to it, has changed. Review it again.")
-    rows: list[tuple[Text, ...]] = [
-        (
-            Badge(each.kind),
-            each.subject,
-            Link(each.id, subject.anchor(each.id)) if each.subject == "requirement" and each.id in known else each.id,
-            lines(
-                each.detail, faint(f"in {each.system}") if each.system and len(subject.results.systems) > 1 else None
-            ),
-        )
-        for each in found
-    ]
-    yield Table(("Change", "Of", "ID", "Detail"), rows) if rows else Paragraph("Nothing has changed.")

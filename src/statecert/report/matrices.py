@@ -5,7 +5,6 @@ from statecert.report.tables import matrix_json, matrix_markdown
 
 
 def matrix_in(format: str, subject: Subject) -> str | bytes:
-    rows = subject.results.requirements
     if format in ("md", "json"):
         return (matrix_json if format == "json" else matrix_markdown)(subject)
     from statecert.report import exchange
@@ -16,8 +15,8 @@ def matrix_in(format: str, subject: Subject) -> str | bytes:
     if format == "html":
         return as_html(matrix_page(subject))
     if format == "csv":
-        return exchange.matrix_csv(rows)
+        return exchange.matrix_csv(subject)
     if format == "xlsx":
         return exchange.matrix_xlsx(subject, moment_of_run())
-    text = exchange.matrix_reqif(subject.name, rows, moment_of_run())
+    text = exchange.matrix_reqif(subject, moment_of_run())
     return text if format == "reqif" else exchange.zipped({"matrix.reqif": text.encode()})

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from statecert.export.svg.text import clipped
-from statecert.model.chart import Opaque, statements_in
-from statecert.model.expr import Expr
+from statecert.model.chart import Event, Opaque, statements_in
+from statecert.model.expr import Expr, Fact, atom, atoms_of
 from statecert.model.system import Role, System
 from statecert.model.text import counted, duration_text, formula_text
 from statecert.report.concerns import sentence
@@ -20,6 +20,7 @@ from statecert.report.document import (
     code,
     joined,
 )
+from statecert.report.reliance import is_about_system
 from statecert.report.rules import rules_relied_on
 from statecert.report.subject import Subject
 from statecert.simulate.traces import Narrator
@@ -29,10 +30,11 @@ _SCOPE = """\
 This report is evidence about **the model**. It says nothing of source code, object code or hardware, nor of whether
 the model and its properties say what was intended: those need a review.
 
-*Proved* means that a property holds on every fair run of the model, of any length. The environment owes nothing: it
-may send any external event at any time, or none, and sets every input afresh after each step. A run is fair if no
-machine is kept from its pending work for ever, if time does not stand still while a timer runs, and if an unscheduled
-transition that stays enabled does not wait for ever.
+*Proved* means that a property holds on every fair run of the model, of any length. The environment owes only what
+the assumptions below say. Within them it is free to choose each external event and its moment, and sets every input
+afresh after each step. A run is fair if no machine is kept from its pending work for ever, if time does not stand
+still while a timer runs, if an unscheduled transition that stays enabled does not wait for ever, and if all that the
+model declares fair keeps happening.
 """
 
 
@@ -76,20 +78,32 @@ def _environment(system: System) -> Iterator[Block]:
     for machine in system.machines:
         for signal in machine.external:
             receivers.setdefault(signal.event, {})[machine.name] = None
-    plain: dict[str, list[str]] = {}
+    plain: dict[tuple[str, str], list[str]] = {}
     for path, names in receivers.items():
-        event, kind = system.event[path], f"to {', '.join(names)}"
+        event, kind, when = system.event[path], f"to {', '.join(names)}", _when(system, system.event[path])
         if event.fields:
             name = f"{event.name}({', '.join(map(narrator.name_of, event.fields))})"
-            rows.append((name, f"event {kind}", assumed(event.ranges) or "any payload"))
+            rows.append((name, f"event {kind}", [assumed(event.ranges) or "any payload", f"; {when}"]))
         else:
-            plain.setdefault(kind, []).append(event.name)
-    rows += [
-        (", ".join(names), f"event{'s' * (len(names) > 1)} {kind}", "at any time, or never")
-        for kind, names in plain.items()
-    ]
+            plain.setdefault((kind, when), []).append(event.name)
+    rows += [(", ".join(names), f"event{'s' * (len(names) > 1)} {kind}", when) for (kind, when), names in plain.items()]
     yield Heading(4, "What the environment controls")
     yield Table(("Name", "Kind", "Assumed"), rows) if rows else Paragraph("Nothing: the system is closed.")
+
+
+def _when(system: System, event: Event) -> str:
+    """An assumption that names only states or other events can still force this one to come."""
+    if any(each.formula is atom(Fact.DELIVERED, event.path) for each in system.fairness):
+        return "again and again, for ever: it is fair"
+    stated = [each.formula for each in (*system.fairness, *system.assumptions)]
+    named = (
+        each.name if each.value[0] is Fact.DELIVERED else system.delivered(each)[1].path
+        for each in atoms_of(*stated)
+        if each.value[0] in (Fact.DELIVERED, Fact.DELIVERED_TO)
+    )
+    if any(map(event.is_a, named)) or any(is_about_system(each, system) for each in stated):
+        return "whenever the assumptions below allow, and as often as they demand"
+    return "at any time, or never"
 
 
 def _unread(subject: Subject, system: System) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from statecert.base.source import Span
 from statecert.model.system import Project, System
 from statecert.report.concerns import in_a_file
 from statecert.report.document import Link, Text, joined
-from statecert.requirements.coverage import Coverage, coverage_of
+from statecert.requirements.coverage import Coverage, Element, coverage_of
 from statecert.results.outcome import Results
 from statecert.verify.results import OUTCOMES, PropertyResult, SystemResult
 
@@ -68,6 +68,15 @@ class Subject:
 
     def anchor(self, target: PropertyResult | str) -> str:
         return self._anchors[target if isinstance(target, str) else id(target)]
+
+    @cached_property
+    def _row_anchors(self) -> dict[tuple[str, str], str]:
+        elements = (each for coverage in self.coverage for each in coverage.elements)
+        return {(each.system, each.path): f"e{number}" for number, each in enumerate(elements, 1)}
+
+    def row_anchor(self, element: Element) -> str:
+        """Of its row in the table that traces the model to requirements."""
+        return self._row_anchors[element.system, element.path]
 
     @cached_property
     def _short_names(self) -> dict[str, str]:

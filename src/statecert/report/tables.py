@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from statecert.export.svg.text import legible
 from statecert.export.templates import render
+from statecert.report.reliance import Reliance, waiver_text
 from statecert.report.subject import Subject
 from statecert.requirements.matrix import RequirementResult, Status
 from statecert.verify.results import OUTCOMES
@@ -37,7 +38,23 @@ def matrix_frame(rows: Sequence[RequirementResult]) -> "DataFrame":
         "Level": [row.level or "" for row in rows],
         "Derived": ["yes" if row.is_derived else "" for row in rows],
     }
-    return frame.assign(**{name: texts for name, texts in extras.items() if any(texts)})
+    return _with_columns(frame, extras)
+
+
+def qualified_frame(subject: Subject, stands_alone: bool) -> "DataFrame":
+    """With assumptions and waivers. If nothing else will list those of the whole run, each row has them too."""
+    rows, reliance = subject.results.requirements, Reliance(subject)
+    assumed = [reliance.assumptions(row) if stands_alone else reliance.needs(*row.properties) for row in rows]
+    extras = {
+        "Assumptions": ["; ".join(map(str, each)) for each in assumed],
+        "Waivers": ["; ".join(map(waiver_text, reliance.waivers(row))) for row in rows],
+        "Other Waivers": ["; ".join(map(waiver_text, reliance.other_waivers)) * stands_alone] * len(rows),
+    }
+    return _with_columns(matrix_frame(rows), extras)
+
+
+def _with_columns(frame: "DataFrame", columns: dict[str, list[str]]) -> "DataFrame":
+    return frame.assign(**{name: texts for name, texts in columns.items() if any(texts)})
 
 
 def markdown_text(text: str) -> str:
@@ -47,7 +64,7 @@ def markdown_text(text: str) -> str:
 
 def matrix_markdown(subject: Subject) -> str:
     rows = subject.results.requirements
-    frame = matrix_frame(rows).map(markdown_text)
+    frame = qualified_frame(subject, stands_alone=False).map(markdown_text)
     counts = {status: count for status in Status if (count := sum(row.status is status for row in rows))}
     properties = {(each.id, each.span.key, each.verdict): each for row in rows for each in row.properties}.values()
     return render(
@@ -60,12 +77,14 @@ def matrix_markdown(subject: Subject) -> str:
         rows=frame.to_numpy().tolist(),
         counts=counts,
         properties=list(properties),
+        assumptions=list(Reliance(subject).by_system()),
+        waivers=list(map(waiver_text, subject.results.waivers)),
         text=markdown_text,
     )
 
 
 def matrix_json(subject: Subject) -> str:
-    rows = subject.results.requirements
+    rows, reliance = subject.results.requirements, Reliance(subject)
     passed = sum(row.status is Status.PASSED for row in rows)
     document = {
         "fsm_name": subject.full_name,
@@ -84,8 +103,11 @@ def matrix_json(subject: Subject) -> str:
                 "parents": list(row.parents),
                 "level": row.level,
                 "derived": row.is_derived,
+                "assumptions": reliance.assumptions(row),
+                "waivers": [each.as_json() for each in reliance.waivers(row)],
             }
             for row in rows
         ],
+        "waivers": [each.as_json() for each in subject.results.waivers],
     }
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"

@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from statecert.base.source import Span
 from statecert.export.svg.text import clipped
+from statecert.model.chart import State, Transition
+from statecert.model.system import System
 from statecert.model.text import counted, range_text
+from statecert.report.charts import Charts
 from statecert.report.document import (
+    Anchor,
     Badge,
     Block,
     Folded,
@@ -23,7 +27,7 @@ from statecert.report.document import (
     strong,
 )
 from statecert.report.subject import Subject
-from statecert.requirements.coverage import Coverage
+from statecert.requirements.coverage import Coverage, Element
 from statecert.verify.results import Mutant, Outcome, SystemResult
 
 _COVERAGE = """\
@@ -34,27 +38,32 @@ them is structural coverage of code.
 """
 
 
-def _requirements_to_model(subject: Subject) -> Table:
+def _requirements_to_model(subject: Subject, charts: Charts) -> Table:
     rows = [
         (
             subject.requirement_links([row.id]),
             Badge(row.status.value),
-            ", ".join(row.states),
-            lines(*row.transitions),
+            charts.links(row, State),
+            charts.links(row, Transition, "\n"),
             joined(map(subject.property_link, row.properties)),
             faint(row.listed_at or (subject.place(row.span) if row.span else "")),
         )
         for row in subject.results.requirements
     ]
-    return Table(("Requirement", "Status", "States", "Transitions", "Properties", "Stated at"), rows, "tracing")
+    columns = ("Requirement", "Status", "States", "Transitions", "Properties", "Stated at")
+    return Table(columns, rows, "tracing", is_searchable=True)
 
 
-def model_to_requirements(subject: Subject, coverage: Coverage) -> Table:
+def model_to_requirements(subject: Subject, system: System, coverage: Coverage, charts: Charts | None) -> Table:
+    def name(element: Element) -> Text:
+        found = system.state.get(element.path) if element.kind == "state" else system.transition.get(element.path)
+        return [Anchor(subject.row_anchor(element)), charts.link(element.name, found) if charts else element.name]
+
     has_mutants = coverage.result.mutants is not None
     pinned: dict[bool | None, Text] = {True: "yes", False: strong("no"), None: faint("not mutated")}
     rows: list[Sequence[Text]] = [
         (
-            each.name,
+            name(each),
             each.kind,
             subject.requirement_links(each.requirements) or faint("none"),
             "yes" if each.reach == "reachable" else Badge(each.reach),
@@ -63,15 +72,16 @@ def model_to_requirements(subject: Subject, coverage: Coverage) -> Table:
         )
         for each in coverage.elements
     ]
-    return Table(("Element", "Kind", "Requirements", "Reachable", *["Pinned down"] * has_mutants, "Source"), rows)
+    columns = ("Element", "Kind", "Requirements", "Reachable", *["Pinned down"] * has_mutants, "Source")
+    return Table(columns, rows, "elements", is_searchable=True)
 
 
-def tracing(subject: Subject) -> Iterator[Block]:
+def tracing(subject: Subject, charts: Charts) -> Iterator[Block]:
     yield Heading(3, "From requirements to the model")
-    yield _requirements_to_model(subject) if subject.results.requirements else Paragraph("None.")
-    for coverage in subject.coverage:
+    yield _requirements_to_model(subject, charts) if subject.results.requirements else Paragraph("None.")
+    for (system, _), coverage in zip(subject.systems(), subject.coverage, strict=True):
         yield Heading(3, f"From {coverage.result.name} to requirements")
-        yield model_to_requirements(subject, coverage)
+        yield model_to_requirements(subject, system, coverage, charts)
     yield Heading(3, "Gaps", "gaps")
     rows, links = subject.results.requirements, subject.requirement_links
     prefix = len(subject.coverage) > 1
@@ -79,7 +89,7 @@ def tracing(subject: Subject) -> Iterator[Block]:
         ("Uncovered requirements", "no property is linked to them", [links([r.id]) for r in rows if not r.properties]),
         (
             "Derived requirements",
-            "marked as derived, or declared only in the model and with no parent",
+            "marked as derived; or, only if a list of requirements is given, missing from it and with no parent",
             [links([r.id]) for r in rows if r.is_derived],
         ),
         ("Links to unknown IDs", "nothing states them", [links([r.id]) for r in rows if r.is_unknown]),

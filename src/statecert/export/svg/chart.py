@@ -1,18 +1,21 @@
 """Draws a laid-out statechart, with the marks that results give it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import hypot
 
 from statecert.export.svg.graph import Point
-from statecert.export.svg.layout import LINE, PAD, SMALL_SIZE, TITLE, Drawing, Frame, Piece, shown_name
-from statecert.export.svg.text import clipped, text_element, text_width, xml_text
+from statecert.export.svg.labels import name_lines
+from statecert.export.svg.layout import PAD, Drawing, Frame, Piece, head_height
+from statecert.export.svg.loops import label_size
+from statecert.export.svg.tags import TAG_HEIGHT, TagPlaces, tag_width
+from statecert.export.svg.text import LINE, clipped, text_element, xml_text
 from statecert.model.chart import Machine, Shape, State, Transition
 
-MARGIN = 12
+MARGIN = 10
 STYLE = """
-.picture text{font-family:Helvetica,Arial,"Liberation Sans",sans-serif;font-size:10.5px;fill:#27313d;stroke:none}
-.picture .name{font-size:13px;font-weight:600}.picture .mid{text-anchor:middle}.picture .end{text-anchor:end}
+.picture text{font-family:Helvetica,Arial,"Liberation Sans",sans-serif;font-size:12px;fill:#27313d;stroke:none}
+.picture .name{font-weight:600}.picture .mid{text-anchor:middle}.picture .end{text-anchor:end}
 .picture .label{text-anchor:middle;paint-order:stroke;stroke:#fff;stroke-width:3px;stroke-linejoin:round}
 .picture g{color:#3d4856}.picture path{fill:none;stroke:currentColor;stroke-width:1.1}
 .picture .box{fill:#fff;stroke:currentColor;stroke-width:1.2}.picture .solid{fill:currentColor;stroke:none}
@@ -33,11 +36,13 @@ class Marks:
 
     kinds: Mapping[str, str] = field(default_factory=dict)  # dead, run or last
     tags: Mapping[str, str] = field(default_factory=dict)
+    links: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # an anchor of the page, and what is there
+    anchors: Mapping[str, str] = field(default_factory=dict)
 
 
-def svg_document(body: str, width: float, height: float, title: str, has_style: bool) -> str:
+def svg_document(body: str, width: float, height: float, title: str) -> str:
     size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
-    own = f'<style>{STYLE}</style><rect width="100%" height="100%" fill="#fff"/>' if has_style else ""
+    own = f'<style>{STYLE}</style><rect width="100%" height="100%" fill="#fff"/>'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="img" {size}>'
     return f"{opening}<title>{xml_text(title)}</title>{own}\n{body}</svg>\n"
 
@@ -49,19 +54,44 @@ def element_keys(machine: Machine, number: int) -> dict[State | Transition, str]
 
 
 def chart_body(drawing: Drawing, keys: Mapping[State | Transition, str], marks: Marks, y: float = 0) -> str:
-    def group(element: State | Transition, parts: Iterator[str]) -> str:
+    def group(element: State | Transition, parts: Iterable[str]) -> str:
         kind = f' class="{marks.kinds[element.path]}"' if element.path in marks.kinds else ""
         tip = element.name if isinstance(element, State) else clipped(element.span.one_line, 300)
-        return f'<g data-key="{keys[element]}"{kind}><title>{xml_text(tip)}</title>{"".join(parts)}</g>\n'
+        name = f' id="{marks.anchors[element.path]}"' if element.path in marks.anchors else ""
+        anchor, there = marks.links.get(element.path, ("", ""))
+        title = "\n".join(filter(None, (tip, there)))
+        drawn = f'<g data-key="{keys[element]}"{kind}{name}><title>{xml_text(title)}</title>{"".join(parts)}</g>'
+        return f'<a href="#{anchor}">{drawn}</a>\n' if anchor else f"{drawn}\n"
 
     pieces: dict[Transition, list[Piece]] = {}
     for piece in drawing.pieces:
         pieces.setdefault(piece.transition, []).append(piece)
     first_regions = {each.state.children[0] for each in drawing.frames if each.state.children}
-    groups = [group(f.state, _frame(f, marks.tags.get(f.state.path), f.state in first_regions)) for f in drawing.frames]
-    marked_last = sorted(pieces, key=lambda each: each.path in marks.kinds)
-    groups += [group(each, _transition(pieces[each], marks.tags.get(each.path))) for each in marked_last]
+    places, groups = TagPlaces(drawing), []
+    for frame in drawing.frames:
+        text = marks.tags.get(frame.state.path)
+        tag = _tag(*places.of_state(frame, text), text) if text else ""
+        groups.append(group(frame.state, (*_frame(frame, frame.state in first_regions), tag)))
+    for each in sorted(pieces, key=lambda each: each.path in marks.kinds):
+        text = marks.tags.get(each.path)
+        tag = _tag(*places.of_transition(pieces[each], text), text) if text else ""
+        groups.append(group(each, (*_transition(pieces[each]), tag)))
     return f'<g transform="translate({MARGIN} {y + MARGIN:.0f})">\n{"".join(groups)}</g>\n'
+
+
+def landmarks(drawing: Drawing) -> Iterator[tuple[str, Point]]:
+    """Points of each state and transition, by its path, in the picture that `chart_body` gives."""
+    for frame in drawing.frames:
+        corners = ((frame.x, frame.y), (frame.x + frame.width, frame.y + frame.height))
+        for x, y in corners[: 1 if frame.state.children else 2]:
+            yield frame.state.path, (x + MARGIN, y + MARGIN)
+    for piece in drawing.pieces:
+        curve, _, label = piece.route
+        points = [*curve[::3]]
+        if label and piece.lines:
+            width, height = label_size(piece.lines)
+            points += [(label[0] + side * width / 2, label[1] + side * height / 2) for side in (-1, 1)]
+        yield from ((piece.transition.path, (x + MARGIN, y + MARGIN)) for x, y in points)
 
 
 def rectangle(x: float, y: float, width: float, height: float, radius: int = 8, kind: str = "box") -> str:
@@ -80,11 +110,11 @@ def _point(point: Point) -> str:
 
 
 def _tag(x: float, y: float, text: str) -> str:
-    width = max(15, text_width(text, SMALL_SIZE) + 9)
-    return f'<g class="tag">{rectangle(x - width / 2, y - 7, width, 15, 7, "")}{text_element(x, y + 4, text, "")}</g>'
+    box = rectangle(x - tag_width(text) / 2, y - TAG_HEIGHT / 2, tag_width(text), TAG_HEIGHT, 7, "")
+    return f'<g class="tag">{box}{text_element(x, y + 4, text, "")}</g>'
 
 
-def _frame(frame: Frame, tag: str | None, is_first: bool) -> Iterator[str]:
+def _frame(frame: Frame, is_first: bool) -> Iterator[str]:
     state, x, y, width, height, actions, is_region = frame
     middle, centre = x + width / 2, y + height / 2
     if is_region:
@@ -104,18 +134,16 @@ def _frame(frame: Frame, tag: str | None, is_first: bool) -> Iterator[str]:
         yield rectangle(x + 3, y + 3, width - 6, height - 6, 6) if state.marked_final and not state.children else ""
     if is_region or state.shape in (Shape.PLAIN, Shape.PARALLEL):
         is_centred = not (state.children or is_region)
-        name_at = (middle, y + (18 if actions else 21), "name mid") if is_centred else (x + PAD, y + 18, "name")
-        yield text_element(name_at[0], name_at[1], shown_name(state), name_at[2])
-        for number, line in enumerate(actions, 1):
-            yield text_element(x + PAD, y + TITLE - 3 + LINE * number, line, "")
+        names, head = name_lines(state), head_height(state, actions)
+        left, top, kind = (middle, centre - head / 2 + 15, "name mid") if is_centred else (x + PAD, y + 15, "name")
+        yield from (text_element(left, top + LINE * number, line, kind) for number, line in enumerate(names))
+        for number, line in enumerate(actions, len(names)):
+            yield text_element(x + PAD, top + 2 + LINE * number, line, "")
         if state.children and not is_region:
-            head = TITLE + LINE * len(actions) + 4 * bool(actions)
             yield f'<path class="rule" d="M{x:.0f},{y + head:.0f}h{width:.0f}"/>'
-    if tag:
-        yield _tag(middle, y + height + 2, tag)
 
 
-def _transition(pieces: list[Piece], tag: str | None) -> Iterator[str]:
+def _transition(pieces: list[Piece]) -> Iterator[str]:
     for piece in pieces:
         curve, tip, label = piece.route
         yield f'<path d="M{_point(curve[0])}C{" ".join(map(_point, curve[1:]))}"/>'
@@ -124,8 +152,3 @@ def _transition(pieces: list[Piece], tag: str | None) -> Iterator[str]:
         for number, line in enumerate(piece.lines if label else ()):
             assert label
             yield text_element(label[0], label[1] + LINE * (number - len(piece.lines) / 2) + 10, line, "label")
-    if tag:
-        curve = max(pieces, key=lambda each: (bool(each.lines), len(each.route.curve))).route.curve
-        weights = (0.343, 0.441, 0.189, 0.027)  # three tenths along the first segment, clear of the label
-        x, y = (sum(w * point[axis] for w, point in zip(weights, curve, strict=False)) for axis in (0, 1))
-        yield _tag(x, y, tag)

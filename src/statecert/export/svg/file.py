@@ -4,8 +4,8 @@ from statecert.base.diagnostics import Code, error
 from statecert.export.formats import Export, Request
 from statecert.export.svg.chart import MARGIN, Marks, chart_body, element_keys, svg_document
 from statecert.export.svg.graphviz import LayoutFailed
-from statecert.export.svg.layout import MAX_STATES, MAX_TRANSITIONS, NAME_SIZE, Layout, is_too_large
-from statecert.export.svg.text import text_element, text_width
+from statecert.export.svg.layout import MAX_STATES, MAX_TRANSITIONS, Layout, is_too_large
+from statecert.export.svg.text import BOLD, text_element, text_width
 
 _CAPTION = 22
 
@@ -20,17 +20,17 @@ def export(request: Request) -> Export:
         caption = f"{system.name} has no machine"
         parts, width, height = (
             [text_element(MARGIN, _CAPTION, caption, "name")],
-            1.1 * text_width(caption, NAME_SIZE),
+            text_width(caption, BOLD),
             2 * _CAPTION,
         )
     for number, machine in enumerate(system.machines):
         if len(system.machines) > 1:
             parts.append(text_element(MARGIN, height + _CAPTION, machine.name, "name"))
-            width, height = max(width, 1.1 * text_width(machine.name, NAME_SIZE)), height + _CAPTION
+            width, height = max(width, text_width(machine.name, BOLD)), height + _CAPTION
         try:
             drawing = Layout(machine, system).drawing()
         except LayoutFailed as failure:
             raise error(Code.E_LIMIT, f"{machine.name} cannot be drawn: {failure}", machine.top.span) from None
         parts.append(chart_body(drawing, element_keys(machine, number), Marks(), height))
         width, height = max(width, drawing.width), height + drawing.height + 2 * MARGIN
-    return Export(svg_document("".join(parts), width + 2 * MARGIN, height, system.name, has_style=True))
+    return Export(svg_document("".join(parts), width + 2 * MARGIN, height, system.name))

@@ -92,7 +92,7 @@ def _node(box: Box) -> str:
 
 def _dot(boxes: Sequence[Box], arrows: Sequence[Arrow], flipped: Sequence[bool]) -> str:
     effort = "nslimit=2 mclimit=0.2 splines=line" if len(arrows) > _CROWDED else ""
-    lines = [f"graph [nodesep=0.3 ranksep=0.3 {effort}]", "edge [arrowsize=0.8]"]
+    lines = [f"graph [nodesep=0.16 ranksep=0.2 {effort}]", "edge [arrowsize=0.8]"]
     lines += [f"n{number} [{_node(box)}]" for number, box in enumerate(boxes)]
     for rank in ("source", "sink"):
         if members := [f"n{number}" for number, box in enumerate(boxes) if box.rank == rank]:

@@ -1,10 +1,9 @@
 """The words in a statechart picture."""
 
-from textwrap import wrap
 from typing import assert_never
 
 from statecert.export.entries import shown_entry
-from statecert.export.svg.text import clipped
+from statecert.export.svg.text import BOLD, SIZE, clipped, wrapped
 from statecert.model.chart import (
     AnyOrder,
     Assign,
@@ -25,11 +24,12 @@ from statecert.model.expr import TRUE
 from statecert.model.system import System
 from statecert.model.text import duration_text, formula_text, number_text
 
-_WIDTH, _LONGEST_PART, _MOST_ACTION_LINES = 28, 84, 4
+_LABEL_WIDTH, _STATE_WIDTH = 140, 220
+_LONGEST_PART, _LONGEST_NAME, _MOST_ACTION_LINES = 120, 200, 4
 
 
-def _wrapped(text: str) -> list[str]:
-    return wrap(clipped(text, _LONGEST_PART), _WIDTH, break_long_words=False, break_on_hyphens=False)
+def name_lines(state: State) -> list[str]:
+    return wrapped(clipped(state.name, _LONGEST_NAME), _STATE_WIDTH, BOLD)
 
 
 def _statements(block: Block, system: System) -> list[str]:
@@ -73,10 +73,11 @@ def transition_lines(transition: Transition, system: System) -> list[str]:
     if transition.priority is not None:
         parts.append(f"priority {number_text(transition.priority)}")
     if effect := _statements(transition.effect, system):
-        parts.append(f"/ {'; '.join(effect)}")
+        shown = effect if len(effect) <= _MOST_ACTION_LINES + 1 else [*effect[:_MOST_ACTION_LINES], "…"]
+        parts += ("/ " + ";\n".join(shown)).split("\n")
     if transition.history:
         parts.append("to deep history" if transition.history is History.DEEP else "to history")
-    return [line for part in parts for line in _wrapped(part)]
+    return [line for part in parts for line in wrapped(clipped(part, _LONGEST_PART), _LABEL_WIDTH, SIZE)]
 
 
 def action_lines(state: State, machine: Machine, system: System) -> list[str]:
@@ -86,4 +87,4 @@ def action_lines(state: State, machine: Machine, system: System) -> list[str]:
     lines += [f"defer {system.event[each].name if each in system.event else each}" for each in state.defers]
     if len(lines) > _MOST_ACTION_LINES + 1:
         lines[_MOST_ACTION_LINES:] = [f"and {len(lines) - _MOST_ACTION_LINES} more"]
-    return [clipped(each, 44) for each in lines]
+    return [line for each in lines for line in wrapped(clipped(each, _LONGEST_PART), _STATE_WIDTH, SIZE)]

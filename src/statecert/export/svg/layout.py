@@ -10,13 +10,14 @@ from math import ceil
 from typing import NamedTuple
 
 from statecert.export.svg.graph import Arrow, Box, Point, Route, placed, rows_of
-from statecert.export.svg.labels import action_lines, transition_lines
-from statecert.export.svg.text import clipped, text_width
+from statecert.export.svg.labels import action_lines, name_lines, transition_lines
+from statecert.export.svg.loops import label_size, loop_routes, room_for
+from statecert.export.svg.text import BOLD, LINE, SIZE, text_width
 from statecert.model.chart import Machine, Shape, State, Transition, Trigger
 from statecert.model.system import System
 
 MAX_STATES, MAX_TRANSITIONS = 600, 900  # of one machine
-NAME_SIZE, SMALL_SIZE, LINE, TITLE, PAD = 13, 10.5, 13, 26, 14
+PAD = 8
 _GLYPHS = {Shape.CHOICE: "diamond", Shape.DONE: "circle", Shape.TERMINATED: "circle"}
 
 
@@ -61,8 +62,9 @@ def _moved(route: Route, x: float, y: float) -> Route:
     return Route(tuple(map(move, route.curve)), route.tip and move(route.tip), route.label and move(route.label))
 
 
-def shown_name(state: State) -> str:
-    return clipped(state.name, 48)
+def head_height(state: State, actions: tuple[str, ...]) -> int:
+    """Of its name and its actions."""
+    return 8 + LINE * (len(name_lines(state)) + len(actions)) + 2 * bool(actions)
 
 
 def is_too_large(machine: Machine) -> bool:
@@ -79,10 +81,13 @@ class Layout:
         self._within: dict[State, list[Transition]] = defaultdict(list)
         self._entering: dict[State, list[Transition]] = defaultdict(list)
         self._leaving: dict[State, list[Transition]] = defaultdict(list)
+        self._loops: dict[State, list[Transition]] = defaultdict(list)
         for each in machine.transitions:
             scope = machine.scope(each) if each.target else machine.lineage[each.source][-2:][0]
             depth = len(machine.lineage[scope])
             self._within[scope].append(each)
+            if each.target in (None, each.source) and each.source in scope.children:
+                self._loops[each.source].append(each)
             for crossed, end in ((self._leaving, each.source), (self._entering, each.target or each.source)):
                 for state in machine.lineage[end][depth:-1]:
                     crossed[state].append(each)
@@ -103,6 +108,9 @@ class Layout:
     def _crosses_top(self, transition: Transition, is_entry: bool) -> bool:
         return is_entry != (transition in self._upward)
 
+    def _lines(self, transition: Transition) -> tuple[str, ...]:
+        return *transition_lines(transition, self._system), *["(internal)"] * (transition.target is None)
+
     def drawing(self) -> Drawing:
         top = self._machine.top
         is_wrapper = len(top.children) == 1 and all(each.trigger is Trigger.INITIAL for each in self._within[top])
@@ -111,11 +119,16 @@ class Layout:
 
     def _state(self, state: State, is_region: bool = False) -> Drawing:
         actions = tuple(action_lines(state, self._machine, self._system))
-        widths = (text_width(shown_name(state), NAME_SIZE) * 1.1, *(text_width(each, SMALL_SIZE) for each in actions))
-        width, head = max(widths) + 2 * PAD, TITLE + LINE * len(actions) + 4 * bool(actions)
+        widths = (
+            *(text_width(each, BOLD) for each in name_lines(state)),
+            *(text_width(each, SIZE) for each in actions),
+        )
+        width, head = max(widths) + 2 * PAD, head_height(state, actions)
         if not state.children:
             size = 26 if state.shape is Shape.CHOICE else 20
-            box = (size, size) if state.shape in _GLYPHS and not is_region else (ceil(max(width, 64)), head + 6)
+            loops = [self._lines(each) for each in self._loops[state]]
+            height = max(head + 5, room_for(loops)[1] if len(loops) > 1 else 0)  # each loop is level with its label
+            box = (size, size) if state.shape in _GLYPHS and not is_region else (ceil(max(width, 56)), height)
             return Drawing(*box, [Frame(state, 0, 0, *box, actions, is_region)])
         is_split = state.shape is Shape.PARALLEL and not self._within[state]
         body, pad = (self._regions(state, width), 0) if is_split else (self._level(state), PAD)
@@ -174,17 +187,18 @@ class Layout:
             target = position[transition.target or transition.source] if head is None else head
             out = inner[source].exits.get(transition) if tail is None else None
             into = inner[target].entries.get(transition) if head is None else None
-            size = (ceil(max(text_width(e, SMALL_SIZE) for e in lines)) + 10, LINE * len(lines) + 4) if lines else None
+            size = label_size(lines) if lines else None
             ports = (None if out is None else int(out), None if into is None else int(into))
             arrow = Arrow(source, target, *ports, size, head is None and into is None, transition in self._upward)
             is_initial = tail is not None and boxes[tail].shape == "circle"
             arrows.append((arrow, Piece(transition, Route((), None, None), lines, is_initial)))
 
         drawable = [each for each in self._within[state] if (each.target or each.source) in position]
+        loops = {n: self._loops[child] for n, child in enumerate(state.children) if self._loops[child]}
         for each in sorted(drawable, key=lambda each: each.trigger is not Trigger.INITIAL):
-            lines = (*transition_lines(each, self._system), *["(internal)"] * (each.target is None))
             is_initial = each.trigger is Trigger.INITIAL and each.source is state
-            join(each, extra(Box(2, 2, "circle", "source")) if is_initial else None, None, lines)
+            if each not in self._loops[each.source]:
+                join(each, extra(Box(2, 2, "circle", "source")) if is_initial else None, None, self._lines(each))
         entries, exits = (
             {t: extra(Box(2, 2, "point", "source" if self._crosses_top(t, is_entry) else "sink")) for t in crossing}
             for crossing, is_entry in ((self._entering[state], True), (self._leaving[state], False))
@@ -193,12 +207,17 @@ class Layout:
             join(each, port, None)
         for each, port in exits.items():
             join(each, None, port)
-        found = placed(tuple(boxes), tuple(arrow for arrow, _ in arrows), self._rows[state])
+        labels = {number: [self._lines(each) for each in some] for number, some in loops.items()}
+        rooms = [Arrow(number, number, label=room_for(each)) for number, each in labels.items()]
+        found = placed(tuple(boxes), (*(arrow for arrow, _ in arrows), *rooms), self._rows[state])
         level = Drawing(found.width, found.height + 6)
         for (x, y), drawing in zip(found.centres, inner, strict=False):
             level.add(drawing, x - drawing.width / 2, y - drawing.height / 2 + 6)
-        for route, (_, piece) in zip(found.routes, arrows, strict=True):
+        for route, (_, piece) in zip(found.routes, arrows, strict=False):
             level.pieces.append(piece._replace(route=_moved(route, 0, 6)))
+        for number, some in loops.items():
+            routes = loop_routes(boxes[number], found.centres[number], labels[number])
+            level.pieces += map(Piece, some, (_moved(each, 0, 6) for each in routes), labels[number])
         for ports, crossings in ((entries, level.entries), (exits, level.exits)):
             for each, port in ports.items():
                 border = 0 if boxes[port].rank == "source" else level.height

@@ -1,15 +1,16 @@
 """A run as a sequence chart: a lifeline for each machine that takes part, and one for the environment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from statecert.export.svg.chart import arrow_tip, rectangle
-from statecert.export.svg.text import clipped, text_element, text_width
+from statecert.export.svg.text import BOLD, LINE, SIZE, clipped, text_element, text_width, wrapped
 from statecert.model.text import duration_text
 from statecert.model.witness import Cause
+from statecert.simulate.folding import Fold, fold_text, folded
 from statecert.simulate.traces import Trace, TraceStep
 
-MOST_STEPS = 60
-_COLUMN, _LEFT, _ROW, _LONGEST = 150, 28, 24, 23
+_WIDEST_COLUMN, _NARROWEST_COLUMN, _WIDTH_AIMED_AT = 220, 116, 560
+_LEFT, _GAP, _LONGEST = 34, 10, 160
 _OUTSIDE = ""  # no machine has this name
 
 
@@ -26,67 +27,93 @@ def participants(trace: Trace) -> list[str]:
     return [name for name in trace.start.states if name in named]
 
 
+def _text(x: float, top: float, lines: Sequence[str], kind: str) -> str:
+    return "".join(text_element(x, top + LINE * number + 11, line, kind) for number, line in enumerate(lines))
+
+
 class SequenceChart:
+    """The names of the lifelines are a picture of their own, `head`, so that they can be shown above any part."""
+
     def __init__(self, trace: Trace) -> None:
         names = (_OUTSIDE, *participants(trace))
-        self._x = {name: _LEFT + _COLUMN * (number + 0.5) for number, name in enumerate(names)}
-        self.width, self.height = _LEFT + _COLUMN * len(names) + 10, 48.0
-        steps, rows = (trace.start, *trace.steps), []
-        first = max(0, len(steps) - MOST_STEPS)
-        rows += self._note(f"steps 0 to {first - 1} are left out") if first else []
-        for number in range(first, len(steps)):
-            rows += self._note("the loop starts here") if number - 1 == trace.loop_start else []
-            kind = ' class="last"' if number == len(steps) - 1 and trace.loop_start is None else ""
-            rows.append(f'<g data-step="{number}"{kind}>{"".join(self._step(steps, number))}</g>\n')
-        rows += self._note(f"back to step {trace.loop_start + 1}, for ever") if trace.loop_start is not None else []
-        self.height += 10
-        self.body = "".join((*self._lifelines(), *rows))
+        self._column = min(_WIDEST_COLUMN, max(_NARROWEST_COLUMN, _WIDTH_AIMED_AT // len(names)))
+        self._x = {name: _LEFT + self._column * (number + 0.5) for number, name in enumerate(names)}
+        self.width, self.height = _LEFT + self._column * len(names) + 6, 0.0
+        self.breaks: list[float] = []  # where a page may end
+        titles = {name: wrapped(name or "environment", self._column - 14, BOLD) for name in names}
+        self.head_height = LINE * max(map(len, titles.values())) + 20
+        self.head = "".join(self._title(self._x[name], lines) for name, lines in titles.items())
+        rows = "".join(self._rows(trace))
+        self.height += _GAP
+        lifelines = (f'<g><path class="life" d="M{x:.0f},0V{self.height:.0f}"/></g>\n' for x in self._x.values())
+        self.body = "".join(lifelines) + rows
 
-    def _lifelines(self) -> Iterator[str]:
-        for name, x in self._x.items():
-            yield f'<g><path class="life" d="M{x:.0f},36V{self.height - 4:.0f}"/>{rectangle(x - 70, 6, 140, 30, 3)}'
-            yield f"{text_element(x, 26, clipped(name or 'environment', 18), 'name mid')}</g>\n"
+    def _title(self, x: float, lines: Sequence[str]) -> str:
+        box = rectangle(x - self._column / 2 + 3, 5, self._column - 6, self.head_height - 6, 3)
+        return f"<g>{box}{_text(x, (self.head_height + 3 - LINE * len(lines)) / 2, lines, 'name mid')}</g>\n"
 
-    def _note(self, text: str) -> list[str]:
-        y = self._row()
-        rule = f'<path class="divide rule" d="M{_LEFT},{y:.0f}H{self.width - 10}"/>'
-        return [f"<g>{rule}{text_element((_LEFT + self.width) / 2, y + 4, text, 'label')}</g>\n"]
+    def _rows(self, trace: Trace) -> Iterator[str]:
+        steps = (trace.start, *trace.steps)
+        for each in folded(trace):
+            self.breaks.append(self.height + _GAP / 2)
+            if isinstance(each, Fold):
+                yield self._note(fold_text(trace, each))
+                continue
+            yield self._note("the loop starts here") if each - 1 == trace.loop_start else ""
+            kind = ' class="last"' if each == len(steps) - 1 and trace.loop_start is None else ""
+            yield f'<g data-step="{each}"{kind}>{"".join(self._step(steps, each))}</g>\n'
+        yield self._note(f"back to step {trace.loop_start + 1}, for ever") if trace.loop_start is not None else ""
 
-    def _row(self) -> float:
-        self.height += _ROW
-        return self.height - _ROW / 2
+    def _lines(self, text: str, width: float) -> list[str]:
+        return wrapped(clipped(text, _LONGEST), width, SIZE)
+
+    def _row(self, height: float) -> float:
+        """Makes room, and gives its top."""
+        self.height += _GAP + height
+        return self.height - height
+
+    def _note(self, text: str) -> str:
+        lines = self._lines(text, self.width - _LEFT - 60)
+        top, middle = self._row(LINE * len(lines)), (_LEFT + self.width) / 2
+        y, half = top + LINE * len(lines) / 2, max(text_width(each, SIZE) for each in lines) / 2 + 6
+        line = f"M{_LEFT},{y:.0f}H{middle - half:.0f}M{middle + half:.0f},{y:.0f}H{self.width}"
+        rule = f'<path class="divide rule" d="{line}"/>'
+        return f"<g>{rule}{_text(middle, top, lines, 'label')}</g>\n"
 
     def _step(self, steps: tuple[TraceStep, ...], number: int) -> Iterator[str]:
-        step, top = steps[number], self.height + _ROW / 2 + 4
-        yield text_element(8, top, str(number), "name")
+        step = steps[number]
+        yield text_element(4, self.height + _GAP + 11, str(number), "name")
         if step.cause == Cause.WAIT.value:
             clock = f" (t = {duration_text(step.time)})" if step.time and step.time != steps[number - 1].time else ""
-            yield from self._note(f"{step.summary}{clock}")
+            yield self._note(f"{step.summary}{clock}")
             return
         machines = step.machines if number else [name for name in self._x if name]
         if step.cause == Cause.ENVIRONMENT.value:
             yield from (self._arrow(_OUTSIDE, name, step.summary) for name in machines)
         elif number:
-            y, text = self._row() + 6, f"takes {step.event}" if step.event else step.summary
-            yield from (text_element(self._x[name], y, clipped(text, _LONGEST + 4), "label") for name in machines)
-        y = self._row()
-        for name in machines:
-            text = clipped(step.outcome or ", ".join(step.states[name]), _LONGEST)
-            width = text_width(text, 10.5) + 18
-            yield rectangle(self._x[name] - width / 2, y - 10, width, 20)
-            yield text_element(self._x[name], y + 4, text, "mid")
+            lines = self._lines(f"takes {step.event}" if step.event else step.summary, self._column - 8)
+            top = self._row(LINE * len(lines) - 6)
+            yield from (_text(self._x[name], top, lines, "label") for name in machines)
+        boxes = {
+            name: self._lines(step.outcome or ", ".join(step.states[name]), self._column - 18) for name in machines
+        }
+        top = self._row(LINE * max(map(len, boxes.values()), default=0) + 7)
+        for name, lines in boxes.items():
+            width = max(text_width(each, SIZE) for each in lines) + 14
+            yield rectangle(self._x[name] - width / 2, top, width, LINE * len(lines) + 7)
+            yield _text(self._x[name], top + 3, lines, "mid")
         for message, receivers in _sends(step):
             if len(machines) == 1:
                 yield from (self._arrow(machines[0], name, message) for name in receivers)
             else:  # the trace does not say which of them sends
-                yield from self._note(f"{message} is sent to {', '.join(each or 'the outside' for each in receivers)}")
+                yield self._note(f"{message} is sent to {', '.join(each or 'the outside' for each in receivers)}")
 
     def _arrow(self, sender: str, receiver: str, text: str) -> str:
-        start, end, y = self._x[sender], self._x[receiver], self._row() + 5
+        start, end = self._x[sender], self._x[receiver]
+        lines = self._lines(text, (abs(end - start) or self._column) - 12)
+        top, y = self._row(LINE * len(lines) + 3), self.height
         if start == end:
             loop = f'<path d="M{start:.0f},{y - 12:.0f}h22v12h-14"/>{arrow_tip((start + 9, y), (start, y))}'
-            return loop + text_element(start - 6, y - 2, clipped(text, _LONGEST), "end")
-        label = text_element(
-            (start + end) / 2, y - 5, clipped(text, int(abs(end - start) / _COLUMN * _LONGEST)), "label"
-        )
+            return loop + _text(start - 6, top, lines, "end")
+        label = _text((start + end) / 2, top - 1, lines, "label")
         return f'<path d="M{start:.0f},{y:.0f}H{end:.0f}"/>{arrow_tip((start, y), (end, y))}{label}'
