@@ -78,7 +78,7 @@ class Model:
         )
         with room_to_recurse():
             systems = verify_systems(self._project.systems, options, on_progress, on_verdict)
-        return Results(systems, trace_requirements(self._project, systems), self._project.diagnostics)
+        return Results.of(self._project, systems, trace_requirements(self._project, systems))
 
     def report(self, results: Results, *, standard: str | None = None, name: str | None = None) -> str:
         """The audit report on what `verify` returned, as one HTML page."""
@@ -134,6 +134,7 @@ def load(
     requirements: Sequence[str | PathLike[str]] | str | PathLike[str] = (),
     columns: Mapping[str, str] | None = None,
     format: str = "auto",
+    only: Sequence[str] = (),
 ) -> Model:
     """Reads files and folders. Bad input raises nothing: it is among the diagnostics, and gives exit code 2."""
     with room_to_recurse():
@@ -147,7 +148,15 @@ def load(
         from statecert.requirements.lists.merging import with_lists
 
         project = with_lists(project, lists, columns or {}, None)
-    return Model(project)
+    return Model(with_only(project, _listed(only)))
+
+
+def with_only(project: Project, names: Sequence[str]) -> Project:
+    if not names:
+        return project
+    from statecert.requirements.selection import narrowed
+
+    return narrowed(project, names)
 
 
 def load_text(

@@ -128,9 +128,14 @@ def test_nusmv_is_not_given_an_infinite_model(tmp_path: Path, stand_in: Install)
 def test_nuxmv_gets_ltl_of_an_infinite_model(tmp_path: Path, stand_in: Install) -> None:
     stand_in('print("-- no proof or counterexample found with bound 7")', name="nuXmv")
     outcomes = run_nuxmv(system_of(ENDLESS, tmp_path), 60, bound=7)
-    assert {name: each.holds for name, each in outcomes.items() if each.holds is not None} == {"LTL-02": True}
+    assert {name: each.holds for name, each in outcomes.items() if each.holds is not None} == {
+        "LTL-02": True,
+        "CTL-01": True,
+    }
+    assert "CTL only on finite" in str(outcomes["CTL-02"].reason)
     assert "reached its bound" in str(outcomes["LTL-01"].reason)
-    assert {"go_msat", "check_ltlspec_ic3 -k 7 -P _LTL_02_checked"} <= set((tmp_path / "log").read_text().splitlines())
+    commands = {"go_msat", "check_ltlspec_ic3 -k 7 -P _LTL_01_checked", "check_invar_ic3 -k 7 -P _LTL_02_checked"}
+    assert commands <= set((tmp_path / "log").read_text().splitlines())
 
 
 def test_an_honest_stand_in_is_believed(tmp_path: Path, stand_in: Install) -> None:
@@ -178,3 +183,43 @@ def test_an_invariant_is_judged_on_fair_runs_and_fails_on_a_finite_one(tmp_path:
     assert outcome.holds is False and outcome.path and outcome.path.loop_start is None
     trapped = fair.replace("transition first Moving then Parked;", "//@fsm:fair Parked")
     assert run_nuxmv(system_of(trapped, tmp_path), 60)["LTL-02"].holds is True
+
+
+CLOCK = """state def Clock {
+    //@fsm:ltl G (n >= 0)
+    //@fsm:ltl G (n < 1)
+    //@fsm:ctl AG (n >= 0)
+    attribute n : Integer := 0; entry; then A; state A;
+    transition first A accept Tick do assign n := n + 1 then A;
+}"""
+
+
+def test_nuxmv_gets_invariants_as_such_and_a_finite_counterexample_counts(tmp_path: Path, stand_in: Install) -> None:
+    trace = ("-> State: 1.1 <-", "n = 0", "-> Input: 1.2 <-", "step = gets_Tick", "-> State: 1.2 <-", "n = 1")
+    stand_in(f"print('-- invariant n < 1  is false', *{trace!r}, sep='\\n')", name="nuXmv")
+    system = system_of(
+        CLOCK.replace("G (n >= 0)\n    //@fsm:ltl G (n < 1)", "G (n < 1)\n//@fsm:ltl G n >= 0"), tmp_path
+    )
+    outcomes = run_nuxmv(system, 60)
+    assert {name: each.holds for name, each in outcomes.items()} == {"LTL-01": False, "LTL-02": True, "CTL-01": True}
+    assert (len(outcomes["LTL-01"].path.steps), outcomes["LTL-01"].path.loop_start) == (1, None)
+    assert set(re.findall(r"check_\w+", (tmp_path / "log").read_text())) == {"check_invar_ic3"}
+    assert run_nuxmv(system, 60, may_have_dead_ends=True)["LTL-01"].holds is None
+
+
+@pytest.mark.parametrize("number", ["4294967296", "-100000000000000000001", "5000000000.5", "1.0 / 30000000000.0"])
+def test_no_literal_is_too_large_for_nuxmv(tmp_path: Path, number: str) -> None:
+    text = CLOCK if "." not in number else CLOCK.replace("Integer := 0", "Real := 0.0")
+    model = export_smv(system_of(text.replace("n + 1", f"n + {number}"), tmp_path))
+    code = re.sub(r"--.*", "", model.text)
+    assert max(map(int, re.findall(r"\d+", code))) < 2**31
+    assert eval(re.search(r"gets_Tick : (n [^;]*);", code)[1], {"n": 0}) == eval(number)
+    assert eval(re.search(r"ranges_suffice := (.*)", code)[1]) is True
+
+
+def test_a_checker_that_wraps_large_numbers_is_not_believed(tmp_path: Path, stand_in: Install) -> None:
+    stand_in("honest(name)", name="nuXmv")
+    program = tmp_path / "a folder" / "nuXmv"
+    program.write_text(program.read_text().replace('"no_run"', '"ranges_suffice"'))
+    outcome = run_nuxmv(system_of(CLOCK.replace("n + 1", "n + 4294967296"), tmp_path), 60)["LTL-01"]
+    assert (outcome.holds, outcome.reason) == (None, "nuXmv does not compute with numbers of more than 32 bits")

@@ -113,7 +113,8 @@ def test_a_waived_warning_is_shown_and_passes_the_gate() -> None:
     jsonschema.validate(outcome.results, closed(SCHEMA))
     assert (outcome.code, [each["waived"] for each in outcome.results["diagnostics"]]) == (0, [True])
     assert "Unlocked by hand." in outcome.out and "Unlocked by hand." in read("a.html")
-    assert json.loads(read("a.sarif"))["runs"][0]["results"][0]["suppressions"][0]["justification"]
+    (scanned,) = json.loads(read("a.sarif"))["runs"]
+    assert (scanned["results"], scanned["properties"]["waived"][0]["justification"]) == ([], "Unlocked by hand.")
 
 
 def test_a_waiver_for_another_element_is_unused() -> None:
@@ -316,8 +317,8 @@ def test_a_group_that_passes_names_its_members_with_no_property() -> None:
 def test_a_pass_says_how_the_requirements_stand() -> None:
     assert run("--rtm", "m.md").out.endswith("; 2 of 4 requirements not passed\n")
     outcome = run("--req-audit", model="state def M { entry; then A; state A; accept Go then A; }")
-    assert outcome.code == 0 and "nothing was audited" in outcome.out
-    assert outcome.out.endswith("; no requirements to audit\n")
+    assert outcome.code == 1 and "nothing was audited" in outcome.out
+    assert outcome.out.endswith("; there is no requirement to audit\n")
 
 
 def test_the_audit_marks_an_id_that_nothing_states() -> None:

@@ -56,6 +56,7 @@ class Code(Enum):
     W_ROW_WITHOUT_ID = "W0704"
     W_UNUSED_WAIVER = "W0705"
     W_SHARED_ID = "W0706"
+    W_UNCLAIMED_REQUIREMENT = "W0707"
     W_INTERNAL = "W0901"
 
     @property

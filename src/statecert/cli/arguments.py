@@ -64,6 +64,7 @@ def _parser() -> ArgumentParser:
     add("-I", "--import-dir", action="append", default=[], metavar="DIR", help="where imports are searched")
     add("--format", "--input-format", type=str.lower, default="auto", metavar="FORMAT", help=", ".join(FORMATS))
     add("--top", "--state-def", metavar="NAME", help="the one system to take")
+    add("--only", action="append", default=[], metavar="ID", help="take just this property, or a requirement's")
     add("--list-machines", action="store_true", help="list the systems")
     add("--initial", action="append", default=[], metavar="STATE", help="name a missing initial state")
     add("--ordered", action="store_true", help="assume that regions, machines and actions go in the text's order")

@@ -76,15 +76,18 @@ def apply_waivers(session: Session) -> None:
         session.results = session.results.with_waivers(session.arguments.waivers)
 
 
+def compare(session: Session) -> None:
+    if session.arguments.baseline:
+        session.results = session.results.compared_with(session.arguments.baseline)
+
+
 def run(session: Session) -> None:
     arguments, results = session.arguments, session.results
     if arguments.req_audit and results.systems:
         session.lines += report.audit_lines(results, session.style)
-        if any(row.status is not Status.PASSED and not results.waiver_of(row.id) for row in results.requirements):
-            session.failures.append("not every requirement is passed")
-    if arguments.baseline:
-        session.results = results.compared_with(arguments.baseline)
-        session.lines += _change_lines(session.results.changes or (), session.style)
+        session.failures += results.audit_failures()
+    if results.changes is not None:
+        session.lines += _change_lines(results.changes, session.style)
 
 
 def caveats(session: Session) -> Iterator[str]:
@@ -95,8 +98,6 @@ def caveats(session: Session) -> Iterator[str]:
         return
     if unpassed := sum(row.status is not Status.PASSED for row in rows):
         yield f"{unpassed:,} of {counted(len(rows), 'requirement')} not passed"
-    elif arguments.req_audit and not rows:
-        yield "no requirements to audit"
 
 
 def waiver_lines(session: Session) -> Iterator[str]:

@@ -29,6 +29,7 @@ def call_of(arguments: Namespace) -> Call:
         ("Engine", arguments.engine),
         ("Limits", f"{arguments.timeout:g} s for each property{depth}"),
         ("System picked", arguments.top or ""),
+        ("Properties picked", ", ".join(arguments.only)),
         ("Initial states given", ", ".join(arguments.initial)),
         ("Switches", " ".join(flag for flag, is_on in switches.items() if is_on) or "none"),
         ("Gates", " ".join(flag for flag, is_on in gates.items() if is_on) or "none"),

@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from statecert.api import room_to_recurse
+from statecert.api import room_to_recurse, with_only
 from statecert.base.diagnostics import Diagnostic, InputError
-from statecert.cli import auditing, messages, report, reporting, verifying
+from statecert.cli import auditing, messages, omissions, report, reporting, verifying
 from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_of, parse_arguments
 from statecert.cli.process import interruptible, prepare_streams, send
 from statecert.cli.session import Action, Session
@@ -73,6 +73,7 @@ def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
         format=arguments.format,
     )
     project = auditing.with_requirements(load_project(arguments.input, options), arguments)
+    project = with_only(project, arguments.only)
     session = Session(arguments, project, "-" not in outputs_of(arguments), started)
     session.note(closed)
     can_write = session.attempt(_check_destinations) and not closed
@@ -80,7 +81,7 @@ def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
     has_gate = arguments.werror or arguments.strict or arguments.races
     verifies = bool(arguments.verify or arguments.json or has_gate or later or reporting.is_asked(arguments))
     earlier = [_list] * arguments.list_machines + [each.run for each in BEFORE_VERIFYING if each.is_asked(arguments)]
-    checks = (*[verifying.run] * verifies, auditing.apply_waivers, verifying.apply_gates)
+    checks = (*[verifying.run] * verifies, auditing.apply_waivers, auditing.compare, verifying.apply_gates)
     for action in (*earlier, *checks, *later) if can_write else ():
         session.attempt(action)
     session.results = replace(session.results, failures=tuple(session.failures))
@@ -155,6 +156,7 @@ def _print_messages(session: Session) -> None:
 def _print_report(session: Session) -> None:
     results = session.results
     if results.systems and session.arguments.json != "-":
-        session.lines += auditing.waiver_lines(session)
-        session.lines.append(report.summary_line(results, auditing.caveats(session), session.style))
+        session.lines += (*auditing.waiver_lines(session), *omissions.lines(session))
+        remarks = (*omissions.caveats(session), *auditing.caveats(session))
+        session.lines.append(report.summary_line(results, remarks, session.style))
     send(session.stream, "".join(f"{line}\n" for line in session.lines))

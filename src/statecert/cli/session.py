@@ -22,7 +22,7 @@ class Session:
         self.arguments, self.project, self.model = arguments, project, Model(project)
         self.stream = sys.stdout if owns_stdout else sys.stderr
         self.style = Style(self.stream)
-        self.results = Results((), (), project.diagnostics)
+        self.results = Results.of(project)
         self.lines: list[str] = []  # printed once every file is written
         self.failures: list[str] = []  # why the flags make it exit 1, whatever the verdicts
 

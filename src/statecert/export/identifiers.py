@@ -20,12 +20,16 @@ class Identifiers:
         if not stem[0].isalpha():
             stem = f"n{stem}"
         stem = self._adjust(stem)
-        name = f"{stem}_" if self._is_reserved(stem) else stem
+        name = self._allowed(f"{stem}_" if self._is_reserved(stem) else stem)
         while name in self._taken or self._is_reserved(name):
             self._attempts[stem] += 1
-            name = f"{stem}_{self._attempts[stem] + 1}"
+            name = self._allowed(f"{stem}_{self._attempts[stem] + 1}")
         self._taken.add(name)
         return name
+
+    def _allowed(self, name: str) -> str:
+        """No ending helps a name that is reserved for how it begins."""
+        return f"the_{name}" if self._is_reserved(name) else name
 
     def _words(self, wish: str) -> list[str]:
         return re.findall(r"\w+", _unaccented(wish), re.ASCII)

@@ -58,6 +58,7 @@ class _Loader:
         texts = [(Logic.LTL, text) for text in options.ltl] + [(Logic.CTL, text) for text in options.ctl]
         self._extra = [(logic, Span(Source(f"--{logic.value.lower()}", text), 0, len(text))) for logic, text in texts]
         self._sources: Sequence[Source] = ()
+        self._passed_over: tuple[tuple[str, str], ...] = ()
         self._requirements: Requirements | None = None
         self._unchecked: dict[str, list[str]] = defaultdict(list)  # for each requirement, where else it is claimed
         self._damage: Damage | None = None
@@ -67,7 +68,7 @@ class _Loader:
 
     def load(self, places: list[Place]) -> None:
         workspace = read_workspace(places, self._options.import_dirs, self._options.format)
-        self._sources = workspace.sources
+        self._sources, self._passed_over = workspace.sources, workspace.passed_over
         self.problems.add(*workspace.diagnostics)
         model = SemanticModel(workspace, self.problems)
         self._parsing = set(workspace.diagnostics)
@@ -85,6 +86,8 @@ class _Loader:
             roots.check_placement()
             systems = [self._linked(each, requirements) for each in self._read(model, roots, requirements)]
             self._systems = numbered(systems, directives, [*self._sources, *(span.source for _, span in self._extra)])
+        if not self.problems.errors:
+            self.problems.add(*requirements.unclaimed(self._systems, self._unchecked))
         if not self._system_names and not self.problems.errors:
             hint = "a system is a state with substates, or a part that holds one"
             raise error(Code.E_NO_MACHINE, "there is no state machine in the input", help=hint)
@@ -201,6 +204,7 @@ class _Loader:
             tuple(replace(each, also_in=tuple(self._unchecked.get(each.id, ()))) for each in requirements),
             tuple(sorted(self._damage.sifted(found, self._parsing) if self._damage else found, key=place)),
             tuple(self._system_names),
+            passed_over=self._passed_over,
         )
 
 

@@ -301,6 +301,8 @@ class Requirement:
     listed_at: str | None = None  # its place in a requirement list
     also_in: tuple[str, ...] = ()  # the systems with properties for it that --top leaves out
     is_ambiguous: bool = False  # several requirements have this ID, so evidence for one would pass for all
+    columns: tuple[tuple[str, str], ...] = ()  # the other cells of its row in a list, each with its header
+    left_out: tuple[str, ...] = ()  # its properties, and the systems with links to it, that --only leaves out
 
 
 @entity
@@ -311,6 +313,8 @@ class Project:
     diagnostics: tuple[Diagnostic, ...]
     system_names: tuple[str, ...] = ()  # of every system found, also those with errors and those not picked
     requirement_lists: tuple[tuple[str, str], ...] = ()  # each file's name, and how it was read
+    passed_over: tuple[tuple[str, str], ...] = ()  # the files in its folders that were not read, each with the reason
+    left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
 
     @property
     def has_errors(self) -> bool:

@@ -18,7 +18,8 @@ _MOST_FLOW_STEPS = 200
 
 def sarif(results: Results, main_file: str) -> str:
     """What has no place of its own is put at the top of `main_file`, as code scanning rejects a result without one."""
-    found = concerns(results)
+    found = [each for each in concerns(results) if not each.waived_because]
+    waived = [each for each in concerns(results) if each.waived_because]
     rules = {each.rule: each for each in found}
     driver = {"name": "statecert", "version": __version__, "rules": [_rule(each) for each in rules.values()]}
     run = {
@@ -26,6 +27,8 @@ def sarif(results: Results, main_file: str) -> str:
         "invocations": [{"executionSuccessful": results.exit_code != 2, "exitCode": results.exit_code}],
         "columnKind": "unicodeCodePoints",
         "results": [_result(each, list(rules).index(each.rule), main_file) for each in found],
+        # GitHub ignores the suppression of a result, and would open an alert for it.
+        "properties": {"waived": [_waived(each, main_file) for each in waived]},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
@@ -55,9 +58,12 @@ def _result(concern: Concern, rule: int, main_file: str) -> Json:
     }
     if concern.trace and (flow := _flow(concern.trace)):
         result["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
-    if concern.waived_because:
-        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": concern.waived_because}]
     return result
+
+
+def _waived(concern: Concern, main_file: str) -> Json:
+    result = _result(concern, 0, main_file)
+    return {key: result[key] for key in ("ruleId", "message", "locations")} | {"justification": concern.waived_because}
 
 
 def _flow(trace: Trace) -> list[Json]:

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from statecert.base.diagnostics import Code, error
+from statecert.frontend.properties.requirements import LEVEL_NAMES
 from statecert.requirements.files import read_text
 from statecert.requirements.fingerprints import without_lines
+from statecert.requirements.lists.columns import folded
 
 Json = dict[str, Any]
 _Finding = tuple[str, str | None, str]  # its name, its system and its message
@@ -18,7 +20,13 @@ _ABOUT_LISTS = ("W_REQUIREMENT_TEXT", "W_REQUIREMENT_LEVEL", "W_UNKNOWN_REQUIREM
 _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
     "systems": {"name": str, "properties": list, "assumptions": (list, type(None))},
     "properties": {"id": str, "verdict": str, "formula": (str, type(None))},
-    "requirements": {"id": str, "status": str, "text": (str, type(None)), "fingerprints": (dict, type(None))},
+    "requirements": {
+        "id": str,
+        "status": str,
+        "text": (str, type(None)),
+        "fingerprints": (dict, type(None)),
+        "columns": (dict, type(None)),
+    },
     "diagnostics": {"name": str, "message": str, "system": (str, type(None))},
     "instances": {"message": str, "system": str},
 }
@@ -30,6 +38,7 @@ class Change(NamedTuple):
     id: str
     system: str | None
     detail: str
+    needs_review: bool = False  # a suspect requirement or a proof that has gone, which fails an audit
 
 
 def read_baseline(name: str, schema: int) -> Json:
@@ -41,7 +50,9 @@ def read_baseline(name: str, schema: int) -> Json:
     if not isinstance(document, dict) or "schema" not in document:
         raise error(Code.E_SYNTAX, f"{name} does not hold the results of a run", help=hint)
     if document["schema"] != schema:
-        raise error(Code.E_UNSUPPORTED, f"{name} has schema {document['schema']}, and this version reads {schema}")
+        raise error(
+            Code.E_UNSUPPORTED, f"{name} has schema {json.dumps(document['schema'])}, and this version reads {schema}"
+        )
 
     def check(owner: Json, key: str) -> None:
         if not isinstance(owner.get(key), list):
@@ -94,7 +105,8 @@ def _properties(old: Json, new: Json) -> Iterator[Change]:
                 unmatched.append((system, found))
         before, now = [each for rivals in waiting.values() for each in rivals], unmatched
     yield from (Change("new", "property", each["id"], system, f"is {_word(each)}") for system, each in now)
-    yield from (Change("removed", "property", each["id"], system, f"was {_word(each)}") for system, each in before)
+    for system, each in before:
+        yield Change("removed", "property", each["id"], system, f"was {_word(each)}", _word(each) in _GOOD)
 
 
 def _property(system: str, earlier: Json, found: Json) -> Iterator[Change]:
@@ -102,39 +114,76 @@ def _property(system: str, earlier: Json, found: Json) -> Iterator[Change]:
     detail = f"was {before}, is {now}" if before != now else f"is still {now}"
     if earlier.get("formula") not in (None, found["formula"]):  # another claim, so nothing can be said to be fixed
         kind = "broke" if before != now and _kind(before, now) == "broke" else "changed"
-        yield Change(kind, "property", found["id"], system, f"{detail}; its formula was {earlier['formula']}")
+        is_lost = before in _GOOD and not earlier.get("requirements")  # else those are suspect
+        yield Change(kind, "property", found["id"], system, f"{detail}; its formula was {earlier['formula']}", is_lost)
     elif before != now:
         yield Change(_kind(before, now), "property", found["id"], system, detail)
 
 
 def _requirements(old: Json, new: Json) -> Iterator[Change]:
-    before = {each["id"]: each for each in old["requirements"]}
-    for row in new["requirements"]:
-        name, now, earlier = row["id"], row["status"], before.pop(row["id"], None)
+    before, rows = ({each["id"]: each for each in run["requirements"]} for run in (old, new))
+    restated = {name: list(_restatements(before[name], row)) for name, row in rows.items() if name in before}
+    causes = {name: "has changed" for name, doubts in restated.items() if doubts}
+    inherited = _inherited(causes | {name: "is removed" for name in before if name not in rows}, rows)
+    for name, row in rows.items():
+        now, earlier = row["status"], before.pop(name, None)
         if earlier is None:
             yield Change("new", "requirement", name, None, f"is {now}")
             continue
-        doubts = list(_doubts(earlier, row))
+        doubts = [*restated[name], *inherited[name], *_changed_links(earlier, row)]
         if earlier["status"] != now:
             kind = _kind(earlier["status"], now)
             is_other_claim = kind == "fixed" and any(each.startswith("property ") for each in doubts)
             detail = f"was {earlier['status']}, is {now}{', with other properties' * is_other_claim}"
             yield Change("changed" if is_other_claim else kind, "requirement", name, None, detail)
         if doubts:
-            is_linked = row["status"] != "untraced" or earlier["status"] != "untraced"
-            yield Change("suspect" if is_linked else "changed", "requirement", name, None, "; ".join(doubts))
+            yield Change("suspect", "requirement", name, None, "; ".join(doubts), needs_review=True)
         elif earlier["status"] == now and (added := _new_links(earlier, row)):
             yield Change("changed", "requirement", name, None, f"is now linked to {', '.join(added)}")
-    yield from (Change("removed", "requirement", name, None, f"was {each['status']}") for name, each in before.items())
+    for name, each in before.items():
+        yield Change("removed", "requirement", name, None, f"was {each['status']}", each["status"] in _GOOD)
 
 
-def _doubts(earlier: Json, row: Json) -> Iterator[str]:
+def _inherited(causes: dict[str, str], rows: dict[str, Json]) -> dict[str, list[str]]:
+    """For each requirement, the nearest one above it that says something else now."""
+    children, found = defaultdict(list), defaultdict[str, list[str]](list)
+    for name, row in rows.items():
+        for parent in row["parents"]:
+            children[parent].append(name)
+    pending = [(name, name) for name in causes]
+    for name, cause in pending:
+        for child in (each for each in children[name] if each not in found and each != cause):
+            found[child].append(f"{cause}, {'its parent' if cause == name else 'above it'}, {causes[cause]}")
+            pending.append((child, cause))
+    return found
+
+
+def _restatements(earlier: Json, row: Json) -> Iterator[str]:
     if earlier.get("text") is not None and earlier["text"].split() != row["text"].split():
         yield f'its text was "{" ".join(earlier["text"].split())}"'
-    if earlier.get("level", row["level"]) != row["level"]:
+    if has_other_level := _has_other_level(earlier, row):
         yield f"its level was {earlier['level'] or 'not given'}"
     if isinstance(parents := earlier.get("parents"), list) and set(map(str, parents)) != set(row["parents"]):
         yield f"its parents were {', '.join(map(str, parents)) or 'not given'}"
+    if earlier.get("columns") is not None:
+        titles = {folded(name): name for each in (earlier, row) for name in each["columns"]}
+        before, now = ({folded(name): str(cell) for name, cell in each["columns"].items()} for each in (earlier, row))
+        for key, title in titles.items():
+            if before.get(key, "") != now.get(key, "") and not (has_other_level and key in LEVEL_NAMES):
+                was, is_now = (f'"{each[key]}"' if each.get(key) else "not given" for each in (before, now))
+                yield f"its {title} was {was}, and is {is_now}"
+
+
+def _has_other_level(earlier: Json, row: Json) -> bool:
+    level = earlier.get("level", row["level"])
+    if level == row["level"] or "columns" in earlier:
+        return bool(level != row["level"])
+    # Results with no columns hold only the first of several levels, even if that one is empty.
+    has_several_columns = sum(folded(name) in LEVEL_NAMES for name in row["columns"]) > 1
+    return not has_several_columns if level is None else level not in (row["level"] or "").split(", ")
+
+
+def _changed_links(earlier: Json, row: Json) -> Iterator[str]:
     now = row["fingerprints"]
     before = {name: str(digest) for name, digest in (earlier.get("fingerprints") or {}).items()}
     kept, known = ({_content(*each) for each in run.items()} for run in (now, before))

@@ -36,6 +36,7 @@ class RequirementResult(NamedTuple):
     is_derived: bool = False
     is_unknown: bool = False  # links name it, and nothing states it
     linked: tuple[State | Transition | Property, ...] = ()
+    columns: tuple[tuple[str, str], ...] = ()  # the other cells of its row in a list, each with its header
 
     @property
     def verification(self) -> str:
@@ -118,6 +119,7 @@ def _row(
     ]
     doubts += [f"it is not decided whether {each.id} is vacuous" for each in properties if each.may_be_vacuous]
     doubts += [f"{name} has properties for it too, and was not verified" for name in requirement.also_in if properties]
+    doubts += [f"--only leaves out {listed(list(requirement.left_out))}"] if requirement.left_out else []
     doubts += ["several requirements have this ID"] if properties and requirement.is_ambiguous else []
     doubts += ["part of the input could not be read"] if properties and project.has_errors else []
     reason = next(iter(doubts), None)
@@ -140,6 +142,7 @@ def _row(
         requirement.is_derived or has_no_source,
         unknown,
         (*(each for each, _ in linked if each), *claims),
+        requirement.columns,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.base.source import Source, Span
+from statecert.requirements.baseline import Change
 from statecert.requirements.files import read_text
 from statecert.requirements.matrix import RequirementResult, Status
 from statecert.verify.results import Finding, SystemResult, Verdict, verdict_word
@@ -16,6 +17,7 @@ _KINDS = ("finding", "requirement", "property")
 _KEYS = (*_KINDS, "about", "system", "reason", "by")
 _CODES = {name: code for code in Code for name in (code.name, code.value)}
 APPLIED, NO_EFFECT, UNUSED = "applied", "no effect", "unused"
+_NO_MATCH = "nothing in this run matches it"
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Waiver:
     system: str | None = None
     by: str | None = None
     effect: str = UNUSED
-    explanation: str = "nothing in this run matches it"
-    waived: tuple[Diagnostic | str, ...] = ()  # findings, or a requirement's ID
+    explanation: str = _NO_MATCH
+    waived: tuple[Diagnostic | Change | str, ...] = ()  # findings, changes, or a requirement's ID
 
     @property
     def subject(self) -> str:
@@ -83,6 +85,7 @@ def applied(
     findings: Sequence[tuple[str | None, Finding]],
     systems: Sequence[SystemResult],
     requirements: Sequence[RequirementResult],
+    changes: Sequence[Change],
 ) -> tuple[Waiver, ...]:
     """The waivers, each with what it does in this run."""
     statuses = {row.id: row.status for row in requirements}
@@ -92,9 +95,24 @@ def applied(
             return _on_findings(waiver, findings)
         if waiver.kind == "property":
             return _on_property(waiver, systems)
+        if waiver.target not in statuses:  # it may be that of a row which is left out
+            row = _on_findings(replace(waiver, target="W_ROW_WITHOUT_ID", about=f"the ID {waiver.target}"), findings)
+            if row.waived:
+                return replace(row, target=waiver.target, about=None, explanation="its row stays left out of the list")
         return _on_requirement(waiver, statuses.get(waiver.target))
 
-    return tuple(map(in_this_run, waivers))
+    fresh = (replace(each, effect=UNUSED, explanation=_NO_MATCH, waived=()) for each in waivers)
+    to_review = [each for each in changes if each.needs_review]
+    return tuple(_on_changes(in_this_run(each), to_review) for each in fresh)
+
+
+def _on_changes(waiver: Waiver, changes: Sequence[Change]) -> Waiver:
+    named = (each for each in changes if (each.subject, each.id) == (waiver.kind, waiver.target))
+    if not (matched := tuple(each for each in named if waiver.system in (None, each.system))):
+        return waiver
+    before = "" if waiver.effect == UNUSED else f"{waiver.explanation}; "
+    explanation = f"{before}its change since the baseline does not fail --req-audit"
+    return replace(waiver, effect=APPLIED, explanation=explanation, waived=(*waiver.waived, *matched))
 
 
 def unused_warnings(waivers: Iterable[Waiver]) -> list[Diagnostic]:

@@ -26,6 +26,11 @@ def results_json(results: "Results") -> Json:
         "result": OUTCOMES[results.exit_code],
         "exit_code": results.exit_code,
         "failures": list(results.failures),
+        "files": {
+            "read": list(results.files),
+            "passed_over": [{"file": name, "reason": reason} for name, reason in results.passed_over],
+        },
+        "left_out": [{"system": system, "id": name} for system, name in results.left_out],
         "systems": [_system(each) for each in results.systems],
         "requirements": [
             _requirement(each) | {"waived": bool(results.waiver_of(each.id))} for each in results.requirements
@@ -37,7 +42,9 @@ def results_json(results: "Results") -> Json:
             for name, each in results.findings()
         ],
         "waivers": [each.as_json() for each in results.waivers],
-        "changes": None if results.changes is None else [each._asdict() for each in results.changes],
+        "changes": None
+        if results.changes is None
+        else [each._asdict() | {"waived": bool(results.waiver_of(each))} for each in results.changes],
     }
 
 
@@ -133,6 +140,7 @@ def _requirement(row: RequirementResult) -> Json:
         "properties": [each.id for each in row.properties],
         "level": row.level,
         "listed_at": row.listed_at,
+        "columns": dict(row.columns),
         "derived": row.is_derived,
         "unknown": row.is_unknown,
         "fingerprints": fingerprints(row.linked),

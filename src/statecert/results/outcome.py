@@ -6,8 +6,10 @@ from functools import cached_property
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
-from statecert.base.diagnostics import Diagnostic
-from statecert.requirements.matrix import RequirementResult
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.model.system import Project
+from statecert.model.text import counted
+from statecert.requirements.matrix import RequirementResult, Status
 from statecert.verify.results import Finding, PropertyResult, SystemResult, Verdict
 
 if TYPE_CHECKING:
@@ -23,6 +25,18 @@ class Results:
     failures: tuple[str, ...] = ()  # why the flags of the call make it fail, whatever the verdicts
     waivers: tuple["Waiver", ...] = ()
     changes: tuple["Change", ...] | None = None  # none without a baseline
+    files: tuple[str, ...] = ()  # that were read for the model
+    passed_over: tuple[tuple[str, str], ...] = ()  # the other files in its folders, each with the reason
+    left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
+
+    @staticmethod
+    def of(
+        project: Project, systems: tuple[SystemResult, ...] = (), requirements: tuple[RequirementResult, ...] = ()
+    ) -> "Results":
+        files = tuple(each.name for each in project.sources)
+        return Results(
+            systems, requirements, project.diagnostics, (), (), None, files, project.passed_over, project.left_out
+        )
 
     @property
     def properties(self) -> tuple[PropertyResult, ...]:
@@ -40,25 +54,51 @@ class Results:
 
     def with_waivers(self, path: str | PathLike[str]) -> "Results":
         """With the waivers of a file, which change no verdict. Raises InputError if it cannot be read."""
-        from statecert.requirements.waivers import applied, read_waivers, unused_warnings
+        from statecert.requirements.waivers import read_waivers
 
-        waivers = applied(read_waivers(fspath(path)), list(self.findings()), self.systems, self.requirements)
-        warnings = unused_warnings(waivers) if self.systems else []
-        return replace(self, waivers=waivers, input_diagnostics=(*self.input_diagnostics, *warnings))
+        return self._waived_by(read_waivers(fspath(path)))
+
+    def _waived_by(self, waivers: "tuple[Waiver, ...]") -> "Results":
+        from statecert.requirements.waivers import applied, unused_warnings
+
+        others = tuple(each for each in self.input_diagnostics if each.code is not Code.W_UNUSED_WAIVER)
+        findings = list(replace(self, input_diagnostics=others).findings())
+        waivers = applied(waivers, findings, self.systems, self.requirements, self.changes or ())
+        warnings = unused_warnings(waivers) if self.systems and not self.left_out else []
+        return replace(self, waivers=waivers, input_diagnostics=(*others, *warnings))
 
     def compared_with(self, path: str | PathLike[str]) -> "Results":
         """With the changes since the run whose JSON is in that file. Raises InputError if it cannot be read."""
         from statecert.requirements.baseline import changes_between, read_baseline
         from statecert.results.json_form import SCHEMA, results_json
 
-        return replace(self, changes=changes_between(read_baseline(fspath(path), SCHEMA), results_json(self)))
+        baseline = read_baseline(fspath(path), SCHEMA)
+        compared = replace(self, changes=changes_between(baseline, results_json(self)))
+        if not self.waivers:
+            return compared
+        waived = compared._waived_by(self.waivers)  # a waiver that a change has given a use is no longer a finding
+        return replace(waived, changes=changes_between(baseline, results_json(waived)))
 
-    def waiver_of(self, subject: Diagnostic | str) -> "Waiver | None":
-        """The waiver in force for a finding, or for the requirement with that ID."""
+    def audit_failures(self) -> Iterator[str]:
+        """Why `--req-audit` fails."""
+        if not self.requirements:
+            yield "there is no requirement to audit"
+        if any(row.status is not Status.PASSED and not self.waiver_of(row.id) for row in self.requirements):
+            yield "not every requirement is passed"
+        if any(each.code is Code.W_ROW_WITHOUT_ID and not self.waiver_of(each) for each in self.input_diagnostics):
+            yield "part of a requirement list is left out"
+        changes = [each for each in self.changes or () if each.needs_review and not self.waiver_of(each)]
+        if suspect := sum(each.kind == "suspect" for each in changes):
+            yield f"{counted(suspect, 'requirement is', 'requirements are')} suspect since the baseline"
+        if gone := len(changes) - suspect:
+            yield f"{counted(gone, 'proof')} of the baseline {'is' if gone == 1 else 'are'} gone"
+
+    def waiver_of(self, subject: "Diagnostic | Change | str") -> "Waiver | None":
+        """The waiver in force for a finding, for a change, or for the status of the requirement with that ID."""
         return self._waived.get(_key(subject))
 
     @cached_property
-    def _waived(self) -> "dict[int | str, Waiver]":
+    def _waived(self) -> "dict[object, Waiver]":
         return {_key(subject): each for each in reversed(self.waivers) for subject in each.waived}
 
     @property
@@ -81,6 +121,6 @@ class Results:
         return json.dumps(results_json(self), indent=1) + "\n"
 
 
-def _key(subject: Diagnostic | str) -> int | str:
+def _key(subject: "Diagnostic | Change | str") -> object:
     """Findings go by identity, as two systems can have equal ones."""
-    return subject if isinstance(subject, str) else id(subject)
+    return id(subject) if isinstance(subject, Diagnostic) else subject

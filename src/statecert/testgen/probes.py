@@ -1,11 +1,11 @@
 """Targets as facts of the transition system, so that the engines can be asked for them."""
 
-from statecert.lower.layout import Layout
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from statecert.lower.commands import lower
+from statecert.lower.layout import Layout
 from statecert.lower.machines import LoweredMachine
 from statecert.lower.queues import Queue
 from statecert.lower.transition_system import Command, TransitionSystem

@@ -96,9 +96,8 @@ class Judge:
 
         system, options = self._bench.system, self._bench.options
         others = tuple(replace(each, undecidable="not asked") for each in system.properties if each is not self._claim)
-        outcome = run_nuxmv(replace(system, properties=(self._claim, *others)), options.timeout, options.bound)[
-            self._claim.id
-        ]
+        asked, may_end = replace(system, properties=(self._claim, *others)), self._known.has_dead_ends is not False
+        outcome = run_nuxmv(asked, self._deadline.seconds, options.bound, may_end)[self._claim.id]
         exists = None if outcome.holds is None else not outcome.holds
         return Refutation(Answer(exists, outcome.engine, outcome.path, reason=outcome.reason))
 

@@ -60,8 +60,8 @@ class Workbench:
         return Narrator(self.system)
 
     def deadline(self, activity: str, share: float = 1) -> Deadline:
-        self.announce(activity, self.options.timeout * share)
-        return Deadline(self.options.timeout * share)
+        seconds = self.options.timeout * share
+        return Deadline(self.announce(activity, seconds) or seconds)
 
     def _widened(self, cone: frozenset[Expr], *wider: frozenset[Expr]) -> frozenset[Expr]:
         """A little more data costs less than exploring the system a second time."""

@@ -16,6 +16,8 @@ from statecert.frontend.workspace.notations import EXPORT_MARK
 from statecert.model.chart import History, Shape, State, Transition, Trigger
 from statecert.model.expr import Fact, atoms_of
 
+_DIRECTIONS = "(?:TB|BT|RL|LR)"
+
 
 @dataclass(frozen=True)
 class Notation:
@@ -41,9 +43,23 @@ def draw(request: Request, notation: Notation) -> Export:
         name=writer.name,
         directives=["@fsm:machines"] * (len(chart.roots) != 1) + directives + list(declarations.directives()),
         notes=chart.notes,
-        body=body,
+        body=list(_without_directions(body)) if notation.is_mermaid else body,
     )
     return Export(text, chart.warnings(notation.name))
+
+
+def _without_directions(lines: list[str]) -> Iterator[str]:
+    """Mermaid takes any line for `direction TB` that holds those letters, even across the end of the line.
+
+    It removes comments first, but not an empty one.
+    """
+    ends_with_the_word = False
+    for line in lines:
+        if not line.lstrip().startswith("%%"):
+            if ends_with_the_word and re.match(rf"\s*{_DIRECTIONS}", line, re.IGNORECASE):
+                yield line[: len(line) - len(line.lstrip())] + "%%"
+            ends_with_the_word = line.rstrip().lower().endswith("direction")
+        yield line
 
 
 class _Writer:
@@ -139,7 +155,8 @@ class _Writer:
         return lines + [line for before, text in written for line in (*before, f"{name} : {text}")]
 
     def _text(self, name: str) -> str:
-        return re.sub(r"[^\w .,+=?!-]|__|--|\.\.|==", self._entities, one_line(name))
+        special = rf"(?i)[^\w .,+=?!-]|__|--|\.\.|==|(?<=direction) (?= *{_DIRECTIONS})"
+        return re.sub(special, self._entities, one_line(name))
 
     def _entities(self, found: re.Match[str]) -> str:
         return "".join(self._notation.entity.format(ord(each)) for each in found[0])

@@ -15,7 +15,7 @@ from statecert.export.smv.module import OUT_OF_BOUNDS, ModuleBuilder, Section, T
 from statecert.export.smv.names import Literals, is_reserved
 from statecert.export.smv.numbers import WIDEST_WORD, Widths
 from statecert.export.smv.specifications import claims
-from statecert.export.smv.terms import Terms
+from statecert.export.smv.terms import LARGEST_LITERAL, Terms
 from statecert.export.templates import render
 from statecert.lower.merged import MergedStep
 from statecert.lower.transition_system import Variable
@@ -52,7 +52,9 @@ class SmvModel:
     bounds_check: str | None  # the name of an invariant; unless it holds, no verdict counts
     no_run: Mapping[str, Probe]  # by property ID: false if there is a run for the property to speak of
     formulas: Mapping[str, str]  # by property ID: the text of its specification
-    invariants: Mapping[str, str]  # by property ID: `p`, where the specification is `G p` and reads only the state
+    invariants: Mapping[
+        str, str
+    ]  # by property ID: `p`, where the specification is `G p` or `AG p`, and reads only the state
     order: Sequence[str]  # of the variables in the BDDs, or empty if NuSMV's own is better
     legend: Legend
 
@@ -120,7 +122,12 @@ class _Writer:
         ids = sorted((each.id for each in self._claims), key=lambda each: not each.replace("-", "_").isidentifier())
         specifications = {each: claim(each.replace("-", "_")) for each in ids}
         terms = self._terms
-        bounds_check = claim("ranges_suffice") if module.checks_bounds else None
+        for each in (part for part in walk(self._roots) if part.op is Op.CONST and part.sort.is_numeric):
+            terms.text(each)
+        # A checker that computed such a number in 32 bits would be checking another model.
+        checks = [f"{each} > {LARGEST_LITERAL}" for each in terms.large.values()]
+        checks += [terms.text(not_(OUT_OF_BOUNDS))] if module.checks_bounds else []
+        bounds_check = claim("ranges_suffice") if checks else None
         probes = {
             runs: Probe(claim("no_run"), terms.text(not_(runs)))
             for runs in dict.fromkeys(each.runs for each in self._claims.values())
@@ -143,7 +150,7 @@ class _Writer:
                 for each, claimed in self._claims.items()
             ],
             omitted=[(_described(each), reason) for each, reason in self._reduced.omitted.items()],
-            bounds_check=bounds_check and _Entry(bounds_check, terms.text(not_(OUT_OF_BOUNDS))),
+            bounds_check=bounds_check and _Entry(bounds_check, " & ".join(checks)),
             probes=list(probes.values()),
             shared=terms.shared,
         )
@@ -167,6 +174,7 @@ class _Writer:
 
     def _invariant(self, claim: Property) -> Expr | None:
         formula = self._claims[claim].formula
+        formula = formula.args[0] if formula.op is Op.ALL_RUNS else formula
         if formula.op is not Op.GLOBALLY or formula.args[0].is_temporal:
             return None
         return formula.args[0] if all(each in self._system.definitions for each in atoms_of(formula)) else None

@@ -7,10 +7,11 @@ from fractions import Fraction
 from typing import NamedTuple, assert_never
 
 from statecert.export.smv.numbers import Widths
-from statecert.model.expr import BOOL, Expr, Number, Op, Sort, fold, walk
+from statecert.model.expr import BOOL, INT, Expr, Number, Op, Sort, fold, walk
 from statecert.model.operators import Kind
 from statecert.model.text import number_text
 
+LARGEST_LITERAL = 2**31 - 1  # that nuXmv reads, also for an unbounded integer
 _LONGEST_REPEATED = 36
 _LONGEST_INLINE = 240
 
@@ -54,6 +55,7 @@ class Terms:
         """`names` has every variable and atom, and any other expression that is defined elsewhere."""
         roots = list(roots)
         self.shared: list[tuple[str, str]] = []  # the DEFINEs that the texts given out so far rely on
+        self.large: dict[int, str] = {}  # the numbers in them that are too large for a literal
         self._uses = Counter([*roots, *(arg for part in walk(roots) for arg in part.args)])
         self._names, self._literal, self._fresh_name, self._widths = names, literal, fresh_name, widths
         self._done: dict[Expr, _Text] = {}
@@ -131,8 +133,13 @@ class Terms:
             return _Text("TRUE" if part.value else "FALSE")
         if part.sort.literals:
             return _Text(self._literal(part.sort, part.value))
-        digits = number_text(Fraction(abs(part.value)))
-        return _signed(part.value, f"f'{digits}" if "/" in digits else digits)
+        size = Fraction(abs(part.value))
+        digits = number_text(size)
+        if self._widths or all(int(each) <= LARGEST_LITERAL for each in digits.partition(".")[0].split("/")):
+            return _signed(part.value, f"f'{digits}" if "/" in digits else digits)
+        self.large |= {each: _composed(each) for each in size.as_integer_ratio() if each > LARGEST_LITERAL}
+        above, below = map(_composed, size.as_integer_ratio())
+        return _signed(part.value, above if part.sort is INT else f"((1.0 * {above}) / {below})")
 
     def _among(self, part: Expr, operand: str) -> _Text:
         first, last = part.value
@@ -182,6 +189,13 @@ class Terms:
         if part.args[0].op is Op.UNTIL:
             return _Text(f"{quantifier} [ {first.text} ]")
         return _Text(f"{quantifier}{first.text}", _Binding.PREFIX)
+
+
+def _composed(number: int) -> str:
+    if number <= LARGEST_LITERAL:
+        return str(number)
+    billions, rest = divmod(number, 10**9)
+    return f"({_composed(billions)} * {10**9}{f' + {rest}' if rest else ''})"
 
 
 def _signed(number: Number, digits: str) -> _Text:

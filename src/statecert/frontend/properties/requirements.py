@@ -1,7 +1,7 @@
 """The requirements of a project: those declared in SysML, and those that directives name."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from statecert.base.diagnostics import Code, Diagnostic
@@ -12,7 +12,7 @@ from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature, type_names
 from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.frontend.semantic.model import SemanticModel
-from statecert.model.system import Requirement
+from statecert.model.system import Requirement, System
 from statecert.syntax.directives import Directive, unquoted
 
 _LINK = r"""("[^"]+"|'[^']+'|[^\s:"']+(?:::[^\s:"']+)*)\s*(?::\s*(.*))?"""
@@ -51,6 +51,21 @@ def level_text(name: str, value: str) -> str | None:
     return f"{word} {value.upper()}" if word and re.fullmatch(r"(?i)[a-e1-4](\([a-d]\))?", value) else value or None
 
 
+def scale_of(level: str) -> str:
+    """`DAL` for `DAL B`. Empty for a level that names none."""
+    word = level.partition(" ")[0]
+    return word if word in LEVEL_NAMES.values() else ""
+
+
+def levels_together(levels: Iterable[str | None]) -> str | None:
+    """The first, and the first on each other scale, as in `DAL B, ASIL D`."""
+    found: dict[str, str] = {}
+    for each in filter(None, levels):
+        if scale_of(each) or not found:
+            found.setdefault(scale_of(each), each)
+    return ", ".join(found.values()) or None
+
+
 def _tag_names(declaration: Declaration) -> list[str]:
     return [each.name for each in declaration.tags if isinstance(each, terms.Named)]
 
@@ -85,7 +100,7 @@ def _marked(requirement: Requirement, elements: Iterable[Declaration]) -> Requir
         if _folded(name) in LEVEL_NAMES or (_folded(name) in ("level", "class") and not value[:1].isdigit())
     )
     is_derived = any(_folded(name) in ("derived", "isderived") and value == "True" for name, value in settings)
-    level = requirement.level or next(levels, None)
+    level = levels_together([*(requirement.level.split(", ") if requirement.level else ()), *levels])
     return replace(requirement, level=level, is_derived=requirement.is_derived or is_derived)
 
 
@@ -140,6 +155,7 @@ class Requirements:
         self._stated_by: dict[str, tuple[str, Span]] = {}
         self._found: dict[str, Requirement] = {}
         self._aliases: dict[str, str] = {}
+        self._constraints: dict[str, list[Span]] = {}  # that each requires, and that are expressions
         self._declare([model.features.of(each) for each in model.written if each.kind in _RELEVANT])
 
     def canonical(self, name: str) -> str:
@@ -216,6 +232,9 @@ class Requirements:
             )
             self._found[name] = replace(known, is_declared=known.is_declared or is_declared)
             self._check_id(name, requirement)
+            demands = (each for each in requirement.usages if Modifier.REQUIRE in each.modifiers)
+            formal = (each for each in demands if any(one.result for one in each.classifiers))
+            self._constraints.setdefault(name, []).extend(each.own.extent for each in formal)
             self._aliases |= {e.name: name for e in requirement.classifiers if e.name and e.name not in self._aliases}
         variants = (
             each for each in map(self._model.features.of, requirement.own.members) if Modifier.VARIANT in each.modifiers
@@ -235,6 +254,17 @@ class Requirements:
         ids = [(name, each.span) for each in found if each and (name := requirement_id(self._model.features.of(each)))]
         for name, span in ids[1:] if found and found[0] else ():
             self.mention(name, span, parents=[ids[0][0]])
+
+    def unclaimed(self, systems: Iterable[System], elsewhere: Container[str]) -> Iterator[Diagnostic]:
+        """For each requirement whose constraints became no property. `elsewhere` have some in other systems."""
+        checked = {(name, p.span) for each in systems for p in each.properties for name in p.requirements}
+        for name, spans in self._constraints.items():
+            known = self._found[name]
+            is_checked = any((name, each) in checked for each in spans)
+            if spans and not (is_checked or known.is_claimed or known.denied or name in elsewhere):
+                message = f"Nothing claims {name}, so its constraint is not checked."
+                hint = "say what meets it, as in 'satisfy REQUIREMENT by PART;'"
+                yield Diagnostic(Code.W_UNCLAIMED_REQUIREMENT, message, spans[0], help=hint)
 
     def all(self) -> tuple[Requirement, ...]:
         return tuple(self._found.values())

@@ -22,6 +22,7 @@ class Workspace:
     inputs: tuple[SourceTree, ...]
     imported: tuple[SourceTree, ...]  # their systems are not verified
     diagnostics: tuple[Diagnostic, ...]
+    passed_over: tuple[tuple[str, str], ...] = ()  # files in the folders, each with the reason
 
 
 def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike[str]], format: str) -> Workspace:
@@ -30,8 +31,8 @@ def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike
     problems, inputs, imported = Problems(), list[SourceTree](), list[SourceTree]()
     sources = [each for each in places if isinstance(each, Source)]
     given = [Path(each) for each in places if not isinstance(each, Source)]
-    paths = [path for each in given for path in files.model_files(each, format) if not _is_installed(path, each)]
-    for path in files.distinct(paths):
+    paths, passed_over = _search(given, format)
+    for path in paths:
         try:
             sources += files.sources_in(path, format != "auto")
         except InputError as failure:
@@ -48,11 +49,19 @@ def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike
             for parsed in _parsed(needed, "sysml2", problems):
                 imported.append(parsed)
                 imports.note(parsed)
-    return Workspace(tuple(sources), tuple(inputs), tuple(imported), tuple(problems.found))
+    return Workspace(tuple(sources), tuple(inputs), tuple(imported), tuple(problems.found), passed_over)
 
 
-def _is_installed(path: Path, given: Path) -> bool:
-    return files.INSTALLED in path.relative_to(given).parts
+def _search(given: list[Path], format: str) -> tuple[list[Path], tuple[tuple[str, str], ...]]:
+    """The models, and the files that are passed over, each with the reason."""
+    paths, reasons = list[Path](), dict[Path, str]()
+    for each in given:
+        found = files.search(each, format)
+        installed = {path for path in found.models if files.INSTALLED in path.relative_to(each).parts}
+        paths += (path for path in found.models if path not in installed)
+        reasons |= found.passed_over | dict.fromkeys(sorted(installed), "it is an installed dependency")
+    paths = list(files.distinct(paths))
+    return paths, tuple((str(each), reasons[each]) for each in list(files.distinct([*paths, *reasons]))[len(paths) :])
 
 
 def _parsed(source: Source, notation: str, problems: Problems) -> list[SourceTree]:

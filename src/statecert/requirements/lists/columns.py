@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
-from statecert.frontend.properties.requirements import LEVEL_NAMES, level_text
+from statecert.frontend.properties.requirements import LEVEL_NAMES, level_text, levels_together
 
 # For each role, the usual names, the most telling first.
 _USUAL = {
@@ -26,9 +26,9 @@ _USUAL = {
 }
 ROLES = tuple(_USUAL)
 MAPPABLE = (*ROLES, "sheet")
-_NOT_REQUIREMENTS = frozenset(
-    "heading header folder section chapter information info comment note set text document".split()
-)
+_STRUCTURE = frozenset("heading header folder section chapter set document".split())
+_PROSE = frozenset("information info comment note text".split())
+_LONGEST_QUOTE = 300
 _YES = frozenset({"yes", "y", "true", "1", "x", "derived"})
 _NOTHING = re.compile(r"[-\u2013\u2014]*|n/?a|none", re.IGNORECASE)  # what is typed for no level, or no parent
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # these come with an ID that was pasted
@@ -52,6 +52,7 @@ class Listed:
     level: str | None = None
     parents: tuple[str, ...] = ()
     is_derived: bool = False
+    columns: tuple[tuple[str, str], ...] = ()  # its other cells, each with its header
 
 
 @dataclass
@@ -62,6 +63,12 @@ class Listing:
     warnings: list[Diagnostic] = field(default_factory=list)
     remarks: dict[str, None] = field(default_factory=dict)  # on how it was read
     passed_over: int = 0
+
+    def leave_out(self, place: Place, why: str, words: str) -> None:
+        """Such a warning fails an audit."""
+        hint = "correct the list, or waive W_ROW_WITHOUT_ID if this is no requirement"
+        notes = (" ".join(words.split())[:_LONGEST_QUOTE],)
+        self.warnings.append(Diagnostic(Code.W_ROW_WITHOUT_ID, f"{place} {why}.", place.span, notes, hint))
 
 
 def folded(name: str) -> str:
@@ -101,28 +108,39 @@ def read_row(cells: Mapping[str, str], roles: Mapping[str, str], place: Place, l
     name, text = " ".join(_INVISIBLE.sub("", row["id"]).split()), row["text"] or row["title"]
     is_lone_title = not text and (not re.search(r"\d", name) or bool(re.search(r"\s[^\W\d]{3}", name)))
     is_heading = row["heading"] and not row["text"] and row["title"] in ("", row["heading"])
-    is_other = folded(row["type"]) in _NOT_REQUIREMENTS
+    kind, level = folded(row["type"]), _level(cells, roles)
+    is_other = kind in _STRUCTURE | _PROSE
 
     def leave_out(why: str, words: str) -> None:
-        message = f"{place} reads like a requirement and {why}, so it is left out."
-        listing.warnings.append(Diagnostic(Code.W_ROW_WITHOUT_ID, message, place.span, (" ".join(words.split()),)))
+        listing.leave_out(place, f"reads like a requirement and {why}, so it is left out", words)
 
     if is_other or is_heading or is_lone_title:
-        if DEMAND.search(words := f"{name} {row['heading']} {text}"):
-            leave_out(f"has the type {row['type']}" if is_other else "has nothing in the column for the text", words)
+        words = f"{name} {row['heading']} {text}"
+        # Only the type says that such a row is no requirement, and a type is easily left at its default.
+        if DEMAND.search(words) or (kind in _PROSE and name and text and not is_heading):
+            why = f"has the type {row['type']}{f', with the ID {name}' if name else ''}"
+            leave_out(why if is_other else "has nothing in the column for the text", words)
         else:
             listing.passed_over += 1
     elif name:
         parents = tuple(filter(None, (each.strip() for each in re.split(r"[,;\n]", row["parent"]))))
-        level = level_text(roles.get("level", ""), row["level"])
-        listed = Listed(name, _tidied(text), place, level, parents, row["derived"].casefold() in _YES)
+        told = {roles.get(role) for role in ("id", "parent", "text", *(() if row["text"] else ("title",)))}
+        others = tuple((title, " ".join(cell.split())) for title, cell in cells.items() if title not in told)
+        listed = Listed(name, _tidied(text), place, level, parents, row["derived"].casefold() in _YES, others)
         listing.requirements.append(listed)
         return listed
-    elif row["level"] or row["parent"] or _SENTENCE.search(text) or text[:1].islower():
+    elif level or row["parent"] or _SENTENCE.search(text) or text[:1].islower():
         leave_out("has no ID", text)
     else:
         listing.passed_over += 1
     return None
+
+
+def _level(cells: Mapping[str, str], roles: Mapping[str, str]) -> str | None:
+    """From its own column, and from those that are named after a scale, as DAL and ASIL are."""
+    scales = (each for each in cells if LEVEL_NAMES.get(folded(each)) and each not in roles.values())
+    given = ((title, cells.get(title, "").strip()) for title in (*filter(None, [roles.get("level")]), *sorted(scales)))
+    return levels_together(level_text(title, cell) for title, cell in given if not _NOTHING.fullmatch(cell))
 
 
 def _tidied(text: str) -> str:

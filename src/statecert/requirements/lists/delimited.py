@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping
 from itertools import accumulate, islice
 
@@ -17,8 +18,9 @@ _KEPT_AS_TEXT = re.compile(r'^="([^"]*)"$')  # how an export stops Excel from ma
 
 
 def read_csv(name: str, content: bytes, mapping: Mapping[str, str], encoding: str | None) -> Listing:
-    hint = "save it as CSV UTF-8, or name its encoding, as in --requirements-encoding cp1252 (or utf-16)"
-    text = decoded(content, name, encoding or "utf-8-sig", hint).removeprefix("\ufeff")
+    hint = "save it as CSV UTF-8, or name its encoding, as in --requirements-encoding cp1252"
+    is_unicode_text = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))  # as Excel calls that format
+    text = decoded(content, name, "utf-16" if is_unicode_text else encoding or "utf-8-sig", hint).removeprefix("\ufeff")
     if "\0" in text:
         raise error(Code.E_IO, f"cannot read {name}: it is not text in this encoding", help=hint)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))

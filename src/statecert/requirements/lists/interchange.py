@@ -50,6 +50,7 @@ def _documents(name: str, content: bytes) -> list[tuple[str, bytes]]:
 
 
 def _parsed(name: str, text: str) -> Any:
+    from reqif.models.error_handling import ReqIFXMLParsingError
     from reqif.parser import ReqIFParser
 
     if "<!ENTITY" in text:
@@ -57,7 +58,8 @@ def _parsed(name: str, text: str) -> Any:
     try:
         bundle = ReqIFParser.parse_from_string(text)
     except Exception as failure:  # the library reports a missing element by an assertion, or by whatever comes of it
-        detail = str(failure) or "a required element is missing"
+        is_syntax = isinstance(failure, ReqIFXMLParsingError)
+        detail = str(failure).partition(" (<string>")[0] if is_syntax else "an element is missing or out of place"
         raise error(Code.E_SYNTAX, f"{name} is not valid ReqIF: {detail}") from None
     if bundle.core_content is None or bundle.core_content.req_if_content is None:
         raise error(Code.E_SYNTAX, f"{name} is not valid ReqIF: it has no REQ-IF-CONTENT")
@@ -79,6 +81,8 @@ def _objects(name: str, body: Any, mapping: Mapping[str, str], listing: Listing)
     for identifier, cells in rows:
         if (key := tuple(cells)) not in known:
             known[key] = roles_of([each for each in key if not (has_ids and each == _IDENTIFIER)], mapping)
+        if known[key].get("id") != _IDENTIFIER:  # some tools make it up anew for each export
+            del cells[_IDENTIFIER]
         if listed := read_row(cells, known[key], Place(f"{name}, object {identifier}"), listing):
             found[identifier] = listed
             listing.remarks[described(known[key])] = None

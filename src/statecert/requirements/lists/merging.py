@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from pathlib import PurePath
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.base.source import Source, Span
+from statecert.frontend.properties.requirements import scale_of
 from statecert.model.system import Project, Requirement
 from statecert.requirements.files import read_bytes
 from statecert.requirements.lists.columns import MAPPABLE, Listed, Listing, folded
@@ -101,6 +102,7 @@ def _merged(listed: Listed, modelled: Requirement | None, file: str) -> Requirem
         level=listed.level or known.level,
         is_derived=listed.is_derived or known.is_derived,
         listed_at=listed.place.words,
+        columns=listed.columns,
     )
 
 
@@ -120,8 +122,14 @@ def _differences(listed: Listed, modelled: Requirement) -> Iterator[Diagnostic]:
 
 
 def _same_level(one: str, other: str) -> bool:
-    """A bare `B` agrees with `DAL B`."""
-    return any(folded(a) in (folded(b), folded(b.split()[-1])) for a, b in ((one, other), (other, one)))
+    """On each scale that both have. A bare `B` agrees with `DAL B`."""
+    pairs = list(product(one.split(", "), other.split(", ")))
+    comparable = [(a, b) for a, b in pairs if scale_of(a) == scale_of(b)]
+    return all(map(_agree, comparable)) if comparable else any(map(_agree, pairs))
+
+
+def _agree(levels: tuple[str, str]) -> bool:
+    return any(folded(a) in (folded(b), folded(b.rpartition(" ")[2])) for a, b in (levels, levels[::-1]))
 
 
 def _bare(name: str) -> str:

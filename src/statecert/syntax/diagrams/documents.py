@@ -17,6 +17,7 @@ _FENCES = {"mermaid": "mermaid", "mmd": "mermaid", "plantuml": "plantuml", "puml
 _READERS = {"mermaid": mermaid, "plantuml": plantuml}
 _DIRECTIVE = re.compile(r"@\s*fsm\s*:")
 _REACHING_OUT = re.compile(r"@fsm:declare.*|\b(?:to|via)\s+\w+|\w+(?:\.|::)\w")  # how it could name a part
+_STAY = re.compile(r"stay(?:\s+duration)?\s*<")  # the one property that needs no directive
 _START = re.compile(r"\s*(?:<\w[^>]*>\s*)*(?:stateDiagram(?:-v2)?|\[\*\]\s*-+>.*)\s*")
 
 
@@ -45,10 +46,11 @@ def parse_diagrams(source: Source, notation: str) -> tuple[SourceTree, list[Diag
 def has_state_diagram(source: Source, notation: str, with_directive: bool) -> bool:
     texts = list(_texts(source, notation))
     if any(kind == "unfenced" for kind, _ in texts):  # reading it reports that
-        return _DIRECTIVE.search(source.text) is not None
+        return bool(_DIRECTIVE.search(source.text) or _STAY.search(source.text))
     if any(_DIRECTIVE.search(line.text) for _, lines in texts for line in lines):
         return True
-    return not with_directive and any(_READERS[kind].is_state_diagram(lines) for kind, lines in texts)
+    wanted = (each for each in texts if not with_directive or any(_STAY.search(line.text) for line in each[1]))
+    return any(_READERS[kind].is_state_diagram(lines) for kind, lines in wanted)
 
 
 def _state_diagrams(source: Source, notation: str, errors: list[Diagnostic]) -> Iterator[tuple[str, list[Span]]]:
