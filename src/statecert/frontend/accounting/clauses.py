@@ -51,7 +51,7 @@ CLAUSES = [
             "multiplicity unbounded",
             "`[n]`, `[a..b]`",
             "each number of parts is verified, and each choice of what is optional",
-            (_S, _T),
+            (_S, _T, Use.CONSTRAINT),
         ),
         ("in out inout", "`in`, `out`, `inout`", "", (_T, _C)),
         ("ref constant", "`ref`, `constant`", ""),
@@ -106,7 +106,11 @@ CLAUSES = [
         Treatment.INERT,
         ("doc comment locale text", "`doc`, `comment`", "a requirement's `doc` is its text"),
         ("standard library", "`library`", "an installed copy of the standard library is passed over"),
-        ("view viewpoint rendering render expose filter", "views, and filters on imports", ""),
+        (
+            "view viewpoint rendering render expose filter",
+            "views, and filters on imports",
+            "a name that a filter may or may not let through is ambiguous if it hides another",
+        ),
         ("allocation allocate dependency dependency_ends", "`allocate`, `dependency`", ""),
         ("case analysis use include", "analyses and use cases", ""),
         (

@@ -88,6 +88,8 @@ class Sweep:
             self.lost_claims.append(instance)
         elif kind in DATA or kind in anatomy.CONTAINERS - {Kind.CONNECTION, Kind.INTERFACE} or kind is Kind.STATE:
             is_reference = kind not in DATA and not feature.modifiers.isdisjoint(anatomy.REFERRING)
+            own = (each for each in asserted_in(instance) if each.feature.own.owner in feature.declarations)
+            self.lost_claims += (e for e in own if is_reference and is_formal(e) and e not in self._ledger.taken)
             if not instance.is_recursive and not is_reference and Modifier.END not in feature.modifiers:
                 if self._world.types.scalar(feature) or self._world.is_itself(instance):
                     self._look_into(instance, around)

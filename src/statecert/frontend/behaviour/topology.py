@@ -222,15 +222,16 @@ class Topology:
                 edge.stopped_by += [end] if edge.source in above and not edge.is_initial else []
 
     def _drop_inherited_initials(self) -> None:
-        """The most specific declaration of a state that names an initial substate decides."""
-        newest: dict[Draft, Declaration | None] = {}
+        """The most specific declarations of a state that name an initial substate decide."""
+        overridden: dict[Draft, set[Declaration]] = defaultdict(set)
         for edge in self.edges:
             if edge.is_initial and edge.written and edge.written.owner is edge.source:
-                newest[edge.source] = edge.written.scope.declaration.owner
+                body = edge.written.scope.declaration.owner
+                overridden[edge.source].update(self._world.model.features.of(body).classifiers[1:] if body else ())
         kept = []
         for edge in self.edges:
             written = edge.written if edge.is_initial and edge.written and edge.written.owner is edge.source else None
-            if written is None or newest[edge.source] is written.scope.declaration.owner:
+            if written is None or written.scope.declaration.owner not in overridden[edge.source]:
                 kept.append(edge)
             elif written.instance:
                 self._ledger.taken[written.instance] = Use.SETTLED

@@ -228,7 +228,7 @@ class Data:
     def _is_given_within_bounds(self, local: Instance) -> bool:
         """Then its first value must be checked, whether or not anything reads it."""
         kind = self._world.types.scalar(local.feature) or UNTYPED
-        is_bounded = (kind.low, kind.high) != (None, None) and local.feature.is_single
+        is_bounded = kind.is_bounded and local.feature.is_single
         return is_bounded and self._world.is_itself(local) and first_value_of(local) is not None
 
     def _local(self, local: Instance, shared: Value, declared: DataType, frame: Frame, wanted: Sort | None) -> Typed:

@@ -31,6 +31,7 @@ class Ports:
         self._survey, self._parts = survey, set(survey.parts)
         self._onward: dict[Instance, list[Wire]] = defaultdict(list)
         self._back: dict[Instance, list[Wire]] = defaultdict(list)
+        self.opened: set[Instance] = set()  # those that are fed by something that is no port, and that no send runs
         self.suspects: dict[Instance, InputError] = {}  # ports, and parts with ports, that an unread connector may join
 
     def wire(self, source: Instance, target: Instance, is_binding: bool = False, item: Key | None = None) -> None:
@@ -86,6 +87,8 @@ class Ports:
         if not self.is_wired(port) or self._is_outside(port):
             return True
         sources = self._follow(self._back, port, _Heading.OUT, carries)
+        if not self.opened.isdisjoint((port, *sources)):
+            return True
         return any(self._is_outside(each) or self._is_loose_end(each, port) for each in sources)
 
     def _is_outside(self, port: Instance) -> bool:

@@ -11,6 +11,7 @@ from statecert.frontend.instance.wiring import Wiring
 from statecert.frontend.instance.world import World
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.kinds import Kind
 
 
 @entity
@@ -52,6 +53,9 @@ def reach_of(world: World) -> Reach:
     every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
     wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
     writes = [(each, machine) for effects, machine in run for each in effects.writes]
+    for part in (each for each, _ in writes if each.kind is Kind.PART):
+        if inner := [each for each in part.usages if each.kind is Kind.PART and world.is_itself(each)]:
+            ledger.refuse(UnreadError(f"changing the parts of {part.label}, as an output,", part.span), inner)
     if several := next((each for each in world.root.lineage() if not each.feature.is_single), None):
         what = f"assigning something outside {several.label}, of which there are several,"
         shared = [each for each, _ in writes if not each.is_in(several)]

@@ -172,8 +172,7 @@ class Roles:
     ) -> bool:
         """Whether its default or first value counts for nothing, because something else supplies the value."""
         if (variants := member.feature.variants) and not is_written and variants[0].owner:
-            bodies = member.feature.classifiers
-            if given.giver in bodies[bodies.index(variants[0].owner) :]:
+            if variants[0].owner not in self._world.model.features.of(given.giver).classifiers[1:]:
                 return True
         if sources:
             return member not in sources and not is_written
@@ -191,9 +190,17 @@ class Roles:
 
     def _check_feeds(self, members: tuple[Instance, ...]) -> None:
         for each in members:
-            sources = self._wiring.feeds.get(each, ())
+            sources = self._wiring.feeds.get(each, [])
             if len(sources) > 1:
                 raise UnreadError(f"a value that flows into {each.label} from several places", each.span)
+            is_plural = sources and any(map(self._world.stands_for_several, sources[0].lineage()))
+            if (
+                is_plural
+                and not given_to(sources[0])
+                and sum(self._wiring.feeds.get(e) == sources for e in members) > 1
+            ):
+                what = f"a value that flows from several {sources[0].part.label} to several places"
+                raise UnreadError(what, each.span, "join each pair, as in wheels#(1)")
             if sources and each in self.writers and not each.action:
                 raise UnreadError(f"assigning {each.label}, whose value flows in from elsewhere,", each.span)
 
@@ -216,7 +223,7 @@ class Roles:
             return True
         if self.guest_of(member):
             return facing is not Modifier.IN or len(members) == 1
-        if facing is Modifier.IN and _is_an_inlet(member) and member in self._wiring.driving:
+        if _is_an_inlet(member) and member in self._wiring.driving:
             if self._world.is_inside(member):
                 return all(each.is_in(holder) for each in members)
             return not self.is_written(member)

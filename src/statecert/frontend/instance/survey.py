@@ -256,10 +256,12 @@ class _Surveyor:
         targets = self._world.denoted(reference)
         for feature in reference.feature.usages:
             is_added = not any(feature.own.owner in each.feature.conforms for each in targets)
-            if is_added and (self._anatomy.has_activity(feature) or feature.valued):
+            touched = [e for one in targets if is_added and (e := one.like(reference.of(feature)))]
+            kind = self._world.types.scalar(feature)
+            narrows = kind and kind.is_bounded and any(self._world.types.scalar(e.feature) != kind for e in touched)
+            if is_added and (self._anatomy.has_activity(feature) or feature.valued or narrows):
                 what = f"adding {feature.label} to {reference.label}, which is a name for something else,"
-                touched = [e for one in targets if (e := one.like(reference.of(feature)))]
-                is_value = feature.kind in DATA and not self._anatomy.has_activity(feature)
+                is_value = feature.kind in DATA and not self._anatomy.has_activity(feature) and not narrows
                 self._ledger.refuse(
                     UnreadError(what, feature.span, "declare it in the part"), touched if is_value else None
                 )

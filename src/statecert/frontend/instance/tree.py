@@ -10,7 +10,7 @@ from statecert.base.diagnostics import MAX_NESTING, Code, error
 from statecert.base.records import lazy
 from statecert.frontend.semantic.datatypes import fields_of
 from statecert.frontend.semantic.declarations import Declaration
-from statecert.frontend.semantic.features import Feature
+from statecert.frontend.semantic.features import Feature, Somewhere
 from statecert.frontend.semantic.kinds import DATA, STEPS, Kind, Modifier
 from statecert.syntax.lexer import quoted
 
@@ -71,7 +71,8 @@ class Instance:
         picked = variants[choices.pick(key, [f"{self.label} = {name}" for name in names])]
         found = Instance(world, self.feature.as_variant(picked), self.parent, self.name)
         world.configured[found] = (key,)
-        if any(map(world.anatomy.has_activity, kinds)):
+        may_break_a_bound = Somewhere(world.types.may_leave_bounds, lambda each: each.usages)
+        if any(world.anatomy.has_activity(each) or may_break_a_bound(each) for each in kinds):
             world.deciding[found] = (key,)
         return found._picked_as([self]).configured()
 

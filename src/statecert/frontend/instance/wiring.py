@@ -15,7 +15,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import declared
-from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
+from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
 from statecert.frontend.semantic.mistakes import is_near_miss
 
 _ONE_WAY = (Kind.FLOW, Kind.MESSAGE)
@@ -73,7 +73,8 @@ class Wiring:
             return  # one is a name for the other
         sizes = detail.sizes if isinstance(detail, terms.Connector) else ()
         may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in sizes)
-        if may_lack or ((sizes or connector.feature.counted) and any(len(each) > 1 for each in ends)):
+        is_plural = any(len(end) > 1 or (end[0].kind is Kind.PORT and not end[0].feature.is_single) for end in ends)
+        if may_lack or ((sizes or connector.feature.counted) and is_plural):
             failure = UnreadError(
                 "a connector that does not say which instances it joins", connector.feature.own.extent
             )
@@ -133,6 +134,11 @@ class Wiring:
         if source.kind is Kind.PORT and target.kind is Kind.PORT:
             self._join_ports(kind, source, target, item, 0)
             return
+        for near, far in [(source, target)] if kind in _ONE_WAY else [(source, target), (target, source)]:
+            is_silent = near.kind is Kind.PART and not self._world.anatomy.holds_machines(near.feature)
+            is_supplied = near.kind in DATA and not near.port and (kind is Kind.FLOW or near.facing is not None)
+            if far.port and (is_silent or (is_supplied and near.kind is Kind.ITEM)):
+                self.ports.opened.add(far.port)
         if source.kind not in DATA or target.kind not in DATA:
             is_alias = self._world.denoted(source) == self._world.denoted(target)
             if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
@@ -194,6 +200,10 @@ class Wiring:
                         self._equate(subset, whole, None)
                     else:
                         self._may_be_one(subset, whole)
+                    if subset.kind is Kind.PORT and any(map(self.ports.is_wired, (subset, whole))):
+                        what = f"{subset.label}, which may or may not be the port {whole.label},"
+                        failure = UnreadError(what, subset.span, "write 'bind', or give both one port definition")
+                        self.ports.suspects |= dict.fromkeys((subset, whole), failure)
         for written, declaration in anatomy.foreign_redefinitions(subset.feature):
             for other in (
                 self._world.locate(written, Scope(subset, declaration)) if self._world.is_itself(subset) else ()
@@ -207,11 +217,22 @@ class Wiring:
             if world.types.scalar(near.feature) and world.types.scalar(far.feature):
                 yield world.stored(near), world.stored(far)
             elif depth < DEEPEST_FIELD:
+                self._note_unmatched(near, far)
+                self._note_unmatched(far, near)
                 for field in near.fields:
                     if twin := far.like(field):
                         yield from self._pairs(field, twin, depth + 1)
             else:
                 self._ledger.refuse(too_deep(near), (near, far))
+
+    def _note_unmatched(self, whole: Instance, other: Instance) -> None:
+        """What comes in from outside may be of a more special type, and so bring the fields that its own type lacks."""
+        lacking = [each for each in whole.fields if not other.like(each)]
+        is_inward = other.facing is Modifier.IN and not other.action and whole.is_in(other.holder)
+        is_open = [e for e in lacking if e.feature.valued and e.feature.valued.binding is not Binding.FIXED]
+        if is_open and is_inward:
+            failure = UnreadError(f"joining {whole.label} and {other.label}, which have other fields,", whole.span)
+            self._ledger.refuse(failure, is_open)
 
     def _equate(self, one: Instance, other: Instance, binding: Instance | None) -> None:
         for near, far in self._pairs(one, other):

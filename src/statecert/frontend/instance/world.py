@@ -250,6 +250,9 @@ class World:
     def is_itself(self, instance: Instance) -> bool:
         return self.denoted(instance) == [instance]
 
+    def stands_for_several(self, instance: Instance) -> bool:
+        return not instance.feature.is_single and self.copies.get(instance) == [instance]
+
     def _members_of(self, instance: Instance) -> list[Instance]:
         feature = instance.feature
         if instance.kind is not Kind.PART or feature.is_single or feature.is_definition:
@@ -304,6 +307,8 @@ class World:
             return [self._enclosing(instance)]
         is_from_outside = instance.facing in (Modifier.IN, Modifier.INOUT) and instance.holder.kind in _THINGS
         is_first_value = is_from_outside and giver.binding is not Binding.FIXED
+        if is_first_value and instance.kind is Kind.PART and instance.parent is self.root:
+            self.ledger.doubt(f"another part that is given for {instance.label}", instance.span, "bind it with '='")
         if instance.kind in _THINGS and not is_scalar:
             is_copy = is_first_value or (giver.binding is Binding.INITIAL and not is_reference)
             return (

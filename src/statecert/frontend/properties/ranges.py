@@ -40,13 +40,21 @@ class Ranges:
         for value in (holder.of(each) for each in holder.feature.usages if each.kind in DATA and has_activity(each)):
             if Modifier.PAYLOAD in value.modifiers:
                 continue
-            if holder.kind is Kind.PORT and value.facing and not self._world.types.scalar(value.feature):
+            if holder.kind is Kind.PORT and value.facing and self._stands_for_events(value):
                 self._in_ports.append(value)
             elif not value.is_recursive and (
                 Modifier.REF not in value.modifiers or self._world.types.scalar(value.feature)
             ):
                 self._read_on(value)
                 self.read_in(value)
+
+    def _stands_for_events(self, item: Instance) -> bool:
+        """It has fields, and the system gives none of them a value."""
+        if self._world.types.scalar(item.feature):
+            return False
+        givers = (each.feature.valued for each in self._own_leaves(item))
+        is_given = any(each and each.owner and not each.owner.is_definition for each in givers)
+        return not is_given and not any(map(self._roles.is_written, self._roles.leaves(item)))
 
     def _read_on(self, owner: Instance) -> None:
         for constraint in asserted_in(owner):

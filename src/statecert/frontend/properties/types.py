@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from statecert.base.diagnostics import Code, InputError
-from statecert.frontend.expressions.bounds import interval_of, is_within, limits, limits_text
+from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.anatomy import is_composite
 from statecert.frontend.instance.reach import Reach
@@ -13,7 +13,6 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.values import given_to
 from statecert.frontend.properties.catalogue import Catalogue, undecidable
 from statecert.frontend.properties.formulas import always
-from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
 from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.model.chart import Assign, Havoc, Statement
@@ -30,7 +29,7 @@ def read_bounded_names(reach: Reach, expressions: Expressions, catalogue: Catalo
         try:
             if not world.is_itself(value):
                 found += [(value, expressions.of_instance(e, value.span, kind.sort).expr) for e in world.denoted(value)]
-            elif reach.roles.is_shared(value) or _may_leave(value, kind):
+            elif reach.roles.is_shared(value) or _may_leave(value):
                 expressions.of_instance(value, value.span, kind.sort)
         except InputError as failure:
             if failure.diagnostics[0].code is Code.E_LIMIT:
@@ -48,16 +47,14 @@ def _bounded_in(holder: Instance) -> Iterator[tuple[Instance, DataType]]:
         is_held_here = feature.kind in DATA and feature.is_single and not is_composite(feature)
         for way in ([()] if types.scalar(feature) else types.leaves(feature)) if is_held_here else ():
             kind = types.scalar(way[-1] if way else feature)
-            if kind and (kind.low, kind.high) != (None, None):
+            if kind and kind.is_bounded:
                 yield reduce(Instance.of, way, holder.of(feature)), kind
 
 
-def _may_leave(value: Instance, kind: DataType) -> bool:
-    """Whether the text gives it anything but a number within its bounds."""
-    given, (low, high) = given_to(value), interval_of(kind)
-    if given and isinstance(given.term, terms.Literal) and isinstance(given.term.value, int):
-        return not low <= given.term.value <= high
-    return given is not None
+def _may_leave(value: Instance) -> bool:
+    given = given_to(value)
+    is_of_a_whole = given is not None and given.giver is not value.feature.valued
+    return is_of_a_whole or value.world.types.may_leave_bounds(value.feature)
 
 
 def bounds_to_prove(

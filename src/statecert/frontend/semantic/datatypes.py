@@ -26,6 +26,10 @@ class DataType(NamedTuple):
     unit: terms.Term | None = None  # of fsmc's `Real [m]`
     doubt: terms.Named | Entry | None = None  # a type of it that is not found, or that has no meaning here
 
+    @property
+    def is_bounded(self) -> bool:
+        return (self.low, self.high) != (None, None)
+
 
 UNTYPED = DataType(None)
 _SCALARS = {  # each before those that it specializes
@@ -106,6 +110,13 @@ class DataTypes:
             return None
         other = next((each for each in feature.library if not each.path.startswith(_SAYS_NOTHING)), None)
         return DataType(None, doubt=lost or other)
+
+    def may_leave_bounds(self, feature: Feature) -> bool:
+        """Whether its type has bounds, and it is given anything but a number within them."""
+        kind, value = self.scalar(feature) or UNTYPED, feature.valued and feature.valued.value
+        if isinstance(value, terms.Literal) and isinstance(number := value.value, int):
+            return (kind.low is not None and number < kind.low) or (kind.high is not None and number > kind.high)
+        return kind.is_bounded and value is not None
 
     def leaves(self, feature: Feature, depth: int = 0) -> Iterator[tuple[Feature, ...]]:
         """The way from a value down to each of its single values."""

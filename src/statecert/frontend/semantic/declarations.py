@@ -121,6 +121,19 @@ class Declaration:
                     found.setdefault(name, []).append(each)
         return found
 
+    @lazy
+    def renamed(self) -> set[str]:
+        """The names of what its members redefine under other names."""
+        named = (each for each in self.members if not each.is_anonymous)
+        return {tree.last_name(one) for each in named for one in each.syntax.redefines} - self.by_name.keys()
+
+    @lazy
+    def filters_imports(self) -> bool:
+        imports = (each.syntax.detail for each in self.links)
+        return any(isinstance(each, tree.Import) and each.is_filtered for each in imports) or any(
+            each.kind == Kind.FILTER for each in self.syntax.body
+        )
+
     @property
     def twin(self) -> Declaration | None:
         """An earlier member of the same body with the same name."""

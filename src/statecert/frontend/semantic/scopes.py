@@ -105,6 +105,21 @@ class Scopes:
         return [*(kept[:1] if is_only_referred_to else kept)] or found[:1]
 
     def lexical(self, name: str, home: Declaration, fits: Fits) -> Found:
+        found = self._innermost(name, home, fits)
+        scope, first = found.scope, next(iter(found.targets), None)
+        if scope is None or scope.owner is None or not isinstance(first, Declaration) or first.owner is scope:
+            return found
+        bodies = self._inheritance.classifiers(scope)
+        is_renamed = first.owner in bodies and any(name in each.renamed for each in bodies)
+        if not is_renamed and not (scope.filters_imports and first.owner not in bodies):
+            return found
+        # What is redefined is not inherited. Filters are not evaluated, so the name could mean either.
+        further = self.lexical(name, scope.owner, fits)
+        if not any(isinstance(each, Declaration) for each in further.targets):
+            return found
+        return further if is_renamed else found._replace(targets=[*found.targets, *further.targets])
+
+    def _innermost(self, name: str, home: Declaration, fits: Fits) -> Found:
         lost = None
         for scope in home.lineage():
             if not (scope.members or scope.links or scope.kind is Kind.PACKAGE or self._inheritance.generals(scope)):
