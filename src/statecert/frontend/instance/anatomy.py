@@ -71,9 +71,14 @@ def exhibited_apart(part: Feature) -> list[Feature]:
 
 
 def restates(feature: Feature) -> bool:
-    """It may be a name for a part, and its own body gives values."""
-    is_name = feature.kind is Kind.PART and not is_composite(feature)
-    return is_name and any(each.binding and each.kind in DATA for each in feature.own.members)
+    """It may be a name for a part, and its own body gives values, or its type narrows some."""
+    if feature.kind is not Kind.PART or feature.is_definition or is_composite(feature):
+        return False
+    values = (each for each in feature.usages if each.kind in DATA)
+    return any(
+        each.own.binding if each.own.owner is feature.own else each.own.ancestry.redefines and each.own.ancestry.types
+        for each in values
+    )
 
 
 def is_composite(feature: Feature) -> bool:

@@ -102,7 +102,7 @@ def _is_told_apart(part: Instance) -> bool:
     if part.kind is not Kind.PART or part.feature.is_single:
         return False
     singled_out = part.world.anatomy.singled_out(part.world.root.feature)
-    return Somewhere(lambda each: each.identity in singled_out, lambda each: each.usages)(part.feature)
+    return Somewhere(lambda each: not singled_out.isdisjoint(each.declarations), lambda each: each.usages)(part.feature)
 
 
 def _named_subsets(part: Instance) -> int:

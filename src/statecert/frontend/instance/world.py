@@ -288,6 +288,8 @@ class World:
         if instance.modifiers & anatomy.REFERRING and instance.kind is Kind.PART:
             for written, declaration in anatomy.subsetted(feature):
                 if (wholes := self.locate(written, Scope(instance, declaration))) and wholes[0].feature.is_single:
+                    if feature.may_be_empty:
+                        self.ledger.doubt(f"{instance.label} referring to nothing", instance.span, "bind it with '='")
                     return self.denoted(wholes[0])
             subsets = (declared(each) for one in feature.declarations for each in one.ancestry.subsets)
             if self.root.feature.own in subsets and not self.root.feature.is_definition and self.root.feature.is_single:

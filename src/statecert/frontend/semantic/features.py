@@ -112,6 +112,11 @@ class Feature:
         high = self.counted.multiplicity[1] if self.counted and self.counted.multiplicity else None
         return high is None or (isinstance(high, terms.Literal) and high.value == 1)
 
+    @property
+    def may_be_empty(self) -> bool:
+        low = self.counted.multiplicity[0] if self.counted and self.counted.multiplicity else None
+        return isinstance(low, terms.Literal) and low.value == 0
+
     @lazy
     def detailed(self) -> Declaration | None:
         """The declaration that says what it does, or what it joins."""

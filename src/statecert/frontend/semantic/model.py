@@ -75,10 +75,11 @@ class SemanticModel:
 
     @lazy
     def specializations(self) -> Mapping[Declaration, list[Declaration]]:
-        """Of each definition that can be an event."""
+        """Of each definition that can be an event. A usage with several types is a kind of its own."""
         found: dict[Declaration, list[Declaration]] = defaultdict(list)
         for each in self.of_kind(Kind.ITEM, Kind.ATTRIBUTE, Kind.PART, Kind.OCCURRENCE, Kind.DEFINITION):
-            for general in self.features.of(each).classifiers[1:] if each.is_definition else ():
+            is_a_kind = each.is_definition or (len(each.syntax.typed_by) > 1 and each.outermost is each)
+            for general in self.features.of(each).classifiers[1:] if is_a_kind else ():
                 found[general].append(each)
         return dict(found)
 
