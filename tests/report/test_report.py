@@ -3,14 +3,11 @@
 import csv
 import os
 import re
-import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
 from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import pytest
 from lxml import etree
@@ -25,6 +22,7 @@ from statecert.frontend.project import LoadOptions, load_project
 from statecert.model.system import System
 from statecert.report.readings import Reader
 from support.audit import generated
+from support.audit.pages import words
 from support.audit.running import DATA, DOOR, EXAMPLES, FAULTY_DOOR, HOSTILE, in_empty_folder, read, run, write  # noqa: F401
 
 SHAPES = (DATA / "shapes.sysml").read_text(encoding="utf-8")
@@ -32,10 +30,6 @@ SHAPES = (DATA / "shapes.sysml").read_text(encoding="utf-8")
 
 def system_of(text: str) -> System:
     return load_project([Source("a.sysml", text)], LoadOptions()).systems[0]
-
-
-def words(html: str, where: str = "//body") -> str:
-    return " ".join(" ".join(etree.HTML(html).xpath(f"{where}//text()[not(parent::script)]")).split())
 
 
 def test_the_report_has_identity_scope_tracing_and_coverage() -> None:
@@ -209,72 +203,3 @@ def test_the_report_survives_graphviz(monkeypatch: pytest.MonkeyPatch) -> None:
     placed.cache_clear()
     assert run("--report", "a.html", model=FAULTY_DOOR).code == 1
     assert "Not drawn: modes" in read("a.html")
-
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Any]:
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
-    assert program, "CI must have Chromium"
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser: Any) -> Iterator[Any]:
-    """Fails the test if the page logs an error, or asks for anything but itself."""
-    opened, problems = browser.new_page(viewport={"width": 1280, "height": 900}), []
-    opened.on("pageerror", problems.append)
-    opened.on("console", lambda message: problems.append(message.text))
-    opened.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
-    yield opened
-    opened.close()
-    assert problems == []
-
-
-def show(page: Any, model: str) -> None:
-    run("--report", "a.html", model=model)
-    page.goto(Path("a.html").resolve().as_uri())
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_a_passing_report_opens_and_prints(page: Any) -> None:
-    show(page, DOOR)
-    assert "PASSED" in page.inner_text(".banner")
-    assert page.locator("#properties .picture, #statecharts .run").count() == 0
-    assert page.pdf().count(b"/Type /Page\n") > 3
-    assert page.locator("details:not([open])").count() == 0
-    page.emulate_media(media="print")
-    assert page.evaluate("getComputedStyle(document.querySelector('.signing')).breakInside") == "avoid"
-
-
-def test_a_counterexample_can_be_stepped_through(page: Any) -> None:
-    show(page, FAULTY_DOOR)
-    active = page.locator("#properties .last > .name")
-    assert active.all_text_contents() == ["Opened"]
-    for expected in ("Closed", "Opened"):
-        page.get_by_role("button", name="Step ▶").first.click()
-        assert active.all_text_contents() == [expected]
-    assert "transition opening" in page.text_content(".trace .run > title")
-    assert page.get_by_role("button", name="Step ▶").first.is_disabled()
-
-
-def test_a_run_across_parts_has_a_sequence_chart(page: Any) -> None:
-    show(page, (EXAMPLES / "checkout_saga" / "faulty.sysml").read_text(encoding="utf-8"))
-    assert page.locator(".canvas:has([data-step])").first.evaluate("canvas => canvas.scrollTop") == 0
-    page.locator(".drawn tbody tr").nth(1).click()
-    assert page.locator("[data-step].last").first.get_attribute("data-step") == "1"
-
-
-def test_dead_parts_are_grey_and_say_so(page: Any) -> None:
-    show(page, SHAPES)
-    assert page.locator("#statecharts .dead text").all_text_contents() == ["Broken", "dead", "Tick", "[count > 5]"]
-
-
-def test_200_states_are_all_drawn(page: Any) -> None:
-    show(page, generated.nested())
-    assert page.locator("#statecharts text.name").count() == 201
-    assert page.locator(".trace .last > .name").all_text_contents() == ["Step2_3"]
