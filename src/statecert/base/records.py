@@ -29,5 +29,6 @@ class lazy(Generic[T]):
         self._compute, self._name = compute, compute.__name__
 
     def __get__(self, owner: object, _: type) -> T:
-        found = owner.__dict__[self._name] = self._compute(owner)
+        found = self._compute(owner)
+        setattr(owner, self._name, found)  # asking for `__dict__` would slow down every other attribute
         return found
