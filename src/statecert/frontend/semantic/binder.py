@@ -6,6 +6,7 @@ from statecert.base.source import Span
 from statecert.frontend import library
 from statecert.frontend.dialect import names as dialect
 from statecert.frontend.library import Entry
+from statecert.frontend.library.table import owners_of
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, Target, declared
 from statecert.frontend.semantic.inheritance import Inheritance
@@ -40,10 +41,10 @@ class Binder:
     def term(self, written: tree.Expression, home: Declaration, fits: Fits = _anything) -> Term:
         span = written.span
         match written:
-            case tree.Literal():
-                return terms.Literal(span, written.value)
             case tree.Name():
                 return self._name(written, home, fits)
+            case tree.Literal():
+                return terms.Literal(span, written.value)
             case tree.Member():
                 return self._member(written, home, fits)
             case tree.Unary():
@@ -82,9 +83,8 @@ class Binder:
             return self._of_the_payload(found, home) if len(found.path) > 1 else found
         if found.name in CONTEXT_WORDS and len(found.path) >= len(found.names) - 1:
             return terms.Context(written.span, found.name)
-        if (
-            not found.path and len(found.names) == 1
-        ):  # last, so that the library's many features hide none of the user's
+        # Last, so that the library's many features hide none of the user's.
+        if not found.path and len(found.names) == 1 and owners_of(found.name):
             for scope in home.lineage():
                 if scope.kind is not Kind.PACKAGE and (inherited := self.scopes.from_library(scope, found.name)):
                     return found._replace(path=tuple(inherited), scope=scope)
@@ -235,7 +235,7 @@ class Binder:
 
     def detail(self, home: Declaration) -> terms.Detail | None:
         detail = home.syntax.detail
-        inline = {id(each.syntax): each for each in home.members}
+        inline = {id(each.syntax): each for each in home.members} if home.members else {}
         match detail:
             case tree.Accept():
                 return self._accept(detail, home)

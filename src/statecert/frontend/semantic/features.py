@@ -46,10 +46,10 @@ class Feature:
             stated = [each for each in declarations if each is own or Modifier.VARIANT not in each.modifiers]
             self.name = next((each.name or each.short_name for each in stated if not each.is_anonymous), self.name)
             self.modifiers = _modifiers_of(declarations)
-        self.direction = next(iter(self.modifiers & DIRECTIONS), None)
+        self.direction = next(iter(self.modifiers & DIRECTIONS), None) if self.modifiers else None
         self.kind = own.kind if own.kind is not Kind.REFERENCE else self._implied_kind()
-        if self.kind is Kind.STATE and any(each.ancestry.is_choice for each in declarations):
-            self.kind = Kind.DECIDE
+        for each in declarations if self.kind is Kind.STATE else ():
+            self.kind = Kind.DECIDE if each.ancestry.is_choice else self.kind
 
     def _implied_kind(self) -> Kind:
         """A usage written without a keyword is of the kind of what it redefines, or of its type."""
@@ -82,13 +82,13 @@ class Feature:
     @lazy
     def missing(self) -> list[terms.Named]:
         """The types and other generals that are not found."""
-        named = (each for one in self.classifiers for each in one.ancestry.generals if isinstance(each, terms.Named))
-        return [each for each in named if each.target is None]
+        named = (one.ancestry.generals for one in self.classifiers)
+        return [each for one in named for each in one if isinstance(each, terms.Named) and each.target is None]
 
     @lazy
     def givers(self) -> list[Declaration]:
         """The declarations whose values are in force. More than one is a conflict."""
-        valued = [each for each in self.declarations if each.binding and not each.ancestry.variant]
+        valued = [each for each in self.declarations if each.syntax.value_operator and not each.ancestry.variant]
         if len(valued) > 1:
             overridden = {each for one in valued for each in self._table.inheritance.redefined(one)[1:]}
             valued = [each for each in valued if each not in overridden] or valued
@@ -104,7 +104,10 @@ class Feature:
     @lazy
     def counted(self) -> Declaration | None:
         """The declaration whose multiplicity is in force."""
-        return next((each for each in self.declarations if each.multiplicity), None)
+        for each in self.declarations:
+            if each.syntax.multiplicity and each.multiplicity:
+                return each
+        return None
 
     @lazy
     def is_single(self) -> bool:
@@ -120,7 +123,10 @@ class Feature:
     @lazy
     def detailed(self) -> Declaration | None:
         """The declaration that says what it does, or what it joins."""
-        return next((each for each in self.classifiers if each.syntax.detail), None)
+        for each in self.classifiers:
+            if each.syntax.detail:
+                return each
+        return None
 
     @property
     def detail(self) -> terms.Detail | None:
@@ -128,23 +134,29 @@ class Feature:
 
     @lazy
     def foreign_text(self) -> Span | None:
-        return next((each.foreign_text for each in self.classifiers if each.foreign_text), None)
+        for each in self.classifiers:
+            if each.syntax.body and each.foreign_text:
+                return each.foreign_text
+        return None
 
     @lazy
     def variants(self) -> list[Declaration]:
         """Of a variation with none picked."""
-        picked = {each.owner for each in self.classifiers if Modifier.VARIANT in each.modifiers}
         for variation in self.classifiers:
-            if Modifier.VARIATION in variation.modifiers and variation not in picked:
-                if found := [each for each in variation.members if Modifier.VARIANT in each.modifiers]:
+            if variation.modifiers and Modifier.VARIATION in variation.modifiers:
+                found = [each for each in variation.members if Modifier.VARIANT in each.modifiers]
+                if found and self.conforms.isdisjoint(found):
                     return found
         return []
 
     @lazy
     def has_originals(self) -> bool:
         """It takes members from another usage, which a context can redefine."""
-        generals = (declared(each) for one in self.declarations for each in one.ancestry.generals)
-        return any(each and not each.is_definition and each.owner and each.outermost is not each for each in generals)
+        for one in self.declarations:
+            for each in map(declared, one.ancestry.generals):
+                if each and not each.is_definition and each.owner and each.outermost is not each:
+                    return True
+        return False
 
     def also_like(self, classifiers: list[Declaration]) -> Feature:
         return self._table.made_of(self.declarations, tuple(classifiers))
@@ -162,17 +174,19 @@ class Feature:
     @lazy
     def features(self) -> list[Feature]:
         """Inherited ones first. One that is redefined keeps its place."""
-        members = [each for classifier in reversed(self.classifiers) for each in classifier.members]
+        members = self.own.members
         if len(self.classifiers) > 1:
-            members = [each for each in members if each.owner is self.detailed or each.modifiers.isdisjoint(INLINE)]
-        elif not any(each.syntax.redefines or each.syntax.value for each in members):
-            return [self._table.made_of((each,)) for each in members]
+            members = [each for classifier in reversed(self.classifiers) for each in classifier.members]
+            members = [each for each in members if each.modifiers.isdisjoint(INLINE) or each.owner is self.detailed]
+        if not members:
+            return []
         return [self._table.made_of(each) for each in _slots(members, self._table.inheritance)]
 
     @lazy
     def usages(self) -> list[Feature]:
         """The features that an instance of it has."""
-        return [each for each in self.features if not each.is_definition and Modifier.VARIANT not in each.modifiers]
+        variant = Modifier.VARIANT
+        return [each for each in self.features if not each.is_definition and variant not in each.modifiers]
 
     @lazy
     def by_declaration(self) -> dict[Declaration, Feature]:
@@ -230,10 +244,13 @@ class Somewhere:
         return self._known[start]
 
     def _search(self, start: Feature) -> None:
+        if self._test(start):
+            self._known[start] = True
+            return
         above: dict[Feature, list[Feature]] = {start: []}
         pending, hits = [start], []
         for feature in pending:
-            if self._known.get(feature) or (feature not in self._known and self._test(feature)):
+            if self._known.get(feature) or (feature is not start and feature not in self._known and self._test(feature)):
                 hits.append(feature)
             elif feature not in self._known:
                 for inner in self._below(feature):
@@ -266,6 +283,8 @@ def _modifiers_of(declarations: tuple[Declaration, ...]) -> frozenset[Modifier]:
 
 def _slots(members: list[Declaration], inheritance: Inheritance) -> list[tuple[Declaration, ...]]:
     """Members that redefine one another, or the same member, are one feature."""
+    if not any([inheritance.supplanted(each) or each.ancestry.replaced for each in members]):
+        return [(each,) for each in members]
     slot_of = {each: [each] for each in members}
     position = {each: number for number, each in enumerate(members)}
     for member in members:

@@ -49,12 +49,13 @@ class Ancestry(NamedTuple):
     @property
     def generals(self) -> tuple[Term, ...]:
         """Those that it takes members from without taking their place."""
-        return (*filter(None, [self.references]), *self.types, *self.subsets, *self.implied_types)
+        named = self.types + self.subsets + self.implied_types
+        return (self.references, *named) if self.references else named
 
     @property
     def library(self) -> list[Entry]:
-        named = (each for each in (*self.generals, *self.redefines) if isinstance(each, terms.Named))
-        return [each.target for each in named if isinstance(each.target, Entry)]
+        named = self.generals + self.redefines
+        return [each.target for each in named if isinstance(each, terms.Named) and isinstance(each.target, Entry)]
 
 
 _NONE = Ancestry()
@@ -83,8 +84,8 @@ class Inheritance:
         if heir in self._open:
             self.cuts += 1
             return ()
-        named = filter(None, map(declared, heir.ancestry.generals))
-        self._generals[heir] = found = (*self.supplanted(heir), *named)
+        named = heir.ancestry.generals
+        self._generals[heir] = found = (*self.supplanted(heir), *filter(None, map(declared, named)))
         return found
 
     def supplanted(self, heir: Declaration) -> tuple[Declaration, ...]:
@@ -115,41 +116,44 @@ class Inheritance:
         return self._classifiers[heir]
 
     def classifiers_of(self, declarations: tuple[Declaration, ...]) -> tuple[Declaration, ...]:
-        named = [each for one in declarations if one not in self._open for each in map(declared, one.ancestry.generals)]
-        return linearized(list(declarations), [each for one in named if one for each in self.classifiers(one)])
+        inherited: list[Declaration] = []
+        for one in declarations:
+            for written in one.ancestry.generals if one not in self._open else ():
+                inherited += self.classifiers(general) if (general := declared(written)) else ()
+        return linearized(list(declarations), inherited) if inherited else declarations
 
     def of(self, heir: Declaration) -> Ancestry:
         if heir.owner is None or heir.kind is Kind.PACKAGE or heir in self._open:
             return _NONE
         self._open.add(heir)
         try:
-            found = self._implied(heir, heir.owner, self._written(heir))
+            return self._implied(heir, heir.owner, self._written(heir))
         finally:
             self._open.remove(heir)
-        return _NONE if found == _NONE else found
 
     def _written(self, heir: Declaration) -> Ancestry:
         binder, syntax = self._binder, heir.syntax
         if not (syntax.typed_by or syntax.specializes or syntax.redefines or syntax.references or syntax.tags):
-            return Ancestry(references=binder.requirement_named_by(heir))
+            named = binder.requirement_named_by(heir) if heir.name else None
+            return Ancestry(references=named) if named else _NONE
         resolve = binder.event if Modifier.PAYLOAD in heir.modifiers else binder.type
-        types = tuple(resolve(each, heir) for each in syntax.typed_by)
-        subsets = tuple(binder.type(each, heir) for each in syntax.specializes)
+        types = tuple([resolve(each, heir) for each in syntax.typed_by]) if syntax.typed_by else ()
+        subsets = tuple([binder.type(each, heir) for each in syntax.specializes]) if syntax.specializes else ()
         if heir.kind is Kind.STATE and not heir.members and any(map(_is_choice, (*types, *subsets))):
             return Ancestry(is_choice=True)
-        redefines = tuple(binder.redefinition(each, heir) for each in syntax.redefines)
+        redefines = tuple([binder.redefinition(each, heir) for each in syntax.redefines]) if syntax.redefines else ()
         references = binder.reference(syntax.references, heir, redefines) if syntax.references else None
         return Ancestry(types, subsets, redefines, references)
 
     def _implied(self, heir: Declaration, owner: Declaration, found: Ancestry) -> Ancestry:
-        if heir.syntax.tags or any(each.kind is Kind.METADATA for each in heir.members):
+        if heir.syntax.tags or (heir.members and Kind.METADATA in [each.kind for each in heir.members]):
             found = found._replace(implied_types=tuple(self._base_types(heir)))
         if self.generals(owner) and heir.modifiers.isdisjoint(INLINE):
             found = self._in_place_of_inherited(heir, owner, found)
-        if Modifier.VARIANT in heir.modifiers and Modifier.VARIATION in owner.modifiers:
+        if owner.modifiers and Modifier.VARIANT in heir.modifiers and Modifier.VARIATION in owner.modifiers:
             variation = terms.Reference(heir.span, (owner.label,), owner, (owner,))
             found = found._replace(implied_types=(*found.implied_types, variation))
-        if not isinstance(heir.syntax.value, tree.Name | tree.Member | tree.Call):
+        if not heir.syntax.value or not isinstance(heir.syntax.value, tree.Name | tree.Member | tree.Call):
             return found
         redefined = (*filter(None, map(declared, found.redefines)), *found.implied, *found.hidden)
         kinds = (each.kind for one in redefined for each in self.redefined(one))

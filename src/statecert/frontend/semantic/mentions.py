@@ -1,10 +1,11 @@
 """Which members of packages name which others. That finds what could bear on a system from outside it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
+from statecert.base.records import lazy
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.declarations import Declaration, Target, declared
 from statecert.frontend.semantic.kinds import CONNECTORS, STEPS, Kind, Modifier
 from statecert.frontend.semantic.mistakes import shortenings
 from statecert.frontend.semantic.terms import Term
@@ -16,14 +17,15 @@ def terms_of(declaration: Declaration) -> tuple[Term | terms.Detail | None, ...]
     return declaration.value, declaration.result, declaration.detail, declaration.ancestry.references
 
 
-def declarations_in(term: Term) -> Iterator[Declaration]:
+def declarations_in(term: Term) -> list[Declaration]:
     """What each name in a chain resolves to, from the last to the first."""
-    while isinstance(term, terms.Member | terms.Index):
-        yield from filter(None, [declared(term)])
-        yield from term.rivals if isinstance(term, terms.Member) else ()
+    found: list[Target | None] = []
+    while isinstance(term, terms.Link):
+        found += (term.target, *term.rivals) if isinstance(term, terms.Member) else ()
         term = term.base
     if isinstance(term, terms.Reference):
-        yield from (each for each in (*term.rivals, *reversed(term.path)) if isinstance(each, Declaration))
+        found += term.rivals + term.path[::-1]
+    return [each for each in found if isinstance(each, Declaration)]
 
 
 def _acted_on(declaration: Declaration) -> Iterable[Term | None]:
@@ -56,36 +58,59 @@ class Mentions:
         self._named: dict[Declaration, dict[Declaration, None]] = defaultdict(dict)
         self._namers: dict[Declaration, list[Declaration]] = defaultdict(list)
         self._reaching_in: dict[Declaration, list[Declaration]] = defaultdict(list)  # as `Pump::level` does
-        self._lost: dict[str, list[Declaration]] = defaultdict(list)  # by what a name that is not found looks like
+        self._unfound: dict[tuple[str, Declaration], None] = {}  # each name with the member that uses it
         self._acted_on: set[Declaration] = set()
         self._position: dict[Declaration, int] = {}
         self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
         self.instantiated: set[Declaration] = set()  # what a part, a state or a definition takes its members from
-        for declaration in (each for file in files for each in file.descendants() if each.kind is not Kind.PACKAGE):
-            self._add(declaration, declaration.outermost)
+        for file in files:
+            for declaration in file.descendants():
+                if declaration.kind is not Kind.PACKAGE:
+                    self._add(declaration, declaration.outermost)
 
     def _add(self, declaration: Declaration, top: Declaration) -> None:
-        self._position.setdefault(top, len(self._position))
-        ancestry, named = declaration.ancestry, self._named[top]
-        used = list(terms.names_in(*terms_of(declaration)))
-        for name in (*used, *ancestry.generals, *ancestry.redefines):
-            for other in (each.outermost for each in declarations_in(name) if each.kind is not Kind.PACKAGE):
-                if other is not top and other not in named:
-                    named[other] = None
-                    self._namers[other].append(top)
-        for name in used:
-            inner = list(declarations_in(name))[:-1]
-            self.exposed.update(each for each in inner if each.owner and each.owner.kind in STEPS)
-            start, is_claim = declared(terms.base_of(name)), isinstance(declaration.detail, terms.Satisfy)
-            if isinstance(base := terms.base_of(name), terms.Reference) and not base.path and not base.rivals:
-                for key in shortenings(base.names[0]):
-                    self._lost[key].append(top)
-            elif start and start.outermost is not top and (is_claim or start.outermost.is_definition):
-                is_general = is_claim or (not start.is_definition and start.outermost.kind in _WITH_INSTANCES)
-                if is_general or (name is not terms.base_of(name) and start.kind in _WITH_INSTANCES):
-                    self._reaching_in[start.outermost].append(top)
-        if not _is_a_name(declaration):
-            self.instantiated.update(filter(None, map(declared, ancestry.generals)))
+        if declaration is top:
+            self._position[top] = len(self._position)
+        ancestry, written = declaration.ancestry, terms_of(declaration)
+        for name in (generals := ancestry.generals) + ancestry.redefines:
+            self._add_named(declarations_in(name), top)
+        if generals and not _is_a_name(declaration):
+            self.instantiated.update(filter(None, map(declared, generals)))
+        if any(written) or ancestry.subsets:
+            is_claim = isinstance(declaration.detail, terms.Satisfy)
+            for name in terms.names_in(*written):
+                self._add_use(name, top, is_claim)
+            self._add_acts(declaration, top)
+
+    def _add_named(self, others: list[Declaration], top: Declaration) -> None:
+        for each in others:
+            if (other := each.outermost) is not top and other not in self._named[top] and each.kind is not Kind.PACKAGE:
+                self._named[top][other] = None
+                self._namers[other].append(top)
+
+    def _add_use(self, name: Term, top: Declaration, is_claim: bool) -> None:
+        self._add_named(meant := declarations_in(name), top)
+        for each in meant[:-1]:
+            if each.owner and each.owner.kind in STEPS:
+                self.exposed.add(each)
+        start = declared(base := terms.base_of(name))
+        if isinstance(base, terms.Reference) and not base.path and not base.rivals:
+            self._unfound[base.names[0], top] = None
+        elif start and start.outermost is not top and (is_claim or start.outermost.is_definition):
+            is_general = is_claim or (not start.is_definition and start.outermost.kind in _WITH_INSTANCES)
+            if is_general or (name is not base and start.kind in _WITH_INSTANCES):
+                self._reaching_in[start.outermost].append(top)
+
+    @lazy
+    def _lost(self) -> dict[str, list[Declaration]]:
+        """By what a name that is not found looks like."""
+        found: dict[str, list[Declaration]] = defaultdict(list)
+        for name, top in self._unfound:
+            for key in shortenings(name):
+                found[key].append(top)
+        return found
+
+    def _add_acts(self, declaration: Declaration, top: Declaration) -> None:
         for name in terms.names_in(*_acted_on(declaration)):
             start = declared(terms.base_of(name))
             if start and _is_a_name(start) and declaration.kind in STEPS:  # it may be any part of its type
@@ -108,7 +133,8 @@ class Mentions:
         used = self.named_from([top])
         shared = [each for each in used if not each.is_definition and (each is top or each in self._acted_on)]
         found = [*shared, *(other for each in covered for other in self._reaching_in.get(each, ()))]
-        found += (each for key in shortenings(top.label) for each in self._lost.get(key, ()) if not top.is_definition)
+        if not top.is_definition:
+            found += (each for key in shortenings(top.label) for each in self._lost.get(key, ()))
         seen = {top, *found}
         for each in found:
             joined = self._named[each] if each.kind in CONNECTORS else ()

@@ -32,6 +32,7 @@ def is_near_miss(name: str, other: str) -> bool:
 class Mistakes:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
+        self._missing: dict[tuple[object, ...], InputError] = {}
         self._spellings: dict[Declaration, dict[str, list[Declaration]]] = {}
 
     def near_miss(self, reference: terms.Reference, fits: Callable[[Declaration], bool]) -> InputError | None:
@@ -75,6 +76,11 @@ class Mistakes:
 
     def missing(self, general: terms.Named, kinds: Collection[Kind]) -> InputError:
         """For a type, or another general, that is not found."""
+        if (key := (general.span, *kinds)) not in self._missing:
+            self._missing[key] = self._why_missing(general, kinds)
+        return self._missing[key]
+
+    def _why_missing(self, general: terms.Named, kinds: Collection[Kind]) -> InputError:
         if general.rivals:
             return ambiguous(general)
         if isinstance(general, terms.Reference):

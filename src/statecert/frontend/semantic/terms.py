@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from enum import StrEnum, auto
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
@@ -125,6 +124,7 @@ class Uninterpreted(NamedTuple):
 
 
 Named = Reference | Member
+Link = Member | Index  # of a chain
 Term = (
     Literal
     | Reference
@@ -225,14 +225,19 @@ class Listed(NamedTuple):
 Detail = Accept | Transition | Assignment | Send | If | While | For | Connector | Satisfy | Formula | Listed
 
 
-def names_in(*roots: Term | Detail | None) -> Iterator[Named | Index]:
+def names_in(*roots: Term | Detail | None) -> list[Named | Index]:
     """Each whole chain of names at or below the roots, and no part of one."""
+    names: list[Named | Index] = []
     pending: list[object] = [*reversed(roots)]
     while pending:
         found = pending.pop()
-        if isinstance(found, Reference | Member | Index):
-            yield found
-            while isinstance(found, Member | Index):
+        if not isinstance(found, tuple) or isinstance(found, Span):
+            continue
+        if isinstance(found, Reference):
+            names.append(found)
+        elif isinstance(found, Link):
+            names.append(found)
+            while isinstance(found, Link):
                 pending += [found.position] if isinstance(found, Index) else []
                 found = found.base
             pending += [] if isinstance(found, Reference) else [found]
@@ -240,13 +245,14 @@ def names_in(*roots: Term | Detail | None) -> Iterator[Named | Index]:
             pending.append(found.calculation.result)
         elif isinstance(found, Quantity):
             pending.append(found.value)
-        elif isinstance(found, tuple) and not isinstance(found, Span):
-            pending += found[::-1]
+        else:
+            pending += filter(None, found[::-1])
+    return names
 
 
 def base_of(term: Term) -> Term:
     """The start of a chain."""
-    while isinstance(term, Member | Index):
+    while isinstance(term, Link):
         term = term.base
     return term
 
