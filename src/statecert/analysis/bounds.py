@@ -26,7 +26,7 @@ def with_bounds(system: TransitionSystem, ranges: Ranges) -> TransitionSystem:
     return replace(
         system,
         state=tuple(bounded(each, held(each)) for each in system.state),
-        inputs=tuple(bounded(each, ranges.given[each.term]) for each in system.inputs),
+        inputs=tuple(bounded(each, ranges.given.get(each.term)) for each in system.inputs),
         choices=tuple(bounded(each, open_values.get(each.term)) for each in system.choices),
     )
 

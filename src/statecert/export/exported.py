@@ -15,6 +15,7 @@ from statecert.model.conflicts import MOST_RIVALS
 from statecert.model.expr import Expr, Fact, Op, walk
 from statecert.model.influence import Influence
 from statecert.model.system import Assumption, Logic, Property, System
+from statecert.model.text import duration_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,10 @@ class Exported:
                 f"Where more than {MOST_RIVALS} things conflict in one step, only the order of the text is exported."
             )
             found.append((f"{limit} `statecert --verify` shows whether that happens.", source.span))
+        for timer in (source.transition[each.name] for each in self.lowered.facts(Fact.ROUNDED)):
+            longest = duration_text(source.longest(timer))
+            text = f"The timer of {timer.name} is rounded either way to a tick, and to at most {longest}."
+            found.append((f"{text} `statecert --verify` shows which verdicts stand.", timer.span))
         for each in source.attributes:
             if each.is_unchosen:
                 found.append((f"{each.term.name} is not chosen yet, and is exported as an input.", each.span))

@@ -34,6 +34,7 @@ _MODULES = {
     "graph": "charts.graph",
 }
 FORMATS = tuple(_MODULES)
+_WITHOUT_DELAYS = ("python", "mermaid", "plantuml", "sysml2")
 _WITHOUT_ACTIVITIES = ("python", "mermaid", "plantuml", "sysml2")
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
 
@@ -48,6 +49,9 @@ def _check_can_carry(format: str, system: System) -> None:
 
 def export(format: str, request: Request) -> Export:
     _check_can_carry(format, request.system)
+    for link in (each for each in request.system.machines if each.in_transit and format in _WITHOUT_DELAYS):
+        message = f"the {format} export cannot carry the delay of a connection"
+        raise error(Code.E_UNSUPPORTED, message, link.top.span, "the exports for other checkers can")
     function: Callable[[Request], Export] = import_module(f"statecert.export.{_MODULES[format]}").export
     made = function(request)
     messages = (

@@ -97,9 +97,10 @@ def _assembled(
     kept = (each.target for copies in data.kept_payloads.values() for each in copies)
     resets = (term for term, each in data.attributes.items() if each.role is Role.VARIABLE)
     system = replace(system, attributes=tuple(without_spare_inputs(attributes, (*used, *kept, *resets))))
+    system = behaviour.with_delays(system)
     fields = sum(term.sort is expressions.strings.sort for term in expressions.events.types)
     places = sum(each.term.sort is expressions.strings.sort for each in system.attributes)
-    expressions.strings.close(places + fields * (1 + 2 * sum(each.capacity for each in machines)))
+    expressions.strings.close(places + fields * (1 + 2 * sum(each.capacity for each in system.machines)))
     system = replace(system, premises=(*behaviour.premises, *_held(reach, expressions)))
     gaps = {each.term: data.gaps[each.term] for each in system.attributes if each.term in data.gaps}
     return with_consequences(with_strict_deadlines(system), world.ledger, gaps)

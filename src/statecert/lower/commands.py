@@ -14,6 +14,7 @@ from statecert.lower.queues import Queue
 from statecert.lower.races import Run, in_any_order
 from statecert.lower.selection import select
 from statecert.lower.store import Store
+from statecert.lower.timers import Timers
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
 from statecert.model.build import (
     add,
@@ -72,12 +73,14 @@ class _Lowering:
             if state.exit or state in watched or state in machine.remembered
             for above in machine.lineage[state]
         }
-        self._setting = Setting(system, Conflicts(system), queues, frozenset(watched), frozenset(needs_exit))
+        timers = Timers(system)
+        self._setting = Setting(system, Conflicts(system), queues, timers, frozenset(watched), frozenset(needs_exit))
         self._affinities: dict[tuple[str, ...], None] = {}
         self._state = [variable for machine in self._machines.values() for variable in machine.variables]
         self._state += [
             Variable(each.term, each.term.name, carries=each.term) for each in system.with_role(Role.VARIABLE)
         ]
+        self._state += timers.variables
         self._state_terms = {variable.term for variable in self._state}
         self._with_changes = [machine for machine in self._machines.values() if machine.layout.tried]
         self._queues = [queue for machine in self._machines.values() for queue in (machine.queue, machine.deferred)]
@@ -93,10 +96,11 @@ class _Lowering:
         commands = [self._wait(), *(command for command in commands if command.offered is not FALSE)]
         start = self._start()
         definitions = {term: meaning for machine in self._machines.values() for term, meaning in machine.definitions()}
-        inputs = system.with_role(Role.INPUT)
+        tolerances = self._setting.timers.inputs
+        inputs = [each for each in system.with_role(Role.INPUT) if each.term not in tolerances]
         return TransitionSystem(
             state=tuple(self._state),
-            inputs=tuple(Variable(each.term, each.term.name, carries=each.term) for each in inputs),
+            inputs=(*(Variable(e.term, e.term.name, carries=e.term) for e in inputs), *tolerances.values()),
             choices=tuple(self._choices.values()),
             input_ranges=tuple(substitute(limit, {}) for each in inputs for limit in each.ranges),
             start=start,
@@ -134,7 +138,7 @@ class _Lowering:
         store = Store(self._choices, {**self._states_read, **(payload or {})}, self._scratch)
         for machine in self._with_changes:
             machine.remember_changes(store, is_stepping=machine.layout.machine in stimulus.machines)
-        if stimulus.signal:
+        if stimulus.signal and not stimulus.machines[0].in_transit:
             event = self._system.event[stimulus.signal.event]
             store.note(Fact.ANY_EVENT)
             for path in (event.path, *event.generals):
@@ -168,6 +172,7 @@ class _Lowering:
             tuple(store.arbitrary),
             tuple(store.owners),
             tuple(store.turns),
+            tuple(store.rounded),
         )
         if is_pressing:
             where, overfull = stimulus.machines[0].path, chain.from_iterable(store.overfull.values())
@@ -208,6 +213,8 @@ class _Lowering:
             )
         sets_an_input = any(each.role is Role.INPUT for each in system.initialised)
         ranged = system.attributes if sets_an_input else system.initialised
+        ranged = [each for each in ranged if each.term not in self._setting.timers.inputs]
+        self._setting.timers.round_afresh(store)
         allowed = all_of(store.read(limit, each.span) for each in ranged for limit in each.ranges)
         parts = []
         for chart in system.starters:
@@ -237,7 +244,7 @@ class _Lowering:
         machine.recall_from(store, ONE, moves)
 
     def _react(self, store: Store, machine: LoweredMachine, candidates: Sequence[Transition], payload: Payload) -> Expr:
-        if self._system.reading is Reading.GUARDS_IN_TURN:
+        if self._system.reading is Reading.GUARDS_IN_TURN and not machine.layout.machine.in_transit:
             moves = fire_in_turn(store, machine, Execution(self._setting, machine.layout, store), candidates, payload)
             self._note_moves(store, machine, moves)
         else:
@@ -309,7 +316,8 @@ class _Lowering:
             timer = layout.timer[transition]
             is_due = and_(layout.active(transition.source), eq(timer, ZERO))
             is_due = and_(is_due, machine.may_be_enabled(transition)) if self._timers_wait else is_due
-            store[timer] = const(self._system.ticks(delay)) if transition.repeats else layout.idle[timer]
+            again = self._setting.timers.first_ticks(store, transition) if transition.repeats else None
+            store[timer] = again or layout.idle[timer]
             store.note(Fact.TIMER_SPENT, transition.path, not_(machine.guard(transition, {})))
         self._react(store, machine, [transition], {})
         offered = is_due if transition.in_activity else and_(machine.is_idle, is_due)
@@ -330,6 +338,7 @@ class _Lowering:
             longest = self._system.ticks(max(self._system.durations)) + 1
             ticks = store.choice("#ticks", INT, "the ticks that pass in a wait", 0, longest)
             store.note(Fact.TIME_PASSES, condition=lt(ZERO, ticks))
+        self._setting.timers.round_afresh(store)
         for timer in self._timers():
             stands_still = le(timer, ZERO) if self._timers_wait else lt(timer, ZERO)
             offered.append(or_(stands_still, le(ticks, timer)))

@@ -11,6 +11,7 @@ from statecert.lower.queues import Queue
 from statecert.lower.races import Run, in_any_order
 from statecert.lower.selection import pick_one
 from statecert.lower.store import Alternative, Store
+from statecert.lower.timers import Timers
 from statecert.model.build import any_of, eq, not_
 from statecert.model.chart import (
     AnyOrder,
@@ -40,6 +41,7 @@ class Setting:
     system: System
     conflicts: Conflicts
     queues: Mapping[str, Queue]
+    timers: Timers
     watched_exits: frozenset[State]
     needs_exit: frozenset[State]  # those with an exit action, history or a watched exit at or below them
 
@@ -154,10 +156,10 @@ class Execution:
         last = None
         if memory := layout.history.get(state):
             last, store[memory] = store[memory], layout.idle[memory]
+        self.run(state.entry, state.path)
         for transition in self._machine.leaving[state]:
             if transition.delay is not None:
-                store[layout.timer[transition]] = const(self._setting.system.ticks(transition.delay))
-        self.run(state.entry, state.path)
+                store[layout.timer[transition]] = self._setting.timers.first_ticks(store, transition)
         if state.shape is Shape.PARALLEL:
             entries = {each: partial(self.enter, [each], None if rest else history) for each in state.children}
             entries |= {each: partial(self.enter, rest, history) for each in rest[:1]}

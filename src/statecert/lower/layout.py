@@ -56,7 +56,7 @@ class Layout:
             region.term = self._declare(Variable(term, f"the active state in {name}"), const(len(region.leaves), sort))
             self._owned[root].append(term)
         for position, timers in enumerate(timer_slots):
-            longest = max(self._system.ticks(timer.delay) for timer in timers if timer.delay is not None)
+            longest = self._system.ticks(max(map(self._system.longest, timers)))
             meaning = f"ticks left for {' or '.join(timer.path for timer in timers)}; -1 if not running"
             term = self._declare(Variable(var(f"{name}#timer{position + 1}", INT), meaning, -1, longest), STOPPED)
             for timer in timers:

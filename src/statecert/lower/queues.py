@@ -72,6 +72,10 @@ class Queue:
         entry = [self._code(signal), *(payload.get(field, _blank(field)) for field in self._fields)]
         _put(store, self._slots, entry)
         store.overfill(self._machine.path, _put(store, [slot[-1:] for slot in self._with_twins], entry[:1]))
+        if held := self._machine.in_transit:
+            for room, (*_, twin) in enumerate(reversed(self._with_twins), 1):
+                is_taken = not_(eq(store.peek(twin), _blank(twin)))
+                store.overfill(self._machine.path, and_(is_taken, le(const(room), store[held])))
         store.accesses.writes[self.name].append(store.path)
 
     def send(self, store: Store, signal: Signal, payload: Mapping[Expr, Expr]) -> None:

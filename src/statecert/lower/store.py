@@ -48,6 +48,8 @@ class Store:
         self.arbitrary: list[tuple[Expr, Expr]] = []
         self.owners: list[str] = []
         self.turns: list[tuple[Expr, Turn]] = []
+        self.rounded: list[tuple[Expr, str, Expr]] = []
+        self.roundings: dict[Expr, Expr] = {}  # for each length, whether it is rounded up
         self.accesses = Accesses()
         self.touched: dict[Expr, None] = {}
         self.affinities: list[tuple[Expr, ...]] = []
@@ -83,6 +85,10 @@ class Store:
     def note_turn(self, turn: Turn, condition: Expr) -> None:
         self.turns.append((and_(self.path, condition), turn))
 
+    def note_rounding(self, timer: str, condition: Expr, ticks: Expr) -> None:
+        self.note(Fact.ROUNDED, timer, condition)
+        self.rounded += [(and_(self.path, condition), timer, ticks)] if condition is not FALSE else []
+
     def note_read(self, expression: Expr) -> None:
         for term in variables_of(expression):
             self.touched[term] = None
@@ -116,6 +122,7 @@ class Store:
             conditions[:] = map(rewrite, conditions)
         self.arbitrary = [(rewrite(when), term) for when, term in self.arbitrary]
         self.turns = [(rewrite(when), turn) for when, turn in self.turns]
+        self.rounded = [(rewrite(when), timer, rewrite(ticks)) for when, timer, ticks in self.rounded]
         self.dropped = rewrite(self.dropped)
 
     def choice(

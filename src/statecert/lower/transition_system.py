@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from statecert.base.records import entity, record
 from statecert.model.build import and_, rebuild, substitute
-from statecert.model.expr import FALSE, ZERO, Expr, Number, Value, atoms_of, fold
+from statecert.model.expr import FALSE, ZERO, Expr, Fact, Number, Value, atoms_of, fold
 from statecert.model.witness import Stimulus, Turn
 
 _atoms_in = lru_cache(maxsize=1 << 10)(atoms_of)
@@ -45,6 +45,7 @@ class Command:
     arbitrary: tuple[tuple[Expr, Expr], ...] = ()  # when each such choice is used, in order
     owners: tuple[str, ...] = ()  # for each of those, the state or transition whose action uses it
     turns: tuple[tuple[Expr, Turn], ...] = ()  # when each is taken, in order
+    rounded: tuple[tuple[Expr, str, Expr], ...] = ()  # when each such timer is, and to how many ticks
 
     def instantiate(self, condition: Expr) -> Expr:
         """A condition on any step, as a condition on this command's variables."""
@@ -74,6 +75,7 @@ class Command:
             arbitrary=(),
             owners=(),
             turns=(),
+            rounded=(),
         )
 
 
@@ -96,6 +98,11 @@ class TransitionSystem:
     @cached_property
     def variable(self) -> dict[Expr, Variable]:
         return {each.term: each for each in (*self.state, *self.inputs, *self.choices)}
+
+    def facts(self, kind: Fact) -> list[Expr]:
+        """The atoms of that kind that some step or the start may have."""
+        found = (each for command in (self.start, *self.commands) for each in command.facts)
+        return list(dict.fromkeys(each for each in found if each.value[0] is kind))
 
     def define(self, formula: Expr) -> Expr:
         """Replaces the atoms that speak of a configuration, leaving those that speak of a step."""

@@ -5,6 +5,7 @@ from functools import cache, partial
 from itertools import compress
 
 from statecert.lower.compiled import compiled
+from statecert.lower.timers import in_ticks
 from statecert.lower.transition_system import Command, Decision, Path, TransitionSystem, Variable
 from statecert.model.chart import Transition
 from statecert.model.expr import Expr, Fact, Value, default_value
@@ -29,6 +30,7 @@ class _Reader:
         arbitrary = (part for pair in command.arbitrary for part in pair)
         self._parts = [command.ticks, *command.payload.values(), *arbitrary, *command.updates.values()]
         self._parts += [when for when, _ in command.turns]
+        self._parts += [part for when, _, ticks in command.rounded for part in (when, ticks)]
         self._transitions = [system.transition[name] for name in fired]
         self._evaluate = compiled([*self._parts, *fired.values()])
 
@@ -43,6 +45,11 @@ def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness
     state: dict[Expr, Value] = {}
     reader_of = cache(partial(_Reader, system=system))
 
+    def as_declared(inputs: dict[Expr, Value]) -> dict[Expr, Value]:
+        for each in system.lengths.tolerances.values():
+            inputs[each.term] = inputs.pop(in_ticks(each.term)) * system.tick / each.factor
+        return inputs
+
     def move(decision: Decision) -> Move:
         command = lowered.start if decision.command is None else lowered.commands[decision.command]
         inputs = _filled(lowered.inputs, decision.values)
@@ -51,13 +58,15 @@ def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness
         arbitrary = zip(command.arbitrary, command.owners, strict=True)
         return Move(
             command.stimulus,
-            inputs,
+            as_declared(inputs),
             {field: value[choice] for field, choice in command.payload.items()},
             int(value[command.ticks]),
             fired,
             tuple((owner, value[choice]) for (when, choice), owner in arbitrary if value[when]),
             tuple(turn for when, turn in command.turns if value[when]),
+            {system.transition[timer]: int(value[ticks]) for when, timer, ticks in command.rounded if value[when]},
         )
 
     start = move(path.start)
-    return Witness(start, tuple(map(move, path.steps)), _filled(lowered.inputs, path.last_inputs), path.loop_start)
+    last_inputs = as_declared(_filled(lowered.inputs, path.last_inputs))
+    return Witness(start, tuple(map(move, path.steps)), last_inputs, path.loop_start)

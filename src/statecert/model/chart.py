@@ -222,6 +222,14 @@ class History(Enum):
     DEEP = auto()
 
 
+@record
+class Varying:
+    """The length of a timer, read each time that it starts. Below zero it counts as zero."""
+
+    seconds: Expr
+    text: str
+
+
 @entity
 class Transition:
     path: str
@@ -232,7 +240,7 @@ class Transition:
     trigger: Trigger
     signal: Signal | None = None
     condition: Expr = TRUE
-    delay: Fraction | None = None  # seconds
+    delay: Fraction | Varying | None = None  # seconds
     repeats: bool = False
     guard: Expr = TRUE
     guard_span: Span | None = None
@@ -268,6 +276,11 @@ class Transition:
     def is_urgent(self) -> bool:
         return self.trigger in (Trigger.URGENT, Trigger.CHANGE)
 
+    @property
+    def read_at_entry(self) -> tuple[Expr, ...]:
+        """What it evaluates after the entry action of its source."""
+        return (self.delay.seconds,) if isinstance(self.delay, Varying) else ()
+
     def __repr__(self) -> str:
         return f"Transition({self.path})"
 
@@ -281,6 +294,9 @@ class Machine:
     external: tuple[Signal, ...] = ()
     declared_capacity: int | None = None
     is_ordered: bool = False  # its regions are assumed to fire and enter first to last, and to exit last to first
+    # Only if it stands for a connection with a delay: how many messages it holds. They take up room in its queue, and
+    # its taking one in is no delivery.
+    in_transit: Expr | None = None
 
     @property
     def capacity(self) -> int:

@@ -66,6 +66,8 @@ class Fact(Enum):
     ORDER_LIMIT = auto()  # so many conflict that their other orders are left out
     BRANCH_OPEN = auto()  # the guard of a branch holds when it is read
     TIMER_SPENT = auto()
+    ROUNDED = auto()  # the timer does not start with its true length
+    TIMER_LIMIT = auto()  # the timer is longer than any that is explored
     # Reasons why a step cannot be taken.
     NO_BRANCH = auto()
     DIVISION_BY_ZERO = auto()

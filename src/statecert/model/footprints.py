@@ -112,6 +112,7 @@ class Footprints:
 
     def _entering(self, way: tuple[State, ...], history: History | None) -> Footprint:
         state, rest, parts = way[0], way[1:], [self._of(way[0].entry)]
+        parts += (_footprint(_reads(*each.read_at_entry)) for each in self._machine.leaving[state])
         if state.shape is Shape.PARALLEL:
             parts += self.entering_regions(state, rest, history)
         elif rest:

@@ -22,7 +22,7 @@ class Influence:
                 self._steering.append(divides_by_zero(attribute.initial))
         for machine in system.machines:
             for transition in machine.transitions:
-                self._steering += (transition.guard, transition.condition)
+                self._steering += (transition.guard, transition.condition, *transition.read_at_entry)
             for block in machine.blocks():
                 self._scan(block, ())
 

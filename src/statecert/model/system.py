@@ -9,7 +9,6 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from math import gcd, lcm
 from typing import TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError
@@ -28,6 +27,8 @@ from statecert.model.chart import (
     statements_in,
 )
 from statecert.model.expr import Expr, Op, variables_of, walk
+from statecert.model.lengths import Lengths
+from statecert.model.spreads import common_divisor
 
 T = TypeVar("T")
 _NAME = r"'(?:[^'\\]|\\.)*'|[^\s':.]+"
@@ -145,6 +146,16 @@ class System:
     premises: tuple[Premise, ...] = ()
     unread: tuple[Unread, ...] = ()
 
+    @property
+    def written_machines(self) -> list[Machine]:
+        """Without those that stand for connections."""
+        return [each for each in self.machines if not each.in_transit]
+
+    @property
+    def written_attributes(self) -> list[Attribute]:
+        links = tuple(each.path for each in self.machines if each.in_transit)
+        return [each for each in self.attributes if not each.term.name.startswith(links)]
+
     def with_role(self, role: Role) -> list[Attribute]:
         return [attribute for attribute in self.attributes if attribute.role is role]
 
@@ -256,15 +267,25 @@ class System:
         return [each.formula for each in self.properties] + [each.formula for each in self.assumptions + self.fairness]
 
     @cached_property
-    def durations(self) -> list[Fraction]:
+    def _constant_durations(self) -> list[Fraction]:
         bounds = [part.value for part in walk(self.formulas) if part.op is Op.WITHIN_TIME]
-        return [each.delay for each in self.transition.values() if each.delay is not None] + bounds
+        return [each.delay for each in self.transition.values() if isinstance(each.delay, Fraction)] + bounds
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        return Lengths(self, self._constant_durations)
+
+    @cached_property
+    def durations(self) -> list[Fraction]:
+        return self._constant_durations + self.lengths.durations
+
+    def longest(self, timer: Transition) -> Fraction:
+        return timer.delay if isinstance(timer.delay, Fraction) else self.lengths.of[timer].longest
 
     @cached_property
     def tick(self) -> Fraction:
         """The greatest common divisor of all durations, in seconds."""
-        denominator = lcm(*(duration.denominator for duration in self.durations))
-        return Fraction(gcd(*(int(duration * denominator) for duration in self.durations)) or 1, denominator)
+        return common_divisor(self.durations) or Fraction(1)
 
     def ticks(self, seconds: Fraction) -> int:
         return seconds // self.tick

@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import assert_never
 
+from statecert.model.chart import Varying
 from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold
 from statecert.model.operators import Kind
 
@@ -34,6 +35,10 @@ def duration_text(seconds: Fraction) -> str:
     """In the largest unit that gives a whole number."""
     unit, size = next(((unit, size) for unit, size in _TIME_UNITS if seconds and seconds % size == 0), ("s", 1))
     return f"{number_text(seconds / size)} {unit}"
+
+
+def delay_text(delay: Fraction | Varying) -> str:
+    return delay.text if isinstance(delay, Varying) else duration_text(delay)
 
 
 def range_text(low: Number | None, high: Number | None) -> str:

@@ -70,6 +70,9 @@ class Move:
     # The values that the model leaves open, each with the path of the state or transition whose action needs it.
     arbitrary: tuple[tuple[str, Value], ...] = ()
     turns: tuple[Turn, ...] = ()  # things that conflict, in the order in which they go
+    rounded: Mapping[Transition, int] = field(
+        default_factory=dict
+    )  # the timers that start with other ticks than theirs
 
 
 @record

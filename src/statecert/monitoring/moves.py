@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple, cast
 
+from statecert.base.diagnostics import Code, error
 from statecert.model.build import substitute
 from statecert.model.chart import Transition, Trigger
 from statecert.model.conflicts import Conflicts
@@ -67,9 +68,11 @@ class Mover:
         self._ranges = {limit: variables_of(limit) for each in inputs for limit in each.ranges}
         self._joint_ranges = [limit for limit, terms in self._ranges.items() if len(terms) > 1]
         self._ongoing = [each.target for state in system.state.values() for each in state.ongoing]
-        self._delays = {
-            each: whole_if_possible(each.delay * 1000) for each in system.transition.values() if each.delay is not None
-        }
+        for timer in system.lengths.of:
+            message = "a log cannot be checked against a timer whose length varies"
+            raise error(Code.E_UNSUPPORTED, message, timer.span, "--untimed lets it expire at any time")
+        timers = (each for each in system.transition.values() if each.delay is not None)
+        self._delays = {each: whole_if_possible(system.longest(each) * 1000) for each in timers}
         self._order = {each: number for number, each in enumerate(self._delays)}
         self.forget()
 

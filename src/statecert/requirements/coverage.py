@@ -59,7 +59,7 @@ def coverage_of(system: System, result: SystemResult) -> Coverage:
         return Element(system.name, found.path, kind, found.span, tuple(linked[found]), reach, is_pinned)
 
     elements = []
-    for machine in system.machines:  # the state that is the whole machine counts only if it is linked
+    for machine in system.written_machines:  # the state that is the whole machine counts only if it is linked
         whole = machine.top.children[0] if len(machine.top.children) == 1 and machine.top.children[0].children else None
         elements += [element(s) for s in machine.states if linked[s] or not (s.is_implicit or s is whole)]
         elements += [element(t) for t in machine.transitions if linked[t] or t.trigger is not Trigger.INITIAL]

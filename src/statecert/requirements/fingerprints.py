@@ -20,6 +20,7 @@ from statecert.model.chart import (
     State,
     Statement,
     Transition,
+    Varying,
     as_written,
     blocks_in,
 )
@@ -61,6 +62,8 @@ def _digest(thing: object) -> str:
     match thing:
         case Expr():
             return fold(thing, _node, {})
+        case Varying():
+            return _digest(thing.seconds)
         case Property():
             parts = (thing.logic.name, thing.formula)
         case State():

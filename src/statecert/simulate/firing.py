@@ -1,7 +1,7 @@
 """What firing a transition does: rule 5 of a step."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar, assert_never
+from typing import TypeVar, assert_never, cast
 
 from statecert.base.source import Span
 from statecert.model.chart import (
@@ -19,6 +19,7 @@ from statecert.model.chart import (
     Statement,
     Transition,
     Trigger,
+    Varying,
 )
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import Expr, Fact, Op, Value
@@ -104,10 +105,9 @@ class Firing:
             return
         self._now.active.add(state)
         last = self._now.history.pop(state, None)
-        for transition in self._machine.leaving[state]:
-            if transition.delay is not None:
-                self._now.timers[transition] = self._system.ticks(transition.delay)
         self.run(state.entry, state.path)
+        for transition in self._machine.leaving[state]:
+            self.start_timer(transition)
         if state.shape is Shape.PARALLEL:
             races = self._conflicts.among_entries(self._machine, way, history)
             for region in self._in_some_order(state.children, races, Act.ENTER):
@@ -121,6 +121,14 @@ class Firing:
             self.enter([last], history if history is History.DEEP else None)
         elif state.children:
             self._decide(state)
+
+    def start_timer(self, transition: Transition) -> None:
+        """If it has one. It runs for its true length, which need not be whole ticks."""
+        if isinstance(delay := transition.delay, Varying):
+            ticks = max(self._read(delay.seconds, transition.span), 0) / self._system.tick
+            self._now.timers[transition] = cast(int, ticks if ticks.denominator > 1 else ticks.numerator)
+        elif delay is not None:
+            self._now.timers[transition] = self._system.ticks(delay)
 
     def _decide(self, state: State) -> None:
         branches = self._machine.decisions[state]

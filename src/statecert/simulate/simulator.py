@@ -171,7 +171,8 @@ class Simulator:
             step.fault = (dropped.args[0], dropped.args[1])
             return
         queues = (*step.after.queues.items(), *step.after.deferred.items())
-        if overfull := [machine for machine, queue in queues if len(queue) > machine.capacity]:
+        held = {each: step.after.values[each.in_transit] for each, _ in queues if each.in_transit}
+        if overfull := [each for each, queue in queues if len(queue) + held.get(each, 0) > each.capacity]:
             # Where a declared size stops the step anyway, the default size of another queue is not to blame.
             first = min(overfull, key=lambda each: (not each.declared_capacity, self.system.machines.index(each)))
             step.fault = (Fact.QUEUE_FULL, first.path)
@@ -210,8 +211,8 @@ class Simulator:
 
     def _fire_alone(self, step: Step, transition: Transition, chooser: Chooser) -> None:
         step.after.timers.pop(transition, None)
-        if transition.repeats and transition.delay is not None:
-            step.after.timers[transition] = self.system.ticks(transition.delay)
+        if transition.repeats:
+            self._firing(step.stimulus.machines[0], step, chooser).start_timer(transition)
         if self.is_enabled(transition, step.before, step.inputs, {}):
             self._fire(step, step.stimulus.machines[0], [transition], chooser)
         else:
@@ -230,7 +231,8 @@ class Simulator:
             matches = self.system.accepts(transition, signal) if signal else transition.is_urgent
             return matches and self.is_enabled(transition, at, step.inputs, step.payload)
 
-        if self.system.reading is Reading.GUARDS_IN_TURN and len(machines) == 1 and cause is not Cause.RECALL:
+        is_in_turn = self.system.reading is Reading.GUARDS_IN_TURN and not machines[0].in_transit
+        if is_in_turn and len(machines) == 1 and cause is not Cause.RECALL:
             at, fired = replace(at, values=step.after.values), list[Transition]()
             selection = self._firing(machines[0], step, chooser).selection
             for transition in selection.in_turn(machines[0].top, is_enabled, fired):
@@ -270,6 +272,8 @@ class Simulator:
             now.deferred[machine] = kept[:position] + kept[position + 1 :]
         elif not all(read(self.system, each, self.system.span, now, step.payload) for each in event.ranges):
             raise NotARunError(f"the payload of {event.name} is out of its range")
+        if machine.in_transit:
+            return
         for path in (event.path, *event.generals):
             step.facts.add((Fact.DELIVERED, path))
             step.facts.update(delivery(each.path, path).value for each in step.stimulus.machines)

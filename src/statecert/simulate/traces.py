@@ -10,7 +10,7 @@ from typing import assert_never
 from statecert.model.chart import Machine, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Fact, Op, Value, walk
 from statecert.model.system import Role, System, path_prefix
-from statecert.model.text import duration_text, value_text
+from statecert.model.text import delay_text, duration_text, value_text
 from statecert.model.witness import Act, Cause, Turn
 from statecert.simulate.configuration import Configuration, Message, Step
 from statecert.simulate.failure import Failure, failure_on
@@ -95,12 +95,13 @@ class Narrator:
     def __init__(self, system: System) -> None:
         self._system, self._prefix = system, path_prefix(system.name)
         self._units = {each.term: each.unit for each in system.attributes}
-        self._variables = [each.term for each in system.with_role(Role.VARIABLE)]
+        self._variables = [each.term for each in system.written_attributes if each.role is Role.VARIABLE]
         self._state_names: dict[str, str] = {}
         for machine in system.machines:
             shown = {s: line for s, line in machine.lineage.items() if s is not machine.top}
             self._state_names |= _unique_endings({s.path: tuple(a.name for a in line[1:]) for s, line in shown.items()})
         states = ((machine, state) for machine in system.machines for state in machine.states)
+        states = ((machine, state) for machine, state in states if not (machine.in_transit and state.marked_final))
         self._places = {state: (n, machine.name, self.state(state)) for n, (machine, state) in enumerate(states)}
 
     def short(self, path: str) -> str:
@@ -259,7 +260,7 @@ class Narrator:
 
     def _named(self, states: set[State]) -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
-        for _, machine, name in sorted(self._places[each] for each in states):
+        for _, machine, name in sorted(self._places[each] for each in states if each in self._places):
             found[machine] = (*found.get(machine, ()), name)
         return found
 
@@ -290,7 +291,7 @@ class Narrator:
             event += f" via {self.short(signal.port)}" if signal.port else ""
             return event + {Cause.QUEUE: " from the queue", Cause.RECALL: ", deferred earlier"}.get(cause, "")
         if transition and transition.delay is not None:
-            return f"timeout after {duration_text(transition.delay)}"
+            return f"timeout after {delay_text(transition.delay)}"
         if transition and transition.in_activity:
             return transition.joins or transition.source.name
         if cause is Cause.WAIT:
@@ -302,6 +303,8 @@ class Narrator:
         facts = {fact for fact, _ in step.facts}
         if step.fault:
             return f"the step cannot be taken: {_FAULTS[step.fault[0]]}"
+        if Fact.ROUNDED in facts:
+            return "a timer is rounded to a length that is explored"
         if Fact.TIMER_SPENT in facts:
             return "the guard is false, so the timer is spent"
         return "deferred" if step.was_deferred else "discarded" if Fact.DISCARDED in facts and not step.fired else None

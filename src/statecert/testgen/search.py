@@ -12,8 +12,8 @@ from statecert.simulate.transcript import script_of, steps_of
 from statecert.testgen.probes import probe, with_probes
 from statecert.testgen.sightings import is_met
 from statecert.testgen.targets import targets_of
+from statecert.verify.restrictions import RewrittenBench, in_text_order, without
 from statecert.verify.side_conditions import ORDER_LIMIT, SideConditionChecks, assumption_monitors
-from statecert.verify.text_order import RewrittenBench, in_text_order
 from statecert.verify.verifier import Verifier
 from statecert.verify.workbench import Workbench
 
@@ -35,7 +35,7 @@ class Found:
 class _ProbedBench(RewrittenBench):
     def __init__(self, plain: Workbench) -> None:
         self.names, self.targets = Names(plain.system), targets_of(plain.system)
-        super().__init__(plain, partial(with_probes, system=plain.system, targets=self.targets))
+        super().__init__(plain, lambda whole: with_probes(without(Fact.ROUNDED, whole), plain.system, self.targets))
 
     def feasibility(self) -> list[Feasibility]:
         goals = [_goal(number) for number in range(len(self.targets))]
@@ -55,6 +55,8 @@ class _ProbedBench(RewrittenBench):
             return "no run within the default queue bound meets it"
         if side_checks.passes_order_limit is not False:
             return f"no run within {ORDER_LIMIT} meets it"
+        if self.lowered.facts(Fact.ROUNDED):
+            return "no run in which each timer is whole ticks long meets it"
         loops = [goal for each, goal in side_checks.goals.items() if _is_loop_limit(each.value)]
         answers = self.engine().survey(loops, self.deadline("finding what tests can cover"))
         return None if all(each.exists is False for each in answers) else "no run within the loop limit meets it"

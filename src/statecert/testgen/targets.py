@@ -40,7 +40,7 @@ class Target:
 
 def targets_of(system: System) -> list[Target]:
     found = []
-    for machine in system.machines:
+    for machine in system.written_machines:
         for transition in machine.transitions:
             if transition.is_implied:
                 continue
@@ -64,7 +64,7 @@ def requirements_of(system: System) -> dict[Transition, list[str]]:
     for link in system.links:
         linked[link.element].append(link.requirement)
     found = {}
-    for machine in system.machines:
+    for machine in system.written_machines:
         for each in machine.transitions:
             depth = len(machine.lineage[machine.scope(each)])
             ways = (machine.lineage[end][depth:] for end in (each.source, each.target) if end)

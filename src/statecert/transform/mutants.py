@@ -23,12 +23,13 @@ from statecert.model.chart import (
     Statement,
     Transition,
     Trigger,
+    Varying,
     is_implied,
     statements_in,
 )
-from statecert.model.expr import TRUE, Expr, Op, const, node
+from statecert.model.expr import TRUE, Expr, Number, Op, const, node
 from statecert.model.system import Role, System
-from statecert.model.text import duration_text, formula_text
+from statecert.model.text import delay_text, formula_text, number_text
 from statecert.transform.rewriting import Rewriting
 
 Edit = Callable[[Expr], Expr]
@@ -52,7 +53,7 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
     transitions: dict[Span, list[tuple[Transition, Machine]]] = defaultdict(list)
     statements: dict[tuple[Span, type], list[tuple[Statement, str]]] = defaultdict(list)
     temporaries = {each.term for each in system.with_role(Role.TEMPORARY)}
-    for machine in system.machines:
+    for machine in system.written_machines:
         blocks = [(state.path, state.entry + state.exit) for state in machine.states]
         for transition in machine.transitions:
             blocks.append((transition.path, transition.effect))
@@ -99,8 +100,8 @@ def _of_transition(
         if condition is not TRUE and transition.guard_span:
             yield from ((change, _field(name, edit)) for change, edit in _of_condition(condition, noun, name_of))
     for factor in (2, Fraction(1, 2)) if transition.delay else ():
-        old, new = (duration_text(each * (transition.delay or 0)) for each in (Fraction(1), Fraction(factor)))
-        yield f"change the timer from {old} to {new}", _field("delay", partial(_scaled, Fraction(factor)))
+        old, new = (delay_text(each or Fraction(0)) for each in (transition.delay, _scaled(factor, transition.delay)))
+        yield f"change the timer from {old} to {new}", _field("delay", partial(_scaled, factor))
     if transition.trigger is Trigger.INITIAL:
         return
     for sibling in _other_targets(transition, machine):
@@ -108,7 +109,9 @@ def _of_transition(
     yield "delete the transition", _deleted
 
 
-def _scaled(factor: Fraction, delay: Fraction | None) -> Fraction | None:
+def _scaled(factor: Number, delay: Fraction | Varying | None) -> Fraction | Varying | None:
+    if isinstance(delay, Varying):
+        return Varying(node(Op.MUL, delay.seconds, const(factor)), f"{number_text(factor)} * ({delay.text})")
     return delay and delay * factor
 
 

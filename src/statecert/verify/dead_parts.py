@@ -23,7 +23,7 @@ class DeadParts:
         self.is_decided = True
 
     def check(self) -> None:
-        for machine in self._system.machines:
+        for machine in self._system.written_machines:
             self._check_dead_parts(machine)
 
     def _check_dead_parts(self, machine: Machine) -> None:

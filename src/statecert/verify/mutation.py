@@ -53,6 +53,7 @@ def _has_all_runs(known: SideConditions) -> bool:
         known.drops_steps,
         known.fills_a_queue,
         known.passes_order_limit,
+        known.passes_timer_limit,
         known.has_dead_ends,
         known.has_timeless_ends,
     )

@@ -19,7 +19,7 @@ from statecert.verify.workbench import Workbench
 class Progress:
     def __init__(self, bench: Workbench, findings: Findings) -> None:
         self._bench, self._findings, self._system = bench, findings, bench.system
-        self._stops = {machine: StopConditions(machine) for machine in bench.system.machines}
+        self._stops = {machine: StopConditions(machine) for machine in bench.system.written_machines}
         self._moves = any_of(atom(Fact.MOVED, machine.path) for machine in bench.system.machines)
         self._one_has_finished = any_of(each.is_finished for each in self._stops.values())
 
@@ -50,7 +50,7 @@ class Progress:
         answer = self._trap(condition, self._moves, bench.deadline("the check for deadlock"))
         if self._findings.settled(answer, "the system can deadlock"):
             run = self._findings.run_of(answer)
-            places, span = self._waiting_places(run, list(self._system.machines))
+            places, span = self._waiting_places(run, list(self._stops))
             notes = (f"waiting: {places}",) if places else ()
             self._findings.add(
                 Diagnostic(Code.E_DEADLOCK, "The system can deadlock: no transition can ever fire again.", span, notes),
@@ -105,7 +105,7 @@ class Progress:
     def _check_livelocks(self) -> None:
         deadline = self._bench.deadline("the check for livelock")
         for position, command in enumerate(self._bench.lowered.commands):
-            if command.stimulus.cause is not Cause.URGENT:
+            if command.stimulus.cause is not Cause.URGENT or command.stimulus.machines[0].in_transit:
                 continue
             machine, answer = command.stimulus.machines[0], self._bench.engine().livelock(position, deadline)
             if answer.exists is None:

@@ -8,6 +8,7 @@ from statecert.model.chart import Shape, State, Transition, statements_in
 from statecert.model.conflicts import MOST_RIVALS
 from statecert.model.expr import Expr, Fact, atom
 from statecert.model.system import Role
+from statecert.model.text import duration_text
 from statecert.verify.findings import listed
 from statecert.verify.survey import Survey
 
@@ -24,6 +25,7 @@ class Reachability:
         self._check_default_queues()
         self._check_declared_queues()
         self._check_order_limit()
+        self._check_timer_limit()
 
     def check_what_happens(self) -> None:
         self._check_sinks()
@@ -122,6 +124,15 @@ class Reachability:
             diagnostic = Diagnostic(Code.W_ORDER_LIMIT, message, first.span, (note,), hint)
             self._findings.add(diagnostic, self._survey.run_to(fact), name if machine else first)
 
+    def _check_timer_limit(self) -> None:
+        for fact in self._survey.happenings(Fact.TIMER_LIMIT, "every length of a timer is explored"):
+            timer = self._system.transition[fact.name]
+            message = f"The timer of {timer.name} can be longer than {duration_text(self._system.longest(timer))}."
+            note = "it has no bound that could be found, and longer ones are not explored, so no property can be proved"
+            hint = "give a range to what it reads, or let it expire at any time with --untimed"
+            diagnostic = Diagnostic(Code.W_TIMER_LIMIT, message, timer.span, (note,), hint)
+            self._findings.add(diagnostic, self._survey.run_to(fact), timer)
+
     def _check_sinks(self) -> None:
         for state, condition in self._survey.sinks.items():
             if (answer := self._survey.answers[condition]).exists is None:
@@ -151,7 +162,7 @@ class Reachability:
             self._findings.add(Diagnostic(Code.W_NONDETERMINISM, message, transition.span, help=hint), run, transition)
 
     def _check_races(self) -> None:
-        shared = {each.term.name: each for each in self._system.attributes if each.role is not Role.TEMPORARY}
+        shared = {each.term.name: each for each in self._system.written_attributes if each.role is not Role.TEMPORARY}
         for race in self._survey.happenings(Fact.RACE, "the order of regions matters"):
             receiver = self._system.machine.get(race.name.removesuffix("#queue"))
             if race.name in shared:

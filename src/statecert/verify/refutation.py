@@ -7,10 +7,11 @@ from statecert.base.records import record
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.model.build import all_of, not_, substitute
-from statecert.model.expr import FALSE, TRUE, Expr, Op, atoms_of, node, speaks_of_step
+from statecert.model.expr import FALSE, TRUE, Expr, Fact, Op, atoms_of, node, speaks_of_step
 from statecert.model.system import Logic
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.runs import NO, YES, Run
+from statecert.verify.restrictions import with_true_lengths
 from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
 from statecert.verify.side_conditions import SideConditions, assumption_monitors, names_a_time
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
@@ -39,6 +40,8 @@ class Refuter:
     ) -> None:
         """`without` numbers the assumptions to leave out: those of fairness first, then the others."""
         self._bench, self._subject, self._logic = bench, subject, logic
+        self._may_round = known.rounds_a_timer is not False and bool(bench.lowered.facts(Fact.ROUNDED))
+        self._known, self._settings = known, (subject, logic, engine, without)
         assumptions, fair = bench.system.assumptions if logic is Logic.LTL else (), len(bench.system.fairness)
         self.is_timed = names_a_time(subject)
         unfair = frozenset(number for number in without if number < fair)
@@ -54,6 +57,25 @@ class Refuter:
         self.assumed = assumption_monitors(bench, frozenset(n - fair for n in without)) if assumptions else []
 
     def refute(self, formula: Expr, deadline: Deadline) -> Refutation:
+        return self.despite_rounding(formula, self._refute(formula, deadline), deadline)
+
+    def despite_rounding(self, formula: Expr, found: Refutation, deadline: Deadline) -> Refutation:
+        """Rounding a timer either way adds runs. So no such run may break a property, or be what makes it hold."""
+        if not self._may_round or found.answer.exists is None:
+            return found
+        is_universal = self._logic is Logic.LTL or along_one_run(formula) or is_shown_by_finite_runs(formula, False)
+        if is_universal and found.answer.exists:
+            exact = Refuter(with_true_lengths(self._bench), self._known, *self._settings)._refute(formula, deadline)
+            if exact.answer.exists is not False:
+                return exact
+        elif is_universal or (
+            found.answer.exists and is_shown_by_finite_runs(formula, True) and self._known.passes_timer_limit is False
+        ):
+            return found
+        why = "the answer may hinge on how a timer is rounded, whose length is no whole number of ticks or has no bound"
+        return Refutation(Answer(None, found.answer.engine, reason=why))
+
+    def _refute(self, formula: Expr, deadline: Deadline) -> Refutation:
         lowered = self._bench.lowered
         prefix_will_do = not self.assumed and not self.has_dead_ends
         if (invariant := invariant_of(formula)) is not None:
@@ -100,6 +122,8 @@ class Refuter:
         if answer.path is None:
             return None
         run, system = self._bench.replayed(answer.path, [self._subject]), self._bench.system
+        if any(fact is Fact.ROUNDED for step in (run.start, *run.steps) for fact, _ in step.facts):
+            raise NotARunError("it rounds a timer")
         if run.loop_start is not None and not self._ignores_fairness and (neglected := run.unfairness(self.is_timed)):
             raise NotARunError(f"its loop is not fair to {neglected}")
         if self._logic is Logic.CTL:

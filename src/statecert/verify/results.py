@@ -98,7 +98,7 @@ class SystemResult:
     @property
     def is_cut_short(self) -> bool:
         """Whether a bound of our own stopped some run, so that what was not reached need not be dead."""
-        limits = (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT, Code.W_ORDER_LIMIT)
+        limits = (Code.W_QUEUE_BOUND, Code.W_LOOP_LIMIT, Code.W_ORDER_LIMIT, Code.W_TIMER_LIMIT)
         return any(each.diagnostic.code in limits for each in self.findings)
 
     @property

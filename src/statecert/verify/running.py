@@ -192,7 +192,7 @@ class _Plan:
             yield from self._judge()
 
     def _count(self) -> Stages[None]:
-        if self._known.fills_a_queue is False and self._known.passes_order_limit is False:
+        if self._known.fills_a_queue is False and self._known.passes_order_limit is self._known.rounds_a_timer is False:
             (count,) = yield from self._run([Verifier.count])
             self._result = replace(self._result, reachable_states=None if isinstance(count, Failure) else count)
 

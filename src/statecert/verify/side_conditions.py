@@ -1,6 +1,7 @@
 """What bears on every verdict of a system: whether steps are dropped, and whether there are runs to speak of."""
 
 from functools import cached_property
+from itertools import chain
 
 from statecert.base.records import record
 from statecert.engines.base import Answer, Deadline, Goal, Moment
@@ -26,6 +27,8 @@ class SideConditions:
     meets_assumptions: bool | None = None
     meets_assumptions_in_time: bool | None = None
     passes_order_limit: bool | None = None
+    passes_timer_limit: bool | None = None
+    rounds_a_timer: bool | None = None
 
     @property
     def is_decided(self) -> bool:
@@ -65,9 +68,9 @@ class SideConditionChecks:
         commands = (bench.lowered.start, *bench.lowered.commands)
         faults = dict.fromkeys(each for command in commands for each in command.faults)
         self._drops = [each for each in faults if each.value[0] is not Fact.QUEUE_FULL]
-        self._order_limits = [each for own in commands for each in own.facts if each.value[0] is Fact.ORDER_LIMIT]
+        self._facts = {kind: bench.lowered.facts(kind) for kind in (Fact.ORDER_LIMIT, Fact.TIMER_LIMIT, Fact.ROUNDED)}
         self.goals = {TRUE: Goal(TRUE, Moment.CONFIGURATION)} | {
-            each: Goal(each, Moment.START_OR_STEP) for each in (*faults, *self._order_limits)
+            each: Goal(each, Moment.START_OR_STEP) for each in chain(faults, *self._facts.values())
         }
 
     def _deadline(self, activity: str) -> Deadline:
@@ -86,13 +89,18 @@ class SideConditionChecks:
     def fills_a_queue(self) -> bool | None:
         return _any_exists([self._surveyed.get(each, _NONE) for each in self.default_queues])
 
+    def happens(self, kind: Fact) -> bool | None:
+        return _any_exists([self._surveyed[each] for each in self._facts[kind]])
+
     @property
     def passes_order_limit(self) -> bool | None:
-        return _any_exists([self._surveyed[each] for each in self._order_limits])
+        return self.happens(Fact.ORDER_LIMIT)
 
     @property
     def own_limit(self) -> str | None:
         """The limit of ours that is known to leave runs out, if there is one."""
+        if self.happens(Fact.TIMER_LIMIT):
+            return "the limit on the length of a timer"
         return "the default queue bound" if self.fills_a_queue else ORDER_LIMIT if self.passes_order_limit else None
 
     def _can_always_go_on(self, time_must_pass: bool) -> bool:
@@ -106,6 +114,7 @@ class SideConditionChecks:
             return True
         may_stop_time = any(command.stimulus.cause.is_internal or command.faults for command in commands)
         may_stop_time |= Trigger.STEP in triggers
+        may_stop_time |= not all(each.is_positive for each in system.lengths.of.values())
         return not may_stop_time and all(each.delay != 0 for each in system.transition.values())
 
     @cached_property
@@ -151,4 +160,6 @@ class SideConditionChecks:
             self.assumed_run.exists,
             self.assumed_run_in_time.exists,
             self.passes_order_limit,
+            self.happens(Fact.TIMER_LIMIT),
+            self.happens(Fact.ROUNDED),
         )

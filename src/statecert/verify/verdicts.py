@@ -14,10 +14,10 @@ from statecert.verify.explanations import failed_conjunct
 from statecert.verify.findings import guessed_start, listed
 from statecert.verify.hints import silence
 from statecert.verify.refutation import Refutation, Refuter, along_one_run
+from statecert.verify.restrictions import in_text_order
 from statecert.verify.results import Finding, PropertyResult, Verdict
 from statecert.verify.shapes import asks_for_a_finite_run, demands, invariant_of, is_shown_by_finite_runs
 from statecert.verify.side_conditions import ORDER_LIMIT, SideConditions, names_a_time
-from statecert.verify.text_order import in_text_order
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _QUEUE_BOUND = "a queue can fill its default capacity, and runs beyond it were not explored"
@@ -65,7 +65,9 @@ class Judge:
         if reason := self._division_by_zero():
             return unknown(claim, reason)
         refutation = (
-            self._ask_nuxmv() if bench.options.engine == "nuxmv" else refuter.refute(claim.formula, self._deadline)
+            refuter.despite_rounding(claim.formula, self._ask_nuxmv(), self._deadline)
+            if bench.options.engine == "nuxmv"
+            else refuter.refute(claim.formula, self._deadline)
         )
         self.refutation, answer = refutation, refutation.answer
         result = replace(unknown(claim, answer.reason or "no engine could decide it"), engine=answer.engine)
@@ -167,6 +169,7 @@ class Judge:
         doubts = (
             (known.drops_steps, "a step that cannot be taken was dropped"),
             (known.passes_order_limit, _ORDERS_LEFT_OUT),
+            (known.passes_timer_limit, "a timer can be longer than any that was explored"),
             (_negated(known.starts), "the system has no initial configuration"),
             (_negated(meets_assumptions) if is_ltl else False, "no fair run meets the assumptions"),
             (not refutation.needs_no_fairness and refuter.has_dead_ends, "some runs have no fair continuation"),

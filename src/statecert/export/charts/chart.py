@@ -10,7 +10,7 @@ from statecert.export.charts.naming import Naming, is_drawn
 from statecert.export.charts.terms import Terms
 from statecert.export.entries import shown_entry
 from statecert.export.formats import Request
-from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger
+from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger, Varying
 from statecert.model.expr import TRUE, Expr, Number, atoms_of
 from statecert.model.system import System
 from statecert.model.text import duration_text, number_text
@@ -133,6 +133,8 @@ class Chart:
             machine = self.machine_of[transition.source]
             through = f" via {self.actions.port(machine, signal.port)}" if signal.port else ""
             parts.append(self.names[self.system.event[signal.event]] + through)
+        elif isinstance(transition.delay, Varying):
+            parts.append(f"{clauses.word}(({terms.expression(transition.delay.seconds)}) [s])")
         elif transition.delay is not None:
             text = duration_text(transition.delay)
             parts.append(f"{clauses.word}({f'({text[:-2]}) [s]' if '/' in text else text})")

@@ -23,12 +23,15 @@ class Domains:
     def __init__(self, system: System) -> None:
         statements = list(system.statements())
         read = [part for each in system.transition.values() for part in (each.guard, each.condition)]
+        lengths = [part for each in system.transition.values() for part in each.read_at_entry]
+        read += lengths
         read += [part for each in statements for part in read_by(each)]
         read += [part for each in system.attributes for part in (*each.ranges, *filter(None, [each.initial]))]
         read += [part for each in system.events for part in each.ranges]
         self._parts = list(walk(read))
         self._stored = {part for each in statements if isinstance(each, Assign | Send) for part in read_by(each)}
         self._stored |= {each.initial for each in system.attributes if each.initial}
+        self._stored.update(lengths)
         deferred = [path for state in system.state.values() for path in state.defers]
         self._stored |= {field for each in system.events if any(map(each.is_a, deferred)) for field in each.fields}
         inputs = system.with_role(Role.INPUT)

@@ -42,6 +42,8 @@ class _Exhaustive(Scripted):
 class _Graph:
     def __init__(self, system: System) -> None:
         self.system, self._simulator, self._domains = system, Simulator(system), Domains(system)
+        if not all(system.lengths.spreads.of(each.rest).is_whole for each in system.lengths.of.values()):
+            raise too_large("a timer can have a length between two ticks")
         self.configurations: list[Configuration] = []
         self.steps: dict[int, list[tuple[Step, int | None]]] = defaultdict(list)  # no target if it is dropped
         self._numbers: dict[object, int] = {}
@@ -126,11 +128,11 @@ def _is_at_its_start(machine: Machine, at: Configuration) -> bool:
 
 
 def _ending(system: System, at: Configuration) -> str:
-    waiting = [each for each in system.machines if _is_waiting(each, at)]
-    finished = [each for each in system.machines if _is_finished(each, at)]
+    waiting = [each for each in system.written_machines if _is_waiting(each, at)]
+    finished = [each for each in system.written_machines if _is_finished(each, at)]
     if waiting and not (finished and all(_is_at_its_start(each, at) for each in waiting)):
         return "DEADLOCK"
-    return "finished" if len(finished) + len(waiting) == len(system.machines) else "sink"
+    return "finished" if len(finished) + len(waiting) == len(system.written_machines) else "sink"
 
 
 class _Wording:

@@ -21,6 +21,7 @@ from statecert.model.chart import (
     State,
     Statement,
     Transition,
+    Varying,
 )
 from statecert.model.expr import BOOL, INT, Expr, Fact, Number, Op, Sort, fold
 from statecert.model.system import Assumption, System
@@ -209,7 +210,8 @@ def _transition(transition: Transition) -> Json:
         "trigger": transition.trigger.name.lower(),
         "signal": _signal(transition.signal) if transition.signal else None,
         "condition": _term(transition.condition),
-        "seconds": _number(transition.delay),
+        "seconds": None if isinstance(transition.delay, Varying) else _number(transition.delay),
+        **({"length": _term(transition.delay.seconds)} if isinstance(transition.delay, Varying) else {}),
         "repeats": transition.repeats,
         "guard": _term(transition.guard),
         "awaits_completion": transition.awaits_completion,

@@ -9,7 +9,7 @@ from statecert.export.charts.terms import number
 from statecert.export.formats import Export, Request
 from statecert.export.templates import render
 from statecert.frontend.workspace.notations import EXPORT_MARK
-from statecert.model.chart import Block, Shape, State, Transition, Trigger, read_by, statements_in
+from statecert.model.chart import Block, Shape, State, Transition, Trigger, Varying, read_by, statements_in
 from statecert.model.expr import INT, variables_of
 from statecert.syntax.lexer import unquote
 
@@ -160,6 +160,8 @@ class _Writer:
             name = "" if chart.terms.fields.isdisjoint(read) else f"{chart.terms.payload} : "
             port = chart.actions.port(chart.machine_of[transition.source], signal.port) if signal.port else None
             return name + self._names[chart.system.event[signal.event]] + (f" via {port}" if port else "")
+        if isinstance(transition.delay, Varying):
+            return f"after ({chart.terms.expression(transition.delay.seconds)}) [SI::s]"
         if transition.delay is not None:
             return f"after {number(transition.delay, INT)[0]} [SI::s]"
         if word == "at":

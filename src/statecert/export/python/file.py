@@ -9,8 +9,8 @@ from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.actions import Actions, Function
 from statecert.export.python.terms import Terms, literal, tuple_of
 from statecert.export.templates import render
-from statecert.model.chart import Machine, Shape, State, Transition, Trigger
-from statecert.model.expr import TRUE, Expr, Op, Value, default_value
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger, Varying
+from statecert.model.expr import REAL, TRUE, Expr, Op, Value, default_value
 from statecert.model.system import Role, System
 from statecert.simulate.naming import Directory, Names
 from statecert.simulate.playback import first_values
@@ -152,7 +152,10 @@ class _Module:
         parts += [f"scope={self._named(machine.scope(transition))}"]
         parts += [f"accepts={tuple_of(accepted)}"] if accepted else []
         parts += [f"port={literal(transition.signal.port)}"] if transition.signal and transition.signal.port else []
-        parts += [f"delay={terms.seconds(transition.delay)}"] if transition.delay is not None else []
+        if isinstance(transition.delay, Varying):
+            parts.append(f"delay=lambda step: max({terms.code(transition.delay.seconds, REAL)}, Fraction(0))")
+        elif transition.delay is not None:
+            parts.append(f"delay={terms.seconds(transition.delay)}")
         parts += [f"{flag}=True" for flag in ("repeats", "awaits_completion") if getattr(transition, flag)]
         parts += [f'history="{transition.history.name.lower()}"'] if transition.history else []
         peers = (machine.decisions if transition.is_decision else machine.leaving)[transition.source]

@@ -22,7 +22,7 @@ from statecert.model.chart import (
 )
 from statecert.model.expr import TRUE
 from statecert.model.system import System
-from statecert.model.text import duration_text, formula_text, number_text
+from statecert.model.text import delay_text, formula_text, number_text
 
 _LABEL_WIDTH, _STATE_WIDTH = 140, 220
 _LONGEST_PART, _LONGEST_NAME, _MOST_ACTION_LINES = 120, 200, 4
@@ -61,7 +61,7 @@ def transition_lines(transition: Transition, system: System) -> list[str]:
         port = transition.signal.port
         parts.append(system.event[transition.signal.event].name + (f" via {port.rpartition('.')[2]}" if port else ""))
     elif transition.delay is not None:
-        parts.append(f"{'every' if transition.repeats else 'after'} {duration_text(transition.delay)}")
+        parts.append(f"{'every' if transition.repeats else 'after'} {delay_text(transition.delay)}")
     elif transition.trigger is Trigger.UNSCHEDULED:
         parts.append("at some moment")
     elif transition.trigger is Trigger.CHANGE:

@@ -35,6 +35,7 @@ class Environment:
         self._ports: dict[Instance, list[Instance]] = {}
         self.meetings: list[tuple[EventType, list[Instance]]] = []
         self.capacity: dict[Instance, int] = {}
+        self.declared_capacity: dict[Instance, int] = {}  # by what holds the directive
         for holder in reach.survey.holders:  # outer ones first, so that an inner capacity wins
             for directive, scope in directives_in(holder, "external", "sync", "queue"):
                 with self._ledger.reading():
@@ -51,7 +52,8 @@ class Environment:
             (number,) = directive.match(r"=?\s*0*([1-9]\d{0,8})", "N, with N at least 1")
             if number and int(number.text) > MAX_QUEUE:
                 raise error(Code.E_LIMIT, f"a queue can hold at most {MAX_QUEUE} events", number)
-            self.capacity |= dict.fromkeys(machines, int(number.text if number else 0))
+            self.declared_capacity[scope.instance] = int(number.text if number else 0)
+            self.capacity |= dict.fromkeys(machines, self.declared_capacity[scope.instance])
             return
         expected = "Event, Event [between part, part]" if directive.word == "sync" else "Event, Event"
         listed, between = directive.match(r"(.+?)(?:\s+\[?between\s+(.+?)\]?)?", expected)

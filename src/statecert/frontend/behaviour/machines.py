@@ -22,8 +22,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.frontend.semantic.terms import Occasion
-from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger
-from statecert.model.expr import TRUE, Expr, Fact, Number, Op, atom
+from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger, Varying
+from statecert.model.expr import TRUE, Expr, Fact, Number, Op, atom, atoms_of
 
 
 class Readers(NamedTuple):
@@ -39,7 +39,7 @@ class _Reaction:
     signal: Signal | None = None
     condition: Expr = TRUE
     guard: Expr = TRUE
-    delay: Fraction | None = None
+    delay: Fraction | Varying | None = None
     guard_span: Span | None = None
     repeats = awaits_completion = is_else = False
     priority: Number | None = None
@@ -182,26 +182,24 @@ class MachineReader:
             case Occasion.AFTER | Occasion.EVERY:
                 delay, repeats = self._delay(argument, scope), trigger.occasion is Occasion.EVERY
                 if repeats and not delay:
-                    raise UnreadError("'every' with a period that is not a constant above zero", trigger.span)
+                    raise UnreadError("'every' with a period of zero", trigger.span)
                 if self._readers.untimed:
                     read.trigger = Trigger.UNSCHEDULED
-                elif delay is None:
-                    raise UnreadError(
-                        "a timer whose length varies", argument.span, "--untimed lets it expire at any time"
-                    )
                 else:
                     read.trigger, read.delay, read.repeats = Trigger.TIMER, delay, repeats
             case _:
                 assert_never(trigger.occasion)
 
-    def _delay(self, written: terms.Term, scope: Scope) -> Fraction | None:
+    def _delay(self, written: terms.Term, scope: Scope) -> Fraction | Varying:
         value = in_base_units(self._expressions.number(written, scope))
         dimension, is_constant = self._expressions.data.dimensions.of(value), value.expr.op is Op.CONST
         if dimension not in (TIME, None) and (dimension or is_constant):
             raise error(Code.E_TYPE, "expected a duration", written.span, "give it a unit of time, as in 5 [s]")
         if is_constant and value.expr.value < 0:
             raise error(Code.E_TYPE, "a duration cannot be negative", written.span)
-        return Fraction(value.expr.value) if is_constant else None
+        if atoms_of(value.expr):
+            raise UnreadError("a timer whose length depends on a state", written.span)
+        return Fraction(value.expr.value) if is_constant else Varying(value.expr, written.span.one_line)
 
     def _priority(self, written: WrittenTransition) -> Number | None:
         given = [setting_of(each, "value") for each in metadata_of(written.scope.instance, "Priority")]

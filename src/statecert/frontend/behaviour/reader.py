@@ -6,6 +6,7 @@ from collections.abc import Collection
 from statecert.base.source import Span
 from statecert.frontend.behaviour.actions import Actions
 from statecert.frontend.behaviour.checks import Checks
+from statecert.frontend.behaviour.delays import Delays
 from statecert.frontend.behaviour.environment import Environment
 from statecert.frontend.behaviour.machines import MachineReader, Readers
 from statecert.frontend.behaviour.outline import Outline
@@ -20,7 +21,7 @@ from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance
 from statecert.model.chart import Assign, Block, Havoc, Machine, Shape
 from statecert.model.expr import Expr, Fact, atom
-from statecert.model.system import Premise, Rendezvous, Role
+from statecert.model.system import Premise, Rendezvous, Role, System
 
 _IN_ORDER = "regions, machines and the steps of actions go in the order of the text"
 
@@ -31,7 +32,8 @@ class Behaviour:
     ) -> None:
         self._survey, self._data = reach.survey, expressions.data
         self.routing, self.checks = Routing(reach), Checks(reach.survey.root)
-        sending = Sending(reach, expressions, self.routing, self.checks)
+        self._delays = Delays(reach.survey.root, reach.ports.hops, expressions, untimed)
+        sending = Sending(reach, expressions, self.routing, self.checks, self._delays)
         readers = Readers(expressions, self.routing, Actions(reach, expressions, sending, self.checks), untimed)
         self.premises = [Premise(f"{_IN_ORDER} (--ordered)")] if ordered else []
         self._ordered = [reach.survey.root] if ordered else self._read_order()
@@ -97,6 +99,9 @@ class Behaviour:
         }
         meetings = (Rendezvous(e.path, tuple(frozen[m] for m in members)) for e, members in self._environment.meetings)
         return tuple(frozen.values()), tuple(dict.fromkeys(meetings))
+
+    def with_delays(self, system: System) -> System:
+        return self._delays.added_to(system, self._environment.declared_capacity)
 
     def _resets(self) -> dict[Instance, Block]:
         """A value of a state gets its first value at each entry."""

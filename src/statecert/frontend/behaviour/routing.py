@@ -1,11 +1,12 @@
 """Which machines a `send` reaches."""
 
 from collections import defaultdict
+from collections.abc import Container
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.ports import items_of
+from statecert.frontend.instance.ports import Route, items_of
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.wiring import type_key
@@ -14,6 +15,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
 
 Arrival = tuple[Instance, Instance | None]  # a machine, and the port that an event comes through
+Arrivals = list[tuple[Arrival, Route]]
 
 
 def items_for(port: Instance, event: EventType) -> list[Instance]:
@@ -47,7 +49,7 @@ class Routing:
         found = self._world.require(via, scope, "a port")
         return (found.port or found) if found.kind in DATA else None
 
-    def receivers(self, event: EventType, send: terms.Send, scope: Scope, sender: Instance) -> list[Arrival]:
+    def receivers(self, event: EventType, send: terms.Send, scope: Scope, sender: Instance) -> Arrivals:
         """Of a send that a machine runs."""
         if send.to and not send.via and self._is_read_from_payload(send.to, scope):
             if self.acceptors_of(event):
@@ -55,12 +57,12 @@ class Routing:
             return []  # whoever it is, no machine of the system would react
         own = self._survey.owner(sender)
         found = self.reached(event, send, scope, own)
-        for machine, _ in found:
+        for (machine, _), _ in found:
             self.senders[machine, event].append(sender)
         others = self.acceptors_of(event)
         if (
             others
-            and not self._interested([each for each, _ in found], event, False)
+            and not self._interested([each for (each, _), _ in found], event, False)
             and self._ends_inside(event, send, scope, own, bool(found))
         ):
             message = (
@@ -77,18 +79,20 @@ class Routing:
             return not (is_received or send.to) and bool(ends) and self._nested.issuperset(ends)
         return is_received or self._nested.issuperset(self._addressed(send.to, scope, own) if send.to else [])
 
-    def reached(self, event: EventType, send: terms.Send, scope: Scope, own: Instance) -> list[Arrival]:
+    def reached(self, event: EventType, send: terms.Send, scope: Scope, own: Instance) -> Arrivals:
         """What a send of the part `own` comes to."""
         named = self._addressed(send.to, scope, own) if send.to else []
         if send.via and self._world.is_absent(send.via, scope):
             return []
         if via := self.port(send.via, scope):
             found = self._through(event, via, own)
-            return [each for each in found if not send.to or any(to is each[1] or each[0].is_in(to) for to in named)]
+            return [
+                (e, route) for e, route in found if not send.to or any(to is e[1] or e[0].is_in(to) for to in named)
+            ]
         found = []
         for receiver in named:
             if receiver.kind is not Kind.PORT:
-                found += [(machine, None) for machine in self._machines_of(receiver, event, send)]
+                found += [((machine, None), ()) for machine in self._machines_of(receiver, event, send)]
                 continue
             ports = self._ports.inside(receiver, event.keys.__contains__)
             is_own = own.is_in(receiver.part)
@@ -112,22 +116,22 @@ class Routing:
             raise self._world.unknown(to, scope, "a part or a port")
         return list(map(self._world.reached, found))
 
-    def _through(self, event: EventType, port: Instance, own: Instance) -> list[Arrival]:
+    def _through(self, event: EventType, port: Instance, own: Instance) -> Arrivals:
         ports = self._ports.reached_from(port, event.keys.__contains__)
         found = self._arriving(event, ports, own, must_land=True)
-        if any(not arrival or not arrival.part.is_in(port.part) for _, arrival in found):
+        if any(not arrival or not arrival.part.is_in(port.part) for (_, arrival), _ in found):
             self._check_direction(port, event, Modifier.IN)
         watchers = (each for each in self._listeners.get(port, ()) if self._survey.owner(each) is not own)
         heard = [(each, port) for each in dict.fromkeys(watchers) if self._listened(each, event, [port])]
-        return found + [each for each in heard if all(each[0] is not other for other, _ in found)]
+        return found + [(each, ()) for each in heard if all(each[0] is not other for (other, _), _ in found)]
 
     def _accepts_from_anywhere(self, machine: Instance, event: EventType) -> bool:
         return any(port is None and event.is_a(wanted) for wanted, port in self.accepted.get(machine, ()))
 
-    def _listened(self, machine: Instance, event: EventType, ports: list[Instance]) -> Instance | None:
+    def _listened(self, machine: Instance, event: EventType, ports: Container[Instance]) -> Instance | None:
         return next((port for wanted, port in self.accepted[machine] if port in ports and event.is_a(wanted)), None)
 
-    def _arriving(self, event: EventType, ports: list[Instance], own: Instance, must_land: bool) -> list[Arrival]:
+    def _arriving(self, event: EventType, ports: dict[Instance, Route], own: Instance, must_land: bool) -> Arrivals:
         """A machine gets one copy, through the port that it listens on if there is one."""
         found: dict[Instance, Instance | None] = {}
         for machine in dict.fromkeys(each for port in ports for each in self._listeners.get(port, ())):
@@ -144,7 +148,8 @@ class Routing:
         for machine, way_in in found.items():
             if way_in and not own.is_in(way_in.part) and self._interested([machine], event, False):
                 self._check_direction(way_in, event, Modifier.OUT)
-        return sorted(found.items(), key=lambda item: self._survey.position[item[0]])
+        arrivals = sorted(found.items(), key=lambda item: self._survey.position[item[0]])
+        return [((machine, port), ports[port] if port else ()) for machine, port in arrivals]
 
     def _check_direction(self, port: Instance, event: EventType, wrong: Modifier) -> None:
         if (items := items_for(port, event)) and all(each.facing is wrong for each in items):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
+from statecert.frontend.behaviour.delays import Delays
 from statecert.frontend.behaviour.payloads import condition_of, constraints_on, kept_in_range
 from statecert.frontend.behaviour.routing import Arrival, Routing, items_for
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
@@ -25,7 +26,10 @@ from statecert.model.expr import TRUE, Expr, Op, variables_of
 
 
 class Sending:
-    def __init__(self, reach: Reach, expressions: Expressions, routing: Routing, checks: Checks) -> None:
+    def __init__(
+        self, reach: Reach, expressions: Expressions, routing: Routing, checks: Checks, delays: Delays
+    ) -> None:
+        self._delays = delays
         self._world, self._roles, self._expressions = reach.world, reach.roles, expressions
         self._events, self._routing, self._checks = expressions.events, routing, checks
 
@@ -34,7 +38,8 @@ class Sending:
         if send.payload is None:
             raise UnreadError("a send with nothing to send", span)
         event, value = self.event(send.payload, scope)
-        reached = self._routing.receivers(event, send, scope, sender)
+        arrivals = self._routing.receivers(event, send, scope, sender)
+        reached = [each for each, _ in arrivals]
         for machine, _ in reached:
             self._check_numbers(event, machine, send.payload.span)
             self._check_literals(event, machine, send.payload)
@@ -51,7 +56,8 @@ class Sending:
                 opening.append(Havoc(span, arbitrary[term], kind.low, kind.high))
         values = {**given, **kept_in_range(expressions, event, given, arbitrary)}
         payload = tuple((term, values[term]) for term in event.fields.values())
-        receivers = tuple((machine.path, port.path if port else None) for machine, port in reached)
+        routes = [((machine.path, port.path if port else None), route) for (machine, port), route in arrivals]
+        receivers = self._delays.receivers(event.path, routes)
         checks = self._checked(event, given, reached, self._routing.port(send.via, scope) if reached else None, span)
         return (*opening, *checks, Send(span, event.path, payload, receivers))
 

@@ -18,9 +18,10 @@ _TRANSITIONS = frozenset({"transition", "succession"})
 _TAKES = {
     "req": frozenset({"state", "decide", "constraint", "property", "metadata", *_TRANSITIONS}),
     "final": frozenset({"state"}),
+    "delay": frozenset({"connection", "interface", "flow", "message"}),
     **dict.fromkeys(("priority", *TRANSITION_MARKS), _TRANSITIONS),
 }
-_EXPECTED = {"req": "a state, a transition or a property", "final": "a state"}
+_EXPECTED = {"req": "a state, a transition or a property", "final": "a state", "delay": "a connection"}
 _WITHOUT_DIRECTIVES = frozenset({"action", "attribute", "calc", "constraint", "metadata", "reference", *_TRANSITIONS})
 
 

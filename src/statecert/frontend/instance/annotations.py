@@ -18,7 +18,18 @@ def directives_in(instance: Instance, *words: str) -> list[tuple[Directive, Scop
 
 def links_of(instance: Instance) -> list[Directive]:
     """The `@fsm:req` before it."""
-    return [each for declaration in instance.feature.classifiers for each in declaration.marks]
+    return [each for declaration in instance.feature.classifiers for each in declaration.marks if each.word == "req"]
+
+
+def delay_of(connector: Instance) -> list[tuple[Directive, Scope]]:
+    """The `@fsm:delay` before it, or else the nearest that it inherits."""
+    for declaration in connector.feature.classifiers:
+        found = [each for each in declaration.marks if each.word == "delay"]
+        if len(found) > 1:
+            raise error(Code.E_DIRECTIVE, "this connection has two delays", found[1].span)
+        if found:
+            return [(found[0], Scope(connector, declaration))]
+    return []
 
 
 def metadata_of(instance: Instance, type_name: str) -> list[Instance]:

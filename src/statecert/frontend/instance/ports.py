@@ -8,6 +8,7 @@ from typing import NamedTuple
 from statecert.base.diagnostics import InputError
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance
+from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import Kind, Modifier
 
@@ -15,10 +16,22 @@ Key = Declaration | str  # an event, by its declaration or, if it has none, by i
 Carries = Callable[[Key], bool]  # whether an event is of that kind
 
 
+class Hop(NamedTuple):
+    """One direction of a connector that has a delay."""
+
+    connector: Instance
+    source: Instance
+    target: Instance
+
+
+Route = tuple[Hop, ...]
+
+
 class Wire(NamedTuple):
     to: Instance
     is_binding: bool  # it makes two ports one
     item: Key | None  # all that it carries
+    route: Route = ()
 
 
 class _Heading(Enum):
@@ -33,15 +46,19 @@ class Ports:
         self._back: dict[Instance, list[Wire]] = defaultdict(list)
         self.opened: set[Instance] = set()  # those that are fed by something that is no port, and that no send runs
         self.suspects: dict[Instance, InputError] = {}  # ports, and parts with ports, that an unread connector may join
+        self.hops: list[Hop] = []
 
-    def wire(self, source: Instance, target: Instance, is_binding: bool = False, item: Key | None = None) -> None:
-        self._onward[source].append(Wire(target, is_binding, item))
+    def wire(
+        self, source: Instance, target: Instance, is_binding: bool = False, item: Key | None = None, route: Route = ()
+    ) -> None:
+        self.hops += route
+        self._onward[source].append(Wire(target, is_binding, item, route))
         self._back[target].append(Wire(source, is_binding, item))
 
     def is_wired(self, port: Instance) -> bool:
         return port in self._onward or port in self._back
 
-    def reached_from(self, port: Instance, carries: Carries) -> list[Instance]:
+    def reached_from(self, port: Instance, carries: Carries) -> dict[Instance, Route]:
         """Out through the ports of enclosing parts, across one connection, then inwards."""
         return self._follow(self._onward, port, _Heading.OUT, carries)
 
@@ -49,9 +66,9 @@ class Ports:
         """All that some event could reach from it."""
         return self._follow(self._onward, port, _Heading.OUT, lambda _: True, is_sure=False)
 
-    def inside(self, port: Instance, carries: Carries) -> list[Instance]:
+    def inside(self, port: Instance, carries: Carries) -> dict[Instance, Route]:
         """The port, and those that it hands on to what comes from outside its part."""
-        return [port, *self._follow(self._onward, port, _Heading.IN, carries)]
+        return {port: (), **self._follow(self._onward, port, _Heading.IN, carries)}
 
     def _follow(
         self,
@@ -60,22 +77,26 @@ class Ports:
         heading: _Heading,
         carries: Carries,
         is_sure: bool = True,
-    ) -> list[Instance]:
-        found: dict[Instance, None] = {}
-        pending = [(start, heading)]
+    ) -> dict[Instance, Route]:
+        found: dict[Instance, Route] = {}
+        pending, routes = [(start, heading)], {start: Route()}
         seen = set(pending)
         for here, going in pending:
             for above in here.lineage() if self.suspects and is_sure else ():
                 if above in self.suspects:
                     raise self.suspects[above]
-            for there, is_binding, item in wires.get(here, ()):
+            for there, is_binding, item, hops in wires.get(here, ()):
                 onward = _heading(here, there, going, is_binding, here.part is start.part)
-                if onward and there is not start and (there, onward) not in seen and (item is None or carries(item)):
+                if not onward or there is start or not (item is None or carries(item)):
+                    continue
+                if routes.setdefault(there, route := routes[here] + hops) != route:
+                    raise UnreadError(f"an event that reaches {there.label} with two different delays", there.span)
+                if (there, onward) not in seen:
                     seen.add((there, onward))
                     pending.append((there, onward))
                     if there.part is not start.part or not is_binding or heading is _Heading.IN:
-                        found[there] = None
-        return list(found)
+                        found[there] = route
+        return found
 
     def is_terminal(self, port: Instance) -> bool:
         return not any(

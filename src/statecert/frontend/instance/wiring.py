@@ -6,8 +6,9 @@ from itertools import combinations, product
 
 from statecert.base.diagnostics import InputError
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.annotations import delay_of
 from statecert.frontend.instance.ledger import Gap, Use
-from statecert.frontend.instance.ports import Key, Ports
+from statecert.frontend.instance.ports import Hop, Key, Ports, Route
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import World, ends_of
@@ -49,9 +50,13 @@ class Wiring:
         self.connected: dict[Instance, list[Instance]] = defaultdict(list)  # those of them that a connector joins
         self.joined_from_outside: dict[Instance, Instance] = {}  # each with the connector
         self.driving: set[Instance] = set()  # what a binding inside its own part, or state, binds
+        self._delayed: Instance | None = None  # the connector that is being read, if it has a delay
         for connector in (*survey.connectors, *in_actions):
             self._ledger.take(connector, Use.CONNECTOR)
+            with self._ledger.reading():
+                self._delayed = connector if delay_of(connector) else None
             self._add(connector)
+        self._delayed = None
         for subset in survey.subsets:
             self._add_subset(subset)
 
@@ -131,14 +136,17 @@ class Wiring:
 
     def _join(self, connector: Instance, source: Instance, target: Instance, item: Key | None) -> None:
         kind, types = connector.kind, self._world.types
+        there, back = ((Hop(connector, *ends),) * bool(self._delayed) for ends in ((source, target), (target, source)))
         if source.kind is Kind.PORT and target.kind is Kind.PORT:
-            self._join_ports(kind, source, target, item, 0)
+            self._join_ports(kind, source, target, item, (there, back), 0)
             return
         for near, far in [(source, target)] if kind in _ONE_WAY else [(source, target), (target, source)]:
             is_silent = near.kind is Kind.PART and not self._world.anatomy.holds_machines(near.feature)
             is_supplied = near.kind in DATA and not near.port and (kind is Kind.FLOW or near.facing is not None)
             if far.port and (is_silent or (is_supplied and near.kind is Kind.ITEM)):
                 self.ports.opened.add(far.port)
+        if self._delayed and not (source.kind in DATA and target.kind in DATA and source.port and target.port):
+            self._ledger.unread("a delay on a connection that does not join ports", connector.feature.own.extent)
         if source.kind not in DATA or target.kind not in DATA:
             is_alias = self._world.denoted(source) == self._world.denoted(target)
             if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
@@ -157,21 +165,23 @@ class Wiring:
         if source.port and target.port:
             is_typed = types.scalar(source.feature) is None or item is None
             carried = item or (type_key(source) if source.kind is not Kind.PORT and is_typed else None)
-            self.ports.wire(source.port, target.port, item=carried)
+            self.ports.wire(source.port, target.port, item=carried, route=there)
             if kind not in _ONE_WAY:
-                self.ports.wire(target.port, source.port, item=carried)
+                self.ports.wire(target.port, source.port, item=carried, route=back)
 
-    def _join_ports(self, kind: Kind, source: Instance, target: Instance, item: Key | None, depth: int) -> None:
-        self.ports.wire(source, target, kind is Kind.BINDING, item)
+    def _join_ports(
+        self, kind: Kind, source: Instance, target: Instance, item: Key | None, routes: tuple[Route, Route], depth: int
+    ) -> None:
+        self.ports.wire(source, target, kind is Kind.BINDING, item, routes[0])
         if kind not in _ONE_WAY:
-            self.ports.wire(target, source, kind is Kind.BINDING)
+            self.ports.wire(target, source, kind is Kind.BINDING, route=routes[1])
         if self._world.types.scalar(source.feature):
             self._join_values(kind, source, target)
         if depth == DEEPEST_FIELD:
             self._ledger.refuse(too_deep(source), (source, target))
         for field in source.fields if depth < DEEPEST_FIELD and kind is not Kind.MESSAGE else ():
             if (twin := target.like(field)) and field.kind is Kind.PORT and not self._world.types.scalar(field.feature):
-                self._join_ports(kind, field, twin, item, depth + 1)
+                self._join_ports(kind, field, twin, item, routes, depth + 1)
             elif twin and (item is None or type_key(field) == item):
                 self._join_values(kind, field, twin)
 
@@ -251,6 +261,9 @@ class Wiring:
                 self.feeds[far].append(near)
 
     def _merge(self, one: Instance, other: Instance) -> None:
+        if self._delayed:
+            what, hint = "a value that flows with a delay", "send it as the payload of an event"
+            self._ledger.add(Gap(UnreadError(what, self._delayed.feature.own.extent, hint), (one, other)))
         small, large = sorted((self.classes.setdefault(each, [each]) for each in (one, other)), key=len)
         if small is not large:
             large += small
