@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from time import process_time
 
-from families import philosophers
 from measuring import measure
+from regular import philosophers
 from statecert.base.source import Source
 from statecert.frontend.project import load_project
 from statecert.lower.commands import lower

@@ -1,69 +1,71 @@
-"""The three checkers, each run on one instance."""
+"""The checkers, each run on one instance."""
 
 import json
 import re
-import subprocess
 from dataclasses import dataclass
 
 from measuring import measure
 
-NUSMV_VARIANTS = [(encoding, flags) for encoding in ("direct", "export") for flags in (("-i",), (), ("-dynamic",))]
+NUSMV_FLAGS = (("-i",), (), ("-dynamic",))
 _SPIN_MEGABYTES = 4096
 
 
 @dataclass(frozen=True)
 class Run:
+    tool: str
     seconds: float
     megabytes: float
-    verdicts: tuple[bool, bool] | None = None  # of the invariant and the liveness property; none if it did not finish
+    verdicts: tuple[bool, ...] | None = None  # none if it did not finish. SPIN and TChecker give one for all
     count: float | None = None
     how: str = ""
 
 
-def statecert(model, limit):
-    done = measure(["statecert", model, "--no-explain", "--json", "-", "--timeout", limit], 3 * limit)
-    (system,) = json.loads(done.output)["systems"]
+def statecert(command, model, limit):
+    """It has finished once every property and every built-in check is decided."""
+    done = measure([*command, model, "--no-explain", "--json", "-", "--timeout", 10 * limit], limit)
+    if done.was_stopped:
+        return Run("statecert", done.seconds, done.megabytes)
+    results = json.loads(done.output)
+    (system,) = results["systems"]
     verdicts = [{"proved": True, "violated": False}.get(each["verdict"]) for each in system["properties"]]
-    return Run(done.seconds, done.megabytes, None if None in verdicts else tuple(verdicts), system["reachable_states"])
+    is_open = None in verdicts or any(each["name"] == "W_UNDECIDED" for each in results["diagnostics"])
+    engines = ", ".join(sorted({each["engine"] for each in system["properties"] if each["engine"]}))
+    verdicts, how = (None, "not all decided") if is_open else (tuple(verdicts), engines)
+    return Run("statecert", done.seconds, done.megabytes, verdicts, system["reachable_states"], how)
 
 
-def exported(model, format, ending):
-    path = model.with_suffix(ending)
-    if not path.exists():
-        subprocess.run(["statecert", model, "--export", format, "-o", path], check=True, stderr=subprocess.DEVNULL)
-    return path
-
-
-def nusmv(model, variant, limit):
-    """It is spared counterexamples, and the time for the export. `-i` gives it the order of declaration."""
-    encoding, flags = variant
-    path = model.with_suffix(".direct.smv") if encoding == "direct" else exported(model, "smv", ".smv")
-    order = path.with_suffix(".ord")
-    order.write_text("\n".join(re.findall(r"^  (?!TRUE)(\w+) : ", path.read_text(), re.MULTILINE)))
-    done = measure(["NuSMV", "-dcx", *flags, *[order] * ("-i" in flags), *["-r"] * (encoding == "direct"), path], limit)
-    found = {kind: [] for kind in ("invariant", "specification")}
-    for kind, truth in re.findall(r"^-- (invariant|specification) .* is (true|false)$", done.output, re.MULTILINE):
-        found[kind].append(truth == "true")
-    verdicts = [*found["invariant"] * (encoding == "direct"), *found["specification"]]
+def nusmv(direct, folder, flags, limit):
+    """It is spared counterexamples. `-i` gives it the order of declaration."""
+    path, order = folder / "model.smv", folder / "model.ord"
+    path.write_text(direct.smv())
+    order.write_text("\n".join(direct.variables))
+    done = measure(["NuSMV", "-dcx", *flags, *[order] * ("-i" in flags), "-r", path], limit)
+    found = sorted(re.findall(r"^-- (invariant|specification) .* is (true|false)$", done.output, re.MULTILINE))
+    verdicts = tuple(truth == "true" for _, truth in found) if len(found) == 2 and not done.was_stopped else None
     count = re.search(r"reachable states: (\S+)", done.output)
-    finished = tuple(verdicts) if len(verdicts) == 2 and not done.was_stopped else None
-    return Run(done.seconds, done.megabytes, finished, count and float(count[1]), " ".join((encoding, *flags)))
+    return Run("NuSMV", done.seconds, done.megabytes, verdicts, count and float(count[1]), " ".join(flags))
 
 
-def spin(model, limit):
-    """A safety search for the invariant and a cycle search for liveness, each with its compilation."""
-    path, seconds, megabytes, verdicts, count = exported(model, "promela", ".pml"), 0.0, 0.0, [], None
-    for defines, options in ((["-DSAFETY"], []), ([], ["-a", "-N", "LTL_02"])):
-        compiling = ["cc", "-O1", "-w", *defines, "-DNOREDUCE", "-DVECTORSZ=4096", f"-DMEMLIM={_SPIN_MEGABYTES}"]
-        searching = ["./pan", "-b", "-n", "-m5000000", "-w25", *options]
-        for command in (["spin", *defines, "-a", path.name], [*compiling, "-o", "pan", "pan.c"], searching):
-            done = measure(command, max(1, limit - seconds), path.parent)
-            seconds, megabytes = seconds + done.seconds, max(megabytes, done.megabytes)
-            if done.was_stopped:
-                return Run(seconds, megabytes)
-        errors, stored = re.search(r"errors: (\d+)", done.output), re.search(r"(\S+) states, stored", done.output)
-        if errors is None or re.search("depth limit|too small|out of memory|MEMLIM bound", done.output):
-            return Run(seconds, megabytes, how="out of memory or depth")
-        verdicts.append(errors[1] == "0")
-        count = float(stored[1]) - 1 if defines and verdicts[0] else count
-    return Run(seconds, megabytes, tuple(verdicts), count)
+def spin(promela, folder, limit):
+    """One compilation and one search, with partial-order reduction."""
+    (folder / "model.pml").write_text(promela.text)
+    seconds, megabytes, has_claim = 0.0, 0.0, "\nltl " in promela.text
+    defines = ["-DVECTORSZ=8192", f"-DMEMLIM={_SPIN_MEGABYTES}", *["-DSAFETY"] * (not has_claim)]
+    searching = ["./pan", "-b", "-n", "-m3000000", *["-a"] * has_claim]
+    for command in (["spin", "-a", "model.pml"], ["cc", "-O1", "-w", *defines, "-o", "pan", "pan.c"], searching):
+        done = measure(command, max(1, limit - seconds), folder)
+        seconds, megabytes = seconds + done.seconds, max(megabytes, done.megabytes)
+        if done.was_stopped:
+            return Run("SPIN", seconds, megabytes)
+    errors, stored = re.search(r"errors: (\d+)", done.output), re.search(r"(\S+) states, stored", done.output)
+    if errors is None or re.search("depth limit|too small|out of memory|MEMLIM bound", done.output):
+        return Run("SPIN", seconds, megabytes, how="out of memory or depth")
+    return Run("SPIN", seconds, megabytes, (errors[1] == "0",), how=f"{float(stored[1]):.3g} states")
+
+
+def tchecker(automata, folder, limit):
+    """Reachability with subsumption, breadth first."""
+    (folder / "model.tck").write_text(automata.text)
+    done = measure(["tck-reach", "-a", "covreach", "-s", "bfs", "-l", automata.labels, folder / "model.tck"], limit)
+    reachable = re.search(r"^REACHABLE (true|false)$", done.output, re.MULTILINE)
+    return Run("TChecker", done.seconds, done.megabytes, reachable and (reachable[1] == "false",))
