@@ -64,7 +64,7 @@ class Ports:
 
     def wired_to(self, port: Instance) -> list[Instance]:
         """All that some event could reach from it."""
-        return self._follow(self._onward, port, _Heading.OUT, lambda _: True, is_sure=False)
+        return list(self._follow(self._onward, port, _Heading.OUT, lambda _: True, is_sure=False))
 
     def inside(self, port: Instance, carries: Carries) -> dict[Instance, Route]:
         """The port, and those that it hands on to what comes from outside its part."""

@@ -250,7 +250,7 @@ class Somewhere:
         above: dict[Feature, list[Feature]] = {start: []}
         pending, hits = [start], []
         for feature in pending:
-            if self._known.get(feature) or (feature is not start and feature not in self._known and self._test(feature)):
+            if self._known[feature] if feature in self._known else feature is not start and self._test(feature):
                 hits.append(feature)
             elif feature not in self._known:
                 for inner in self._below(feature):
@@ -283,7 +283,7 @@ def _modifiers_of(declarations: tuple[Declaration, ...]) -> frozenset[Modifier]:
 
 def _slots(members: list[Declaration], inheritance: Inheritance) -> list[tuple[Declaration, ...]]:
     """Members that redefine one another, or the same member, are one feature."""
-    if not any([inheritance.supplanted(each) or each.ancestry.replaced for each in members]):
+    if not any(inheritance.supplanted(each) or each.ancestry.replaced for each in members):
         return [(each,) for each in members]
     slot_of = {each: [each] for each in members}
     position = {each: number for number, each in enumerate(members)}
