@@ -2,7 +2,7 @@
 
 function addSearch(holder) {
   const body = holder.querySelector("tbody"), rows = [...body.rows], heads = [...holder.querySelectorAll("th")];
-  const textOf = (element) => element.innerText.replace(/^[✓✕!○] /, "");
+  const textOf = (element) => element.innerText.replace(/^[✓×!○] /, "");
   const texts = new Map(rows.map((row) => [row, [...row.cells].map(textOf)]));
   const statusOf = (row) => row.querySelector(".badge")?.textContent.slice(2);
   const controls = addControls(holder);

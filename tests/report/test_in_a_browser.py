@@ -137,14 +137,14 @@ def test_on_a_screen_no_text_is_small_and_nothing_overflows(page: Any, written: 
 
 
 def printed(page: Any, path: Path) -> list[Any]:
-    """The pages of the PDF, in twentieths of a point. Chromium shrinks all of a document that is too wide."""
+    """The pages of the PDF, in thirds of a point: pdftohtml zooms no further. Chromium shrinks a document too wide."""
     if not shutil.which("pdftohtml") and not os.environ.get("CI"):
         pytest.skip("Poppler is not installed")
     open_page(page, path)
     page.pdf(path="a.pdf", prefer_css_page_size=True)
-    command = ["pdftohtml", "-xml", "-i", "-stdout", "-zoom", "20", "a.pdf"]
+    command = ["pdftohtml", "-xml", "-i", "-stdout", "-zoom", "3", "a.pdf"]
     document = etree.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert min(map(int, document.xpath("//fontspec/@size"))) >= 7 * 20
+    assert min(map(int, document.xpath("//fontspec/@size"))) >= 7 * 3
     return list(document.iter("page"))
 
 

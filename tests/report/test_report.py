@@ -162,7 +162,7 @@ def test_a_formula_is_read_in_english(directive: str, reading: str) -> None:
 def test_the_python_interface_gives_the_report() -> None:
     model = statecert.load(write("a.sysml", FAULTY_DOOR), requirements=write("a.csv", "ID,Text\nREQ-9,Listed only\n"))
     text = words(model.report(model.verify(), standard="iec-62304"))
-    assert "✕ FAILED" in text and "Listed only" in text
+    assert "× FAILED" in text and "Listed only" in text
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ class SystemCharts:
                 numbers[firing.path].append(str(number))
         tags = {path: ", ".join(each if len(each) < 4 else (each[0], "…", each[-1])) for path, each in numbers.items()}
         for each in self.states(machine, steps[-1].states):
-            kinds[each.path], tags[each.path] = "last", "✕ end" if trace.loop_start is None else "✕ loop"
+            kinds[each.path], tags[each.path] = "last", "× end" if trace.loop_start is None else "× loop"
         caption = f"The run on the statechart of {machine.name}: thick and red, with step numbers"
         return self.figure(machine, caption, Marks(kinds, tags))
 

@@ -35,7 +35,7 @@ _TONES = {
     "open": "bounded unknown vacuous inconclusive warning suspect removed survived undecided assumed",
 }
 _TONE_OF = {word.replace("_", " "): tone for tone, words in _TONES.items() for word in words.split()}
-SIGNS = {"good": "✓", "bad": "✕", "open": "!", "plain": "○"}
+SIGNS = {"good": "✓", "bad": "×", "open": "!", "plain": "○"}
 
 
 def tone_of(word: str) -> str:

@@ -70,10 +70,10 @@ def _sequence_figure(chart: SequenceChart) -> Figure:
 
 def _ending(trace: Trace, is_bad: bool) -> Iterator[Text]:
     if trace.loop_start is not None:
-        yield strong(f"{'✕ ' * is_bad}Back to step {trace.loop_start + 1}, for ever.")
+        yield strong(f"{'× ' * is_bad}Back to step {trace.loop_start + 1}, for ever.")
     elif is_bad:
         inputs = _changed(trace.last_inputs, trace.steps[-1].inputs if trace.steps else {})
-        yield strong(f"✕ The run ends here{f', with {inputs}' if inputs else ''}.")
+        yield strong(f"× The run ends here{f', with {inputs}' if inputs else ''}.")
     if trace.failure:
         yield Styled("failure", f"Fails: {trace.failure.text}.")
 
