@@ -1,5 +1,6 @@
 """A piece of work that any process can do, and what becomes of it."""
 
+import gc
 import pickle
 import sys
 import traceback
@@ -19,6 +20,7 @@ Announce = Callable[[str, float], float | None]
 TOO_DEEP = Diagnostic(Code.E_LIMIT, "the model is nested too deep, or a formula or an expression in it is too long")
 _SUBJECTS_KEPT = 3
 _LEAST_SECONDS = 0.01
+_SECONDS_BETWEEN_COLLECTIONS = 0.25
 
 
 @record
@@ -72,6 +74,7 @@ class Performer:
     def __init__(self, tell: Callable[[str, float], None]) -> None:
         self._tell, self._ends = tell, inf
         self._prepared: dict[bytes, object] = {}
+        self._next_collection = 0.0
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def _announce(self, activity: str, seconds: float) -> float:
@@ -79,9 +82,17 @@ class Performer:
         self._tell(activity, granted)
         return granted
 
+    def _make_room(self) -> None:
+        """A subject that was dropped lies in cycles, and the collector does not see the memory of its solvers."""
+        if len(self._prepared) >= _SUBJECTS_KEPT and monotonic() >= self._next_collection:
+            gc.collect()
+            self._next_collection = monotonic() + _SECONDS_BETWEEN_COLLECTIONS
+
     def perform(self, task: Task[T]) -> T | Failure:
         key, self._ends = task.subject.packed, monotonic() + task.seconds
         try:
+            if key not in self._prepared:
+                self._make_room()
             prepared = self._prepared.pop(key, None) or pickle.loads(key)(self._announce)
             self._prepared = dict([*self._prepared.items(), (key, prepared)][-_SUBJECTS_KEPT:])
             return task.work(prepared)

@@ -1,5 +1,6 @@
 """Worker processes. A solver runs in one of these, so that it can be stopped whatever it is doing."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,7 @@ class _Begun:
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that an outside checker is stopped too
+    gc.freeze()  # what the parent holds is no garbage, and looking at it would copy its pages
     Thread(target=_follow_parent, daemon=True).start()
     performer = Performer(lambda activity, seconds: connection.send(_Begun(activity, seconds)))
     subject = Subject("", b"")
