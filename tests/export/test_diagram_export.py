@@ -282,4 +282,4 @@ def test_a_picture_shows_each_condition_and_each_statement():
             transition first B accept Ping do action { while n < 2 { assign n := n + 1; } } then A;
         }""")
     words = re.findall(r">([^<]+)</text>", model.export("svg"))
-    assert words == ["M", "A", "B", "when hot", "[armed]", "/ send Ping; send Ping", "Ping", "/ while n &lt; 2 …"]
+    assert words == ["M", "A", "B", "when hot", "[armed]", "/ send Ping;", "send Ping", "Ping", "/ while n &lt; 2 …"]

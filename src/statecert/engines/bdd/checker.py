@@ -1,6 +1,7 @@
 """The answers of the BDD engine, in one order of the variables and with one way of exploring."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -107,9 +108,12 @@ class Checker:
             values = space.values(space.pick(at_start), (each.term for each in (*system.inputs, *system.choices)))
             return Answer(True, NAME, Path(Decision(None, values), (), values).mapped(self._finite.lift))
         graph, exploration = self._watched(watching), self.exploration
-        targets = self.meeting(graph, goal)
+        targets, has_clocks = self.meeting(graph, goal), any(each.clocks for each in watching)
+        if explores and has_clocks and self._takes_shortcuts:  # it is far cheaper to add a clock to what is known
+            with suppress(UnboundedError):
+                exploration.enclosure()
         if explores and (
-            self._is_ruled_out_roughly(graph, watching, targets)
+            (has_clocks and self._is_ruled_out_roughly(graph, watching, targets))
             or not (exploration.meets_watched(graph, targets) if watching else exploration.meets(targets))
         ):
             return Answer(False, NAME)
@@ -132,7 +136,7 @@ class Checker:
 
     def _is_ruled_out_roughly(self, graph: Graph, watching: Sequence[Monitor], targets: Bdd) -> bool:
         """A deadline's clock gets tied to every timer, so first those that the property is not near may do anything."""
-        if not (self._takes_shortcuts and any(each.clocks for each in watching) and self.exploration.is_complete):
+        if not (self._takes_shortcuts and self.exploration.is_complete):
             return False
         read = {term.name for term in variables_of(*(each.constraint for each in watching))}
         near = {name for names in graph.system.affinities if read.intersection(names) for name in names}

@@ -17,9 +17,9 @@ from statecert.simulate.values import is_string, text_of
 
 # Spelt out, and not taken from `builtins`, so that every version of Python writes the same module.
 _TAKEN = """Any Callable Enum Exception Fraction Hooks Inputs Iterator RuntimeError Sequence State StepError System
-    TextIO ValueError Variables ZeroDivisionError abs all annotations any bool dataclass dict event field float
-    frozenset getattr int isinstance json len list min monotonic next object property range replace reversed self set
-    staticmethod step str tuple type vars"""
+    TextIO ValueError Variables ZeroDivisionError abs all annotations any bool callable dataclass dict event field
+    float frozenset getattr int isinstance json len list max min monotonic next object property range replace reversed
+    self set staticmethod step str tuple type vars"""
 RESERVED = frozenset((*_TAKEN.split(), *keyword.kwlist, "match", "case"))
 _LONGEST_EXPRESSION = 100_000  # characters
 
