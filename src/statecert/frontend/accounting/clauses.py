@@ -56,7 +56,7 @@ CLAUSES = [
         ("in out inout", "`in`, `out`, `inout`", "", (_T, _C)),
         ("ref constant", "`ref`, `constant`", ""),
         ("variation variant", "`variation`, `variant`", "each variant is verified", (_T,)),
-        ("abstract", "`abstract`", "it has no instances beside its subsets"),
+        ("abstract", "`abstract`", "it has no instances beside its subsets; on a connector it is unread"),
         ("part item occurrence port attribute enum", "`part`, `item`, `occurrence`, `port`, `attribute`, `enum`", ""),
         (
             "connection connect interface binding bind ends bound_ends end end_name to",

@@ -103,6 +103,14 @@ class Routing:
                 self._world.ledger.doubt(what, scope.declaration.extent, f"write 'via {receiver.label}'")
         return found
 
+    def passed(self, event: EventType, send: terms.Send, scope: Scope) -> list[Instance]:
+        """The ports that it goes through, whether or not a machine gets it."""
+        carries = event.keys.__contains__
+        if send.via and not self._world.is_absent(send.via, scope) and (via := self.port(send.via, scope)):
+            return [via, *self._ports.reached_from(via, carries)]
+        named = (each for one in terms.items_of(send.to) for each in self._world.find(one, scope)) if send.to else ()
+        return [each for one in named if one.kind is Kind.PORT for each in self._ports.inside(one, carries)]
+
     def _is_read_from_payload(self, to: terms.Term, scope: Scope) -> bool:
         found = [each for one in terms.items_of(to) for each in self._world.find(one, scope)]
         return any(Modifier.PAYLOAD in above.modifiers for each in found for above in each.lineage())

@@ -6,23 +6,25 @@ from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.delays import Delays
 from statecert.frontend.behaviour.payloads import condition_of, constraints_on, kept_in_range
-from statecert.frontend.behaviour.routing import Arrival, Routing, items_for
+from statecert.frontend.behaviour.routing import Routing, items_for
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.calls import text_of
 from statecert.frontend.expressions.events import EventType, Way
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.expressions.samples import sample_of
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.values import Written, field_in, given_to, parameters_of_constructor
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.datatypes import UNTYPED
 from statecert.frontend.semantic.declarations import declared
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.terms import Term
-from statecert.model.build import substitute
+from statecert.model.build import all_of, substitute
 from statecert.model.chart import Block, Havoc, Send, Statement
-from statecert.model.expr import TRUE, Expr, Op, variables_of
+from statecert.model.expr import TRUE, Expr, Op, conjuncts, variables_of
 
 
 class Sending:
@@ -58,27 +60,25 @@ class Sending:
         payload = tuple((term, values[term]) for term in event.fields.values())
         routes = [((machine.path, port.path if port else None), route) for (machine, port), route in arrivals]
         receivers = self._delays.receivers(event.path, routes)
-        checks = self._checked(event, given, reached, self._routing.port(send.via, scope) if reached else None, span)
+        ports = (*self._routing.passed(event, send, scope), *(port for _, port in reached if port))
+        checks = self._checked(event, given, [e for port in dict.fromkeys(ports) for e in items_for(port, event)], span)
         return (*opening, *checks, Send(span, event.path, payload, receivers))
 
-    def _checked(
-        self, event: EventType, given: dict[Expr, Expr], reached: list[Arrival], via: Instance | None, span: Span
-    ) -> Block:
-        """What the system puts in a payload is no assumption, so its range is a property."""
+    def _checked(self, event: EventType, given: dict[Expr, Expr], items: list[Instance], span: Span) -> Block:
+        """What the system puts in a payload is no assumption, so its range is a property. Ports' `items` add to it."""
         found: list[Statement] = []
-        for way, term in event.fields.items():
-            kind = event.types[term]
-            if (
-                term in given
-                and limits(term, kind)
-                and not is_within(given[term], kind, self._expressions.data.interval)
-            ):
-                name, ends = ".".join((event.names[-1], *(each.label for each in way))), limits(given[term], kind)
-                place = way[-1].span if way else span
-                found += self._checks.record(f"{name}.type", limits_text(name, kind), place, operation(Op.AND, *ends))
-        items = (
-            each for port in filter(None, (via, *(port for _, port in reached))) for each in items_for(port, event)
-        )
+        for way, term in (each for each in event.fields.items() if each[1] in given):
+            places = {event.types[term]: way[-1].span if way else span}
+            for field in filter(None, (_field_of(each, way) for each in items)):
+                places.setdefault(self._world.types.scalar(field.feature) or UNTYPED, field.span)
+            for kind, place in places.items():
+                if (ends := limits(given[term], kind)) and not is_within(
+                    given[term], kind, self._expressions.data.interval
+                ):
+                    name = ".".join((event.names[-1], *(each.label for each in way)))
+                    found += self._checks.record(
+                        f"{name}.type", limits_text(name, kind), place, operation(Op.AND, *ends)
+                    )
         views = [event, *(self._events.narrowed(event, each) for each in items if narrows(each, event))]
         for view, constraint in {e.feature.own: (one, e) for one in views[::-1] for e in constraints_on(one)}.values():
             claim = constraint.name, text_of(constraint), constraint.feature.own.extent
@@ -87,11 +87,11 @@ class Sending:
             except UnreadError as failure:
                 self._checks.leave_open(*claim, str(failure))
                 continue
-            found += (
-                self._checks.record(*claim, substitute(holds, given))
-                if given.keys() >= set(variables_of(holds))
-                else ()
-            )
+            closed = [each for each in conjuncts(holds) if given.keys() >= set(variables_of(each))]
+            rest = all_of(each for each in conjuncts(holds) if each not in closed)
+            found += self._checks.record(*claim, substitute(all_of(closed), given))
+            if not given.keys().isdisjoint(variables_of(rest)) and sample_of(substitute(rest, given)) is None:
+                self._checks.leave_open(*claim, "the fields that a send leaves out may have no value that meets it")
         return tuple(found)
 
     def event(self, sent: Term, scope: Scope) -> tuple[EventType, Written | None]:
@@ -184,6 +184,11 @@ class Sending:
             if value is None and (giver := field.feature.valued) and giver.value:
                 value = giver.value, Scope(field, giver)
         return value
+
+
+def _field_of(item: Instance, way: Way) -> Instance | None:
+    inner = item.child(way[0]) if way else None
+    return _field_of(inner, way[1:]) if inner else None if way else item
 
 
 def narrows(item: Instance, event: EventType) -> bool:

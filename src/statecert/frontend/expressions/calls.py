@@ -30,6 +30,7 @@ MAX_CALL_DEPTH = 64
 _QUANTIFIED = {"eventually": (Op.SOME_RUN, Op.FINALLY), "mustAlways": (Op.ALL_RUNS, Op.GLOBALLY)}
 _QUANTIFIED |= {"EF": _QUANTIFIED["eventually"], "AG": _QUANTIFIED["mustAlways"]}
 ABOUT_BEHAVIOUR = frozenset({*_QUANTIFIED, "isStateActive"})
+_CALLED = (Kind.CALC, Kind.CONSTRAINT)
 _STATING = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.FRAME})
 
 
@@ -175,12 +176,9 @@ class Calls:
             if parameter is None:
                 raise error(Code.E_TYPE, f"{instance.label} takes {len(parameters)} arguments", argument.span)
             named = world.find(argument, scope)
-            if (
-                named
-                and named[0].kind not in (Kind.CALC, Kind.CONSTRAINT)
-                and world.types.scalar(named[0].feature) is None
-            ):
-                world.bind(parameter, named)
+            is_thing = named and named[0].kind not in _CALLED and world.types.scalar(named[0].feature) is None
+            if is_thing or parameter.kind in _CALLED:
+                world.bind(parameter, named or [world.require(argument, scope, f"a {parameter.kind}")])
                 continue
             kind = self._data.type_of(parameter, argument.span) if world.types.scalar(parameter.feature) else UNTYPED
             value = self._as(kind, self._reader.value(argument, scope, kind.sort), parameter, argument.span)

@@ -55,6 +55,14 @@ class Ports:
         self._onward[source].append(Wire(target, is_binding, item, route))
         self._back[target].append(Wire(source, is_binding, item))
 
+    def expose(self, port: Instance, name: Instance) -> None:
+        """An enclosing part has the port as its own, as in `port p = inner.p`. Its connectors join `port` itself."""
+        if port.part is not name.part and port.is_in(name.part):
+            wires = (*self._onward.get(port, ()), *self._back.get(port, ()))
+            if self._is_outside(name) or all(each.to.is_in(name.part) for each in wires):
+                self.wire(name, port, is_binding=True)
+                self.wire(port, name, is_binding=True)
+
     def is_wired(self, port: Instance) -> bool:
         return port in self._onward or port in self._back
 

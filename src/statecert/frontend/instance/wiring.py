@@ -16,7 +16,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import declared
-from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONNECTORS, DATA, Binding, Kind, Modifier
 from statecert.frontend.semantic.mistakes import is_near_miss
 
 _ONE_WAY = (Kind.FLOW, Kind.MESSAGE)
@@ -59,6 +59,10 @@ class Wiring:
         self._delayed = None
         for subset in survey.subsets:
             self._add_subset(subset)
+        owners = (each for each in survey.parts if each.kind not in CONNECTORS)
+        for name in (owner.of(e) for owner in owners for e in owner.feature.usages if e.kind is Kind.PORT):
+            for port in world.denoted(name):
+                self.ports.expose(port, name)
 
     def is_local(self, value: Instance) -> bool:
         return all(each.action for each in self.classes.get(self._world.stored(value), ()))
@@ -78,6 +82,7 @@ class Wiring:
             return  # one is a name for the other
         sizes = detail.sizes if isinstance(detail, terms.Connector) else ()
         may_lack = any(isinstance(each, terms.Literal) and each.value == 0 for each in sizes)
+        may_lack |= Modifier.ABSTRACT in connector.modifiers
         is_plural = any(len(end) > 1 or (end[0].kind is Kind.PORT and not end[0].feature.is_single) for end in ends)
         if may_lack or ((sizes or connector.feature.counted) and is_plural):
             failure = UnreadError(

@@ -323,8 +323,8 @@ class World:
             return None
         if found[0].kind in _THINGS and self.types.scalar(found[0].feature) is None:
             return None if is_first_value and found[0].kind is Kind.ITEM else found
-        is_copied = instance.action and instance.facing is Modifier.IN and self.types.scalar(found[0].feature)
-
+        is_value = found[0].kind is Kind.ATTRIBUTE or self.types.scalar(found[0].feature)
+        is_copied = instance.action and instance.facing is Modifier.IN and is_value
         return found if is_reference and found[0].kind in DATA and not is_copied and not is_first_value else None
 
     def _named(self, reference: Instance, written: Sequence[Term], scope: Scope) -> list[Instance] | None:

@@ -76,9 +76,7 @@ def bounds_to_prove(
 
     held: list[tuple[Instance, Expr, list[Expr | Havoc]]] = [(name, expr, [expr]) for name, expr in names]
     for value, expr in data.names.values():
-        held += [
-            (member, expr, [expr]) for member in value.members if member.holder.kind not in (Kind.CALC, Kind.CONSTRAINT)
-        ]
+        held += [(member, expr, [expr]) for member in value.members]
     for term, value in data.values.items():
         attribute = data.attributes[term]
         first = [attribute.initial] if attribute.initial else []
@@ -92,6 +90,9 @@ def bounds_to_prove(
     for member, expr, values in held:
         kind = expressions.world.types.scalar(member.feature) or UNTYPED
         if limits(expr, kind) and not member.action and not all(is_kept(each, kind) for each in values):
+            if member.holder.kind in (Kind.CALC, Kind.CONSTRAINT):
+                expressions.calls.unchecked.setdefault(member.feature.own, member.name or "result")
+                continue
             name, holds = member.path.removeprefix(f"{root.path}."), limits(expr, kind)
             formula = always(holds[0] if len(holds) == 1 else node(Op.AND, *holds), Logic.LTL)
             yield Property(f"{name}.type", Logic.LTL, formula, limits_text(name, kind), member.span, remark=_REMARK)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _WITH_PARAMETERS = STEPS | CONDITIONS | CASES | {Kind.STATE, Kind.CALC}
 _ROLES = STATE_ACTIONS | {Modifier.SUBJECT, Modifier.RETURN, Modifier.OBJECTIVE}  # a body has one of each
+_ALWAYS_IMPLIED = (_ROLES - STATE_ACTIONS) | {Modifier.END}  # whatever else they say that they redefine
 _PARAMETERS = DIRECTIONS | {Modifier.ACTOR, Modifier.STAKEHOLDER}
 _NEVER_HIDDEN = frozenset({Kind.CONSTRAINT, Kind.PROPERTY, Kind.PACKAGE})  # a claim is kept beside its namesake
 
@@ -184,7 +185,7 @@ class Inheritance:
 
     def _in_place_of_inherited(self, heir: Declaration, owner: Declaration, found: Ancestry) -> Ancestry:
         implied: list[Declaration] = []
-        if not found.redefines or Modifier.END in heir.modifiers:
+        if not found.redefines or not heir.modifiers.isdisjoint(_ALWAYS_IMPLIED):
             implied = [each for general in self.generals(owner) for each in self._counterparts(heir, owner, general)]
         if not heir.modifiers.isdisjoint(STATE_ACTIONS) and (heir.has_body or found.generals or heir.syntax.detail):
             return found._replace(replaced=tuple(implied))
