@@ -62,7 +62,8 @@ class Sweep:
                 self._world.note_hidden(instance.feature.own, later.own)
         if use is Use.DATA and any(Modifier.PAYLOAD in each.modifiers for each in instance.lineage_in_holder()):
             return  # what is asserted of it is the range of its event
-        if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or use in _CLAIMS:
+        is_called = use in _CLAIMS or self._ledger.taken.get(instance.holder) in _CLAIMS
+        if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or is_called:
             self._look_into(instance, use)
 
     def _look_into(self, owner: Instance, use: Use) -> None:
@@ -131,12 +132,25 @@ def _clauses_of(feature: Feature) -> Iterator[tuple[str, str]]:
         yield "language", "text in another language"
 
 
+def _is_partly_conjugated(port: Feature) -> bool:
+    """`Instance.facing` turns all that the port inherits, and so is right only if all comes from conjugated types."""
+    conjugated = [each for each in port.classifiers if Modifier.CONJUGATED in each.modifiers]
+    turned = {each for one in conjugated for each in one.binder.inheritance.classifiers_of(_types_of(one)[:1])}
+    return bool(conjugated) and any(e.is_definition and e.members and e not in turned for e in port.classifiers)
+
+
+def _types_of(usage: Declaration) -> tuple[Declaration, ...]:
+    return tuple(filter(None, map(declared, usage.ancestry.types)))
+
+
 def _faults_of(feature: Feature, use: Use) -> list[InputError]:
     found: list[InputError] = [
         UnreadError(f"a {feature.kind} with {words}", feature.span)
         for symbol, words in _clauses_of(feature)
         if use in UNREAD_ON.get(symbol, ())
     ]
+    if feature.kind is Kind.PORT and _is_partly_conjugated(feature):
+        found.append(UnreadError("a port with a conjugated type beside another", feature.span, "give it one type"))
     for one, other in combinations((each for each in feature.declarations if each.name), 2):
         redefined = one.binder.inheritance.redefined
         if one.owner is other.owner and other not in redefined(one) and {*redefined(one)} & {*redefined(other)}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Protocol
 
 from statecert.base.diagnostics import Code, did_you_mean, error
@@ -10,6 +11,7 @@ from statecert.frontend import library
 from statecert.frontend.expressions.bounds import is_within
 from statecert.frontend.expressions.data import Data, Reader
 from statecert.frontend.expressions.quantities import Typed, operation
+from statecert.frontend.instance.anatomy import REFERRING
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.values import Written
@@ -20,7 +22,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import CONDITIONS, STEPS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONDITIONS, DATA, STEPS, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
 from statecert.frontend.workspace.imports import OWN_LIBRARY
 from statecert.model.chart import Havoc, Statement
@@ -31,6 +33,7 @@ _QUANTIFIED = {"eventually": (Op.SOME_RUN, Op.FINALLY), "mustAlways": (Op.ALL_RU
 _QUANTIFIED |= {"EF": _QUANTIFIED["eventually"], "AG": _QUANTIFIED["mustAlways"]}
 ABOUT_BEHAVIOUR = frozenset({*_QUANTIFIED, "isStateActive"})
 _CALLED = (Kind.CALC, Kind.CONSTRAINT)
+_OF_ANY_KIND = REFERRING | {Modifier.PAYLOAD}
 _STATING = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.FRAME})
 
 
@@ -91,6 +94,13 @@ def parameters_of(calculation: Instance) -> list[Instance]:
     usages = calculation.feature.usages
     found = [e for e in usages if e.direction in (Modifier.IN, Modifier.INOUT) or Modifier.SUBJECT in e.modifiers]
     return list(map(calculation.of, found))
+
+
+def _own_first(parameters: list[Instance]) -> list[Feature]:
+    """KerML puts a parameter where it is declared, and `parameters_of` where the one that it redefines is."""
+    bodies = parameters[0].parent.feature.classifiers if parameters[0].parent else ()
+    rank = {each: number for number, each in enumerate(member for body in bodies for member in body.members)}
+    return sorted((each.feature for each in parameters), key=lambda each: rank.get(each.own, 0))
 
 
 def built_in_name(call: terms.Call) -> str | None:
@@ -175,6 +185,9 @@ class Calls:
                 raise error(Code.E_UNKNOWN_NAME, f"{instance.label} has no parameter {name}", argument.span, hint)
             if parameter is None:
                 raise error(Code.E_TYPE, f"{instance.label} takes {len(parameters)} arguments", argument.span)
+            if not name and parameter.feature is not _own_first(parameters)[position]:
+                hint = f"name each, as in ({parameter.label} = ...)"
+                raise UnreadError("giving redefined parameters by position, in another order,", argument.span, hint)
             named = world.find(argument, scope)
             is_thing = named and named[0].kind not in _CALLED and world.types.scalar(named[0].feature) is None
             if is_thing or parameter.kind in _CALLED:
@@ -217,6 +230,14 @@ class Calls:
         feature = calculation.feature
         if step := next((each for each in feature.usages if each.kind in STEPS), None):
             raise UnreadError("a calculation with statements", step.own.extent, "write it as one expression")
+        for inner, owner in pairwise(calculation.lineage()):
+            is_open = owner.kind in DATA | {Kind.PART} and (owner.facing or owner.modifiers & _OF_ANY_KIND)
+            if (
+                is_open
+                and self._world.is_itself(owner)
+                and self._world.model.is_overridden(inner.feature, owner.feature)
+            ):
+                raise UnreadError(f"{inner.label}, which a more special kind of {owner.label} redefines,", span)
         if feature.foreign_text and not results_of(feature):
             raise UnreadError(f"a {feature.kind} in another language", feature.foreign_text)
         for lost in feature.missing:

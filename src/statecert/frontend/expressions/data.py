@@ -218,7 +218,9 @@ class Data:
     def begin(self, action: Instance) -> Frame:
         """Its values that can be read afterwards are set now, whether or not it reads them itself."""
         self.frames[action] = frame = Frame()
-        fields = (each for each in action.fields if each.kind is not Kind.PORT)
+        fields = [each for each in action.fields if each.kind is not Kind.PORT]
+        structures = [each for each in fields if not self._world.types.scalar(each.feature) and each.feature.is_single]
+        fields += (e for one in structures if self._world.is_itself(one) for e in self._roles.leaves(one))
         for local in (each for each in fields if is_exposed(each) or self._is_given_within_bounds(each)):
             is_own = Modifier.PAYLOAD not in local.modifiers and not self._roles.is_drawn(self._world.stored(local))
             if is_own and self._world.types.scalar(local.feature):

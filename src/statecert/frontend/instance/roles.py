@@ -231,7 +231,7 @@ class Roles:
         if thing and thing[0].kind is Kind.ITEM and thing[0] is not member and thing[0].facing is None:
             if facing is Modifier.OUT and holder.kind is Kind.PART and not self.is_written(member):
                 return not self._world.anatomy.holds_machines(thing[0].feature)
-        is_silent = holder.kind in (Kind.PART, Kind.OCCURRENCE)
+        is_silent = holder.kind in anatomy.CONTAINERS - DATA
         is_silent = is_silent and not self._world.anatomy.holds_machines(holder.feature)
         return (is_silent and facing in (Modifier.OUT, Modifier.INOUT) and not holder.feature.is_definition) or (
             is_silent and facing is Modifier.OUT and holder is self._world.root
@@ -295,7 +295,8 @@ class Roles:
 
 def _is_a_reference(instance: Instance) -> bool:
     is_part = instance.kind in (Kind.PART, Kind.OCCURRENCE)
-    return Modifier.REF in instance.modifiers or (is_part and not instance.modifiers.isdisjoint(anatomy.REFERRING))
+    is_referring = instance.feature.direction is not None or not instance.modifiers.isdisjoint(anatomy.REFERRING)
+    return Modifier.REF in instance.modifiers or (is_part and is_referring)
 
 
 def _is_an_inlet(member: Instance) -> bool:

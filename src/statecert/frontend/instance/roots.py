@@ -13,7 +13,7 @@ from statecert.frontend.instance.world import World
 from statecert.frontend.problems import Problems, UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
-from statecert.frontend.semantic.features import Feature, Somewhere
+from statecert.frontend.semantic.features import Feature, Somewhere, type_names
 from statecert.frontend.semantic.kinds import CONDITIONS, DATA, EDGES, STEPS, Kind, Modifier
 from statecert.frontend.semantic.model import SemanticModel, metadata_type
 from statecert.syntax.formula import path_parts
@@ -149,7 +149,8 @@ class Roots:
         for call in _unstated_claims(feature.own):
             hint = "write 'objective { require constraint { ... } }'"
             raise _as_finding(UnreadError("a claim about behaviour outside the objective", call.span, hint))
-        if not any(each.modifiers & _STATING for one in feature.classifiers for each in one.descendants()):
+        is_stating = any(each.modifiers & _STATING for one in feature.classifiers for each in one.descendants())
+        if not is_stating and not any(map(self._is_formal, feature.having(Modifier.OBJECTIVE))):
             return
         subjects = [each for one in case.having(Modifier.SUBJECT) for each in self._subjects(one)]
         for subject in subjects:
@@ -190,6 +191,10 @@ class Roots:
                 self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, directive.span, help=hint))
         about = {each: target for target, metadata in model.about.items() for each in metadata}
         for each in model.written:
+            for tag in each.tags:
+                if (kind := declared(tag)) and "TemporalProperty" in (kind.name, *type_names(model.features.of(kind))):
+                    message, advice = "a tag cannot state a property", "write it in the body, with '@' and its formula"
+                    self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, tag.span, help=advice))
             is_metadata = each.kind is Kind.METADATA and metadata_type(model.features.of(each)) == "TemporalProperty"
             if (is_metadata or each.kind is Kind.PROPERTY) and about.get(each, each.owner) not in covered:
                 self._problems.add(

@@ -21,6 +21,8 @@ from statecert.model.build import all_of
 from statecert.model.expr import FALSE, Expr, Op, node, variables_of
 from statecert.model.system import Attribute, Role
 
+_KINDS_OF_EVENT = DATA - {Kind.PORT}
+
 
 def _is_only_at_start(constraint: Instance) -> bool:
     return any(isinstance(each, terms.Named) and each.name == "OnlyAtStart" for each in constraint.feature.own.tags)
@@ -52,8 +54,11 @@ class Ranges:
         """It has fields, and the system gives none of them a value."""
         if self._world.types.scalar(item.feature):
             return False
-        givers = (each.feature.valued for each in self._own_leaves(item))
-        is_given = any(each and each.owner and not each.owner.is_definition for each in givers)
+        members = (each for leaf in self._own_leaves(item) for each in self._roles.class_of(leaf))
+        givers = ((each, given.giver.owner) for each in members if (given := given_to(each)))
+        is_given = any(
+            not (e.port and owner and owner.is_definition and owner.kind in _KINDS_OF_EVENT) for e, owner in givers
+        )
         return not is_given and not any(map(self._roles.is_written, self._roles.leaves(item)))
 
     def _read_on(self, owner: Instance) -> None:

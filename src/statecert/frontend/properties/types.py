@@ -8,15 +8,18 @@ from statecert.base.diagnostics import Code, InputError
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.anatomy import is_composite
+from statecert.frontend.instance.effects import changes_something
+from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.reach import Reach
-from statecert.frontend.instance.tree import Instance
+from statecert.frontend.instance.tree import Instance, counterpart
 from statecert.frontend.instance.values import given_to
+from statecert.frontend.instance.world import World
 from statecert.frontend.properties.catalogue import Catalogue, undecidable
 from statecert.frontend.properties.formulas import always
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
-from statecert.frontend.semantic.kinds import DATA, Kind
+from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
 from statecert.model.chart import Assign, Havoc, Statement
-from statecert.model.expr import Expr, Op, node
+from statecert.model.expr import Expr, Number, Op, node
 from statecert.model.system import Logic, Property, Role
 
 _REMARK = "its type demands this, and nothing assumes it"
@@ -51,6 +54,23 @@ def _bounded_in(holder: Instance) -> Iterator[tuple[Instance, DataType]]:
                 yield reduce(Instance.of, way, holder.of(feature)), kind
 
 
+def _bounded_aliases(world: World) -> Iterator[tuple[Instance, DataType, Instance]]:
+    """The values of actions and calls that are not kept under their own names, each with what it stands for."""
+    for holder, use in list(world.ledger.taken.items()):
+        for local, kind in _bounded_in(holder) if use in (Use.ACTION, Use.CALCULATION, Use.CONSTRAINT) else ():
+            whole = list(local.lineage_in_holder())[-1]
+            if Modifier.COUNTER in local.modifiers:
+                yield local, kind, local
+            elif local.facing is not Modifier.OUT or changes_something(holder):  # else the environment supplies it
+                meant = (counterpart(local, whole, each) for each in world.denoted(whole) if each is not whole)
+                yield from ((local, kind, each) for each in meant if each)
+
+
+def _is_no_wider(low: Number | None, high: Number | None, kind: DataType) -> bool:
+    ends = (low, kind.low, 1), (high, kind.high, -1)
+    return all(end is None or (own is not None and (own - end) * sign >= 0) for own, end, sign in ends)
+
+
 def _may_leave(value: Instance) -> bool:
     given = given_to(value)
     is_of_a_whole = given is not None and given.giver is not value.feature.valued
@@ -69,10 +89,7 @@ def bounds_to_prove(
     def is_kept(value: Expr | Havoc, kind: DataType) -> bool:
         if isinstance(value, Expr):
             return is_within(value, kind, data.interval)
-        return all(
-            end is None or (own is not None and (own - end) * sign >= 0)
-            for own, end, sign in ((value.low, kind.low, 1), (value.high, kind.high, -1))
-        )
+        return _is_no_wider(value.low, value.high, kind)
 
     held: list[tuple[Instance, Expr, list[Expr | Havoc]]] = [(name, expr, [expr]) for name, expr in names]
     for value, expr in data.names.values():
@@ -96,10 +113,18 @@ def bounds_to_prove(
             name, holds = member.path.removeprefix(f"{root.path}."), limits(expr, kind)
             formula = always(holds[0] if len(holds) == 1 else node(Op.AND, *holds), Logic.LTL)
             yield Property(f"{name}.type", Logic.LTL, formula, limits_text(name, kind), member.span, remark=_REMARK)
+    terms = {member: term for term, value in data.values.items() if not value.open for member in value.members}
+    terms |= {counter: value.expr for counter, value in data.arguments.items()}
+    for local, kind, meant in _bounded_aliases(expressions.world):
+        own = expressions.world.types.scalar(meant.feature) or UNTYPED
+        is_only_set = meant in terms and (meant is local or local.facing is Modifier.OUT)
+        is_evident = is_only_set and all(is_kept(each, kind) for each in given[terms[meant]])
+        if not is_evident and (meant is local or not _is_no_wider(own.low, own.high, kind)):
+            expressions.calls.unchecked.setdefault(local.feature.own, local.label)
     for declaration, name in expressions.calls.unchecked.items():
         yield undecidable(
             f"{name}.type",
             f"{name} keeps the bounds of its type",
             declaration.span,
-            "a bound inside a calculation is not checked",
+            "a bound inside a calculation, or on a loop's counter or a shared parameter, is not checked",
         )

@@ -75,13 +75,23 @@ class SemanticModel:
 
     @lazy
     def specializations(self) -> Mapping[Declaration, list[Declaration]]:
-        """Of each definition that can be an event. A usage with several types is a kind of its own."""
+        """Of each definition that can be an event. A usage with several types, or an abstract one, is a kind too."""
         found: dict[Declaration, list[Declaration]] = defaultdict(list)
         for each in self.of_kind(Kind.ITEM, Kind.ATTRIBUTE, Kind.PART, Kind.OCCURRENCE, Kind.DEFINITION):
-            is_a_kind = each.is_definition or (len(each.syntax.typed_by) > 1 and each.outermost is each)
+            types = [declared(one) for one in each.ancestry.types] if each.outermost is each else []
+            is_a_kind = (
+                each.is_definition or len(types) > 1 or any(e and Modifier.ABSTRACT in e.modifiers for e in types)
+            )
             for general in self.features.of(each).classifiers[1:] if is_a_kind else ():
                 found[general].append(each)
         return dict(found)
+
+    def is_overridden(self, member: Feature, owner: Feature) -> bool:
+        """Whether something that `owner` could be redefines its member."""
+        kinds = (self.features.of(e) for one in owner.classifiers for e in self.specializations.get(one, ()))
+        types = {each for each in owner.classifiers if each.is_definition}
+        others = (each.by_declaration.get(member.identity) for each in kinds if types <= each.conforms)
+        return any(each and each.own not in member.conforms for each in others)
 
     @lazy
     def claims_in(self) -> Mapping[Declaration, list[Declaration]]:
