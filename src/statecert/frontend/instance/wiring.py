@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import combinations, product
 
 from statecert.base.diagnostics import InputError
+from statecert.base.spelling import is_near_miss
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.annotations import delay_of
 from statecert.frontend.instance.ledger import Gap, Use
@@ -17,7 +18,6 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import declared
 from statecert.frontend.semantic.kinds import CONNECTORS, DATA, Binding, Kind, Modifier
-from statecert.frontend.semantic.mistakes import is_near_miss
 
 _ONE_WAY = (Kind.FLOW, Kind.MESSAGE)
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 
 from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.spelling import is_near_miss
 from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, results_of, text_of
 from statecert.frontend.expressions.quantities import Typed, in_base_units
@@ -23,7 +24,6 @@ from statecert.frontend.properties.requirements import linked_id, nested_require
 from statecert.frontend.properties.stated import left_within
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, Kind, Modifier
-from statecert.frontend.semantic.mistakes import is_near_miss
 from statecert.model.expr import Expr, Op, const, node, variables_of
 from statecert.model.system import Logic, Role
 

@@ -8,10 +8,10 @@ from functools import cache
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.records import lazy
 from statecert.base.source import Span
+from statecert.base.spelling import shortenings
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.mentions import declarations_in
-from statecert.frontend.semantic.mistakes import shortenings
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.syntax import tree
 from statecert.syntax.skipping import names_written

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from statecert.base.records import lazy
+from statecert.base.spelling import shortenings
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, Target, declared
 from statecert.frontend.semantic.kinds import CONNECTORS, STEPS, Kind, Modifier
-from statecert.frontend.semantic.mistakes import shortenings
 from statecert.frontend.semantic.terms import Term
 
 _WITH_INSTANCES = (Kind.PART, Kind.STATE, Kind.ITEM, Kind.OCCURRENCE)

@@ -1,9 +1,10 @@
 """What to say of a name that does not resolve."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
+from statecert.base.spelling import is_near_miss, shortenings
 from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
@@ -12,21 +13,7 @@ from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.scopes import Scopes
 
-_SHORTEST_MISS = 4  # shorter names are all like one another
-_LONGEST_MISS = 80
 _SCALARS = ("Boolean", "Integer", "Natural", "Positive", "Real", "String")
-
-
-def shortenings(name: str) -> Iterator[str]:
-    """Two names share one of these if they differ in case, or by a letter that is added, changed or moved."""
-    folded = name.casefold().replace("_", "")
-    yield folded
-    if _SHORTEST_MISS <= len(folded) <= _LONGEST_MISS:
-        yield from (folded[:n] + folded[n + 1 :] for n in range(len(folded)) if not folded[n].isdigit())
-
-
-def is_near_miss(name: str, other: str) -> bool:
-    return name != other and not set(shortenings(name)).isdisjoint(shortenings(other))
 
 
 class Mistakes:
