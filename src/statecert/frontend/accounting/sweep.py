@@ -49,6 +49,7 @@ class Sweep:
             self._ledger.unread(
                 f"{instance.label}, which a binding makes more special than its declaration,", instance.span
             )
+        self._check_abstract(instance)
         owner = instance.parent.feature if instance.parent else instance.feature
         for old in (each for each in instance.feature.declarations[1:] if each in owner.hidden):
             if self._world.anatomy.has_activity(self._world.model.features.of(old)) and use is not Use.DATA:
@@ -65,6 +66,21 @@ class Sweep:
         is_called = use in _CLAIMS or self._ledger.taken.get(instance.holder) in _CLAIMS
         if use in (Use.PART, Use.STATE, Use.TRANSITION) or self._world.is_inside(instance) or is_called:
             self._look_into(instance, use)
+
+    def _check_abstract(self, instance: Instance) -> None:
+        """What is abstract is read as it is written, though it must be one of the things that specialize it."""
+        feature, owner = instance.feature, instance.parent
+        if owner is None or owner.kind is Kind.PACKAGE or feature.is_definition:
+            return
+        if Modifier.ABSTRACT in feature.modifiers and feature.is_single and feature.kind not in DATA:
+            for other in (e for e in owner.feature.usages if e is not feature and feature.identity in e.conforms):
+                what = f"the abstract {feature.label} being {other.label}"
+                self._ledger.doubt(what, feature.span, "make it a definition, or a variation")
+        types = [each for each in owner.feature.classifiers if each.is_definition]
+        is_open = owner.kind is Kind.PART and types and all(Modifier.ABSTRACT in each.modifiers for each in types)
+        if is_open and not owner.feature.is_definition and self._world.model.is_overridden(feature, owner.feature):
+            what = f"{feature.label}, which a kind of the abstract {types[0].label} redefines,"
+            self._ledger.doubt(what, owner.span, f"give {owner.label} that kind as its type, or make it a variation")
 
     def _look_into(self, owner: Instance, use: Use) -> None:
         if owner not in self._holders and self._is_whole:
@@ -94,6 +110,10 @@ class Sweep:
             if not instance.is_recursive and not is_reference and Modifier.END not in feature.modifiers:
                 if self._world.types.scalar(feature) or self._world.is_itself(instance):
                     self._look_into(instance, around)
+                elif around in _CLAIMS and kind in DATA:  # a parameter whose type says more than its argument's
+                    meant = self._world.denoted(instance)
+                    more = (e for e in asserted_in(instance) if not any(one.like(e) for one in meant))
+                    self.lost_claims += filter(is_formal, more)
         elif self._is_whole and not self._is_harmless(instance, around):
             self._ledger.unread(f"a {kind} in this place", feature.own.extent)
 
@@ -149,6 +169,12 @@ def _faults_of(feature: Feature, use: Use) -> list[InputError]:
         for symbol, words in _clauses_of(feature)
         if use in UNREAD_ON.get(symbol, ())
     ]
+    if anatomy.sets_something(feature):
+        found.append(UnreadError("a calculation that sets an attribute", feature.span, "give the attribute its value"))
+    for end in (each for body in feature.classifiers for each in body.members if Modifier.END in each.modifiers):
+        named = {*map(declared, end.ancestry.redefines)} - {None} if end.ancestry.implied else set()
+        if any(named.isdisjoint(end.binder.inheritance.redefined(each)) for each in end.ancestry.implied if named):
+            found.append(UnreadError("an end that redefines one in another position", end.span, "keep their order"))
     if feature.kind is Kind.PORT and _is_partly_conjugated(feature):
         found.append(UnreadError("a port with a conjugated type beside another", feature.span, "give it one type"))
     for one, other in combinations((each for each in feature.declarations if each.name), 2):

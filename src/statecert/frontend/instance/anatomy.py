@@ -118,13 +118,30 @@ def subsetted(feature: Feature) -> Iterator[tuple[terms.Term, Declaration]]:
                     yield written, declaration
 
 
+def sets_something(calculation: Feature) -> bool:
+    """It computes an output that is also a name for something else."""
+    is_usage = calculation.kind is Kind.CALC and not calculation.is_definition
+    for each in calculation.usages if is_usage else ():
+        is_result = Modifier.RETURN in each.modifiers
+        stated = [
+            e
+            for one in each.declarations
+            for e in (one.binding is Binding.FIXED and one.value, one.ancestry.references)
+            if e
+        ]
+        stated += [one.result for one in calculation.classifiers if one.result and is_result]
+        if (is_result or each.direction is Modifier.OUT) and len(stated) > 1 and isinstance(stated[0], terms.Named):
+            return True
+    return False
+
+
 def is_active(feature: Feature) -> bool:
     """It does, joins or claims something by being there."""
     kind = feature.kind
     if kind in _ALWAYS_ACTIVE or restates(feature) or is_claim(feature) or metadata_type(feature) == "TemporalProperty":
         return True
     if kind in DORMANT:
-        return False
+        return sets_something(feature)
     if any(each.directives or each.marks for each in feature.classifiers) or feature.foreign_text:
         return True
     if kind in CONNECTORS:

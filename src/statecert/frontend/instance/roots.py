@@ -146,6 +146,10 @@ class Roots:
         world, feature = self._world, case.feature
         for lost in feature.missing:
             raise _as_finding(self._model.mistakes.missing(lost, [Kind.VERIFICATION]))
+        steps = (each for one in feature.own.members if one.kind in STEPS for each in one.descendants())
+        for claim in (each for each in steps if Modifier.ASSERT in each.modifiers and each.result):
+            hint = "write 'objective { require constraint { ... } }'"
+            raise _as_finding(UnreadError("a constraint in a step of a case", claim.span, hint))
         for call in _unstated_claims(feature.own):
             hint = "write 'objective { require constraint { ... } }'"
             raise _as_finding(UnreadError("a claim about behaviour outside the objective", call.span, hint))
@@ -156,6 +160,10 @@ class Roots:
         for subject in subjects:
             if subject in world.dangling:
                 raise _as_finding(world.dangling[subject])
+            around = (each.feature.own for each in list(subject.lineage())[1:] if case.is_in(each))
+            if used := next((each for each in around if each in self._model.mentions.instantiated), None):
+                hint = "write the case beside each use"
+                raise _as_finding(UnreadError(f"this case in the uses of {used.label}", case.span, hint))
             for lost in subject.feature.missing:
                 raise _as_finding(self._model.mistakes.missing(lost, [Kind.PART, Kind.STATE]))
             if self._has_behaviour(subject.feature) or self._is_formal(feature):

@@ -28,7 +28,12 @@ def given_to(instance: Instance) -> Given | None:
         if whole.kind in DATA or (whole.kind is Kind.PART and whole.feature.valued):
             outer = given_to(whole)
             is_made = outer and (whole.kind is not Kind.PART or isinstance(outer.term, terms.Call))
-            if outer and is_made and (found := field_in(outer[:2], whole, instance)):
+            if (
+                outer
+                and is_made
+                and not _overrides(instance, outer)
+                and (found := field_in(outer[:2], whole, instance))
+            ):
                 return Given(*found, *outer[2:])
     if len(feature.givers) > 1:
         first, second = feature.givers[:2]
@@ -40,6 +45,13 @@ def given_to(instance: Instance) -> Given | None:
         if giver and giver.value and giver.binding
         else None
     )
+
+
+def _overrides(field: Instance, outer: Given) -> bool:
+    """Whether it gets a value of its own where the default of a structure around it is inherited."""
+    own, whole = field.feature.valued, outer.scope.instance.feature.declarations
+    heirs = whole[: whole.index(outer.giver)] if outer.giver in whole else ()
+    return outer.binding is not Binding.FIXED and own is not None and any(each in heirs for each in own.lineage())
 
 
 def field_in(written: Written, whole: Instance, field: Instance) -> Written | None:

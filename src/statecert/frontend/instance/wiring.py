@@ -152,6 +152,10 @@ class Wiring:
                 self.ports.opened.add(far.port)
         if self._delayed and not (source.kind in DATA and target.kind in DATA and source.port and target.port):
             self._ledger.unread("a delay on a connection that does not join ports", connector.feature.own.extent)
+        is_value = source.kind in DATA and (source.kind is not Kind.PORT or types.scalar(source.feature))
+        if kind in _ONE_WAY and target.kind in DATA and not target.port and (kind is Kind.MESSAGE or not is_value):
+            what = f"a {kind} into {target.label} that does not say which value it brings"
+            self._ledger.refuse(UnreadError(what, connector.feature.own.extent, "write a flow from that"), (target,))
         if source.kind not in DATA or target.kind not in DATA:
             is_alias = self._world.denoted(source) == self._world.denoted(target)
             if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
@@ -215,10 +219,12 @@ class Wiring:
                         self._equate(subset, whole, None)
                     else:
                         self._may_be_one(subset, whole)
-                    if subset.kind is Kind.PORT and any(map(self.ports.is_wired, (subset, whole))):
-                        what = f"{subset.label}, which may or may not be the port {whole.label},"
-                        failure = UnreadError(what, subset.span, "write 'bind', or give both one port definition")
-                        self.ports.suspects |= dict.fromkeys((subset, whole), failure)
+                if subset.kind is Kind.PORT and whole is not subset and self._world.is_itself(subset):
+                    what = f"{subset.label}, which may or may not be the port {whole.label},"
+                    failure = UnreadError(what, subset.span, "write 'bind', or give both one port definition")
+                    is_shared = self.ports.is_wired(whole) or (whole.feature.is_single and self.ports.is_wired(subset))
+                    self.ports.suspects |= dict.fromkeys((subset, whole) if is_shared else (), failure)
+                    self.ports.suspects |= dict.fromkeys([whole] if self.ports.is_wired(subset) else (), failure)
         for written, declaration in anatomy.foreign_redefinitions(subset.feature):
             for other in (
                 self._world.locate(written, Scope(subset, declaration)) if self._world.is_itself(subset) else ()

@@ -280,11 +280,14 @@ class World:
                 stated = feature.declarations[: feature.declarations.index(declaration) + 1]
                 if not any(each.binding for each in stated):
                     return self.find(redefined, Scope(instance, declaration)) or None
-        if feature.valued:
-            return self._named_by_value(instance, feature.valued)
+        giver = feature.valued
         for declaration in feature.declarations if instance.kind not in _RUN_AS_COPIES else ():
+            if giver and (declaration is giver or giver.binding is Binding.FIXED):
+                break
             if (written := declaration.ancestry.references) and Modifier.VARIANT not in declaration.modifiers:
                 return self._named(instance, [written], Scope(instance, declaration))
+        if giver:
+            return self._named_by_value(instance, giver)
         if instance.modifiers & anatomy.REFERRING and instance.kind is Kind.PART:
             for written, declaration in anatomy.subsetted(feature):
                 if (wholes := self.locate(written, Scope(instance, declaration))) and wholes[0].feature.is_single:

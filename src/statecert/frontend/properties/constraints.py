@@ -79,7 +79,8 @@ class Constraints:
             while not found and isinstance(term, terms.Member | terms.Index):
                 found = world.find(term := term.base, scope)
             for each in (member for one in found for member in roles.class_of(world.stored(one))):
-                is_own = world.is_inside(each) and not each.is_in(claim) and not roles.guest_of(each)
+                is_own = world.is_inside(each) or each in self._data.names
+                is_own = is_own and not each.is_in(claim) and not roles.guest_of(each)
                 if (is_own and not each.feature.is_definition and each.kind not in CONDITIONS) or roles.may_be_written(
                     each
                 ):

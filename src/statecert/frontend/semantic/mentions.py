@@ -57,9 +57,11 @@ class Mentions:
     def __init__(self, files: Iterable[Declaration]) -> None:
         self._named: dict[Declaration, dict[Declaration, None]] = defaultdict(dict)
         self._namers: dict[Declaration, list[Declaration]] = defaultdict(list)
+        self._constraining: dict[Declaration, list[Declaration]] = defaultdict(list)  # the constraints among those
         self._reaching_in: dict[Declaration, list[Declaration]] = defaultdict(list)  # as `Pump::level` does
         self._unfound: dict[tuple[str, Declaration], None] = {}  # each name with the member that uses it
         self._acted_on: set[Declaration] = set()
+        self._read: set[Declaration] = set()  # the members of packages that an expression in another names
         self._position: dict[Declaration, int] = {}
         self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
         self.instantiated: set[Declaration] = set()  # what a part, a state or a definition takes its members from
@@ -87,9 +89,11 @@ class Mentions:
             if (other := each.outermost) is not top and other not in self._named[top] and each.kind is not Kind.PACKAGE:
                 self._named[top][other] = None
                 self._namers[other].append(top)
+                self._constraining[other] += [top] if top.kind is Kind.CONSTRAINT else []
 
     def _add_use(self, name: Term, top: Declaration, is_claim: bool) -> None:
         self._add_named(meant := declarations_in(name), top)
+        self._read.update(each.outermost for each in meant if each.outermost is not top)
         for each in meant[:-1]:
             if each.owner and each.owner.kind in STEPS:
                 self.exposed.add(each)
@@ -141,4 +145,6 @@ class Mentions:
             fresh = [e for e in (*self._namers[each], *(e for e in joined if not e.is_definition)) if e not in seen]
             seen.update(fresh)
             found += fresh if each is not top or not top.is_definition else []
+        for each in (each for each in self.named_from([top, *found]) if each in self._read and not each.is_definition):
+            found += (each, *self._constraining[each])  # it may change by itself
         return sorted({*found, top}, key=self._position.__getitem__)
