@@ -7,6 +7,7 @@ import pytest
 
 import statecert
 from statecert.cli.main import main
+from support.diagrams import both, errors, mermaid, plantuml, verdicts
 
 PUMP = """\
 %% @fsm:var name=count type=int32 init=0
@@ -18,28 +19,6 @@ Idle --> Run : Start [count < 2] / count += 1, Beep
 Run --> Idle : Stop
 Run --> Überlast : Surge [count == 2]
 """
-
-
-def mermaid(body):
-    return f"stateDiagram-v2\n{body}"
-
-
-def plantuml(body):
-    return "@startuml\n" + body.replace("%%", "'") + "\n@enduml\n"
-
-
-def both(body):
-    return [statecert.load_text(mermaid(body), name="m.mmd"), statecert.load_text(plantuml(body), name="m.puml")]
-
-
-def errors(model):
-    found = (each for each in model.diagnostics if each.code.is_input_error)
-    return [(each.code.name, each.span.line if each.span else None) for each in found]
-
-
-def verdicts(model):
-    assert errors(model) == []
-    return {each.id: str(each.verdict) for system in model.verify(explain=False).systems for each in system.properties}
 
 
 def shape(model):
@@ -171,25 +150,9 @@ def test_meaning(body):
     ("line", "code"),
     [
         ("A -> -> B", "E_SYNTAX"),
-        ("A --> B : Go [door is not open]", "E_SYNTAX"),
-        ("A --> B : Go [x", "E_SYNTAX"),
-        ("A --> B : level > 3", "E_UNKNOWN_NAME"),
-        ("A --> B : level = 3", "E_SYNTAX"),
-        ("A --> B : Go (level > 3)", "E_SYNTAX"),
-        ("A --> B : Go (if ready)", "E_SYNTAX"),
-        ("A --> B : Go unless ready", "E_SYNTAX"),
-        ("A --> B : it's over / it's reset", "E_SYNTAX"),
         ("%% no longer needed: @fsm:assume G A", "E_DIRECTIVE"),
-        ("A --> B : Go if ready", "E_SYNTAX"),
         ("A --> B : Go / terminate", "E_SYNTAX"),
         ("A --> B : Go / defer", "E_SYNTAX"),
-        ("A : do Spin", "E_SYNTAX"),
-        ("A --> B : Go / raise Alarm", "E_SYNTAX"),
-        ("A --> B : Go / n = 1", "E_UNKNOWN_NAME"),
-        ("A --> B : after 500", "E_TYPE"),
-        ("A : n = n + 1", "E_SYNTAX"),
-        ("A : entry Beep / x", "E_SYNTAX"),
-        ("state F <<fork>>", "E_UNSUPPORTED"),
         ("state B {", "E_SYNTAX"),
         ("}", "E_SYNTAX"),
         ("--", "E_SYNTAX"),
@@ -219,11 +182,6 @@ def test_words_do_not_pass_for_what_they_do_not_do(label):
         assert errors(model) == [("E_SYNTAX", 6)]
     for model in both(f"{declared}A --> A : Go / 'show n', switch on\n%% @fsm:ltl G n == 0"):
         assert verdicts(model) == {"LTL-01": "proved"}
-
-
-def test_a_choice_with_an_else_needs_conditions():
-    for model in both("state C <<choice>>\n[*] --> C\nC --> A : valid\nC --> B : else"):
-        assert errors(model) == [("E_SYNTAX", 4)]
 
 
 def test_one_name_in_two_bodies_is_refused():

@@ -321,6 +321,7 @@ class SourceTree(NamedTuple):
     directives: tuple[Span, ...]  # comments that start like one: from the `@` to the end of the line, or from a `/*`
     placements: tuple[Placement, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    is_drawn: bool = False  # its elements are state diagrams
 
 
 def elements_in(root: Element) -> list[Element]:

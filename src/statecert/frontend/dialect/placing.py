@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.records import entity
@@ -35,7 +35,8 @@ class Document:
     homes: Mapping[Directive, Element]  # of every directive, the element that it is in or stands before
 
 
-def document_of(parsed: tree.SourceTree, problems: Problems) -> Document:
+def document_of(parsed: tree.SourceTree, outside: Collection[str], problems: Problems) -> Document:
+    """`outside` has the outermost names of the files that are no diagrams."""
     root = Element("package", Span(parsed.source, 0, len(parsed.source.text)), body=parsed.elements)
     placing = _Placing(problems)
     placed: list[tuple[Directive, list[Element]]] = []
@@ -52,6 +53,10 @@ def document_of(parsed: tree.SourceTree, problems: Problems) -> Document:
         else:
             placing.attach(directive, given, around[-1] if around else root)
     placing.place(placed)
+    if parsed.is_drawn:
+        from statecert.frontend.dialect.undeclared import declare_inputs
+
+        problems.add(*(each for chart in parsed.elements for each in declare_inputs(chart, outside)))
     return Document(root, dict(placing.inside), dict(placing.before), placing.homes)
 
 

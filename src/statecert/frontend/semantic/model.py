@@ -34,6 +34,8 @@ class SemanticModel:
         self.features = Features(self.binder.inheritance)
         self.types = DataTypes()
         self.mistakes = Mistakes(self.binder.scopes)
+        texts = (each for each in (*workspace.inputs, *workspace.imported) if not each.is_drawn)
+        self._outermost = {element.name for each in texts for element in each.elements if element.name}
         self.inputs = [self._add(each, problems) for each in workspace.inputs]
         self.files = [*self.inputs, *(self._add(each, problems) for each in workspace.imported)]
         parsed = zip(self.files, (*workspace.inputs, *workspace.imported), strict=True)
@@ -48,7 +50,7 @@ class SemanticModel:
     def _add(self, parsed: SourceTree, problems: Problems) -> Declaration:
         # An installed copy of the standard library reads the same as the built-in one.
         own = (e for e in parsed.elements if Modifier.STANDARD not in e.modifiers or not library.package(e.name or ""))
-        document = document_of(parsed._replace(elements=tuple(own)), problems)
+        document = document_of(parsed._replace(elements=tuple(own)), self._outermost, problems)
         file = Declaration(document.root, None, document, self.binder)
         self.binder.scopes.add_file(file)
         return file

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import reduce
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
 from statecert.base.source import Span
@@ -16,11 +17,13 @@ from statecert.syntax.diagrams.drawing import (
     Remark,
     split_history,
 )
-from statecert.syntax.diagrams.fragments import Fragment, parse_within
-from statecert.syntax.diagrams.labels import members_of, transitions_of
+from statecert.syntax.diagrams.inscriptions import members_of
+from statecert.syntax.diagrams.labels import transitions_of
 from statecert.syntax.diagrams.nesting import Nesting
 from statecert.syntax.diagrams.prose import settle_prose
-from statecert.syntax.directives import PROPERTY_WORDS, TRANSITION_MARKS, WORDS, Directive, parse_directive, trimmed
+from statecert.syntax.diagrams.pseudostates import settle_histories, settle_pseudostates
+from statecert.syntax.diagrams.vocabulary import Vocabulary, declarations_in
+from statecert.syntax.directives import PROPERTY_WORDS, TRANSITION_MARKS, WORDS, Directive, parse_directive
 from statecert.syntax.tree import Element, Placement
 
 _OWN_WORDS = frozenset({"name", "fsm", "declare", "behaviour", "parallel", "machines", "trans", "local", "submachine"})
@@ -32,12 +35,15 @@ class Assembly:
         self._drawing = drawing
         heading = Span(drawing.span.source, drawing.span.start, drawing.span.start + 1)
         self.root = Element("state", drawing.span, is_definition=True, name=drawing.title or name, name_span=heading)
+        settle_pseudostates(drawing)
         self._nesting = Nesting(drawing, self.root)
+        self._remembering = settle_histories(drawing, self._nesting.home)
         self._members = self._nesting.members
         self._waiting: list[tuple[Directive, Block]] = []  # directives that speak of what follows them
         self._branches: dict[str, list[Element]] = defaultdict(list)  # of each choice
         self.placements: list[Placement] = []
-        self.warnings: list[Diagnostic] = []
+        self._known = Vocabulary(drawing)
+        self.warnings = self._known.warnings
         problems: list[Diagnostic] = []
         for statement in drawing.statements:
             try:
@@ -55,7 +61,7 @@ class Assembly:
         if problems:
             raise InputError(*problems)
         self._finish()
-        if problems := list(settle_prose(self.root, (each.directive for each in self.placements))):
+        if problems := list(settle_prose(self.root, self._known)):
             raise InputError(*sorted(problems, key=lambda each: each.span.start if each.span else 0))
 
     def _finish(self) -> None:
@@ -65,7 +71,7 @@ class Assembly:
                 raise _misplaced(directive)
             self.placements.append(Placement(directive, self._nesting.above[owner], owner))
         for branches in self._branches.values():
-            _leave_open(branches)
+            _leave_open(branches, self._known)
         self.placements.sort(key=lambda each: each.directive.span.start)
         if self.root.kind == "part":
             self._share_out_transitions()
@@ -110,10 +116,11 @@ class Assembly:
 
     def _add_arrow(self, arrow: Arrow) -> None:
         nesting, boxes = self._nesting, self._drawing.boxes
-        (first, resumes), (last, history) = split_history(arrow.source), split_history(arrow.target)
+        (first, last), resumes, history = arrow.ends, split_history(arrow.source)[1], split_history(arrow.target)[1]
         start, end = (boxes[name].kind if name in boxes else "state" for name in (first, last))
         if resumes or start in ("shallow", "deep", "end") or end == "start":
-            hint = "with no history, a state is entered at its initial substate" if start != "end" else None
+            hint = "with no history, a state is entered at its initial substate; let both arrows lead to one state"
+            hint = hint if "end" not in (start, end) and end != "start" else "nothing leads to a start or from an end"
             raise error(Code.E_UNSUPPORTED, "an arrow in this direction is not supported", arrow.span, hint)
         here = self._owner(arrow.block)
         ends_here = last == END_POINT or end == "end"
@@ -131,22 +138,22 @@ class Assembly:
             resumed = self._owner(nesting.home[last]) if end in ("shallow", "deep") else here if not last else None
             if resumed is self.root:
                 raise error(Code.E_UNSUPPORTED, "history outside every state is not supported", arrow.target)
-            history = end if end in ("shallow", "deep") else history
+            history = end if end in ("shallow", "deep") else history or self._remembering.get(last)
             target = nesting.reference(resumed or nesting.states[last], arrow.target)
         elements = []
-        for detail in transitions_of(arrow.label):
+        for detail in transitions_of(arrow.label, self._known):
             is_final = detail.effect is not None and detail.effect.kind == "terminate"
             detail = detail._replace(source=source, target=target, history=history)
             elements.append(Element("transition", arrow.span, detail=detail))
             if is_final and (first == END_POINT or not ends_here):
                 raise error(Code.E_SYNTAX, "an arrow that terminates goes from a state to [*]", arrow.span)
             self._members[owner].append(elements[-1])
-        if start == "choice":
+        if start in ("choice", "fork"):
             self._branches[first] += elements
         self._attach(elements[0], arrow.block, *elements[1:])
 
     def _inscribe(self, state: Element, text: Span, block: Block) -> None:
-        members = members_of(text)
+        members = members_of(text, self._known)
         transitions = [each for each in members if isinstance(each.detail, tree.Transition)]
         for member in members:
             if isinstance(member.detail, tree.Transition):
@@ -167,15 +174,12 @@ class Assembly:
             (name,) = directive.match(r'(?:name\s*=|=)?\s*"?([^"=]+)"?', "name=Pump")
             self.root.name = name.text if name else self.root.name
         elif word == "declare":
-            text = trimmed(Span(rest.source, rest.start, directive.span.end), ";")
-            closing = "" if text.text.endswith("}") else ";"
-            written = Fragment(text.source, text.start, text.text)
-            declared = parse_within("", written, closing, "a SysML declaration", "attribute n : Integer := 0")
+            declared = declarations_in(Span(rest.source, rest.start, directive.span.end))
             self._members[owner] += declared
             if declared and "assert" in declared[0].modifiers:
                 self._attach(declared[0], remark.block)
         elif word == "behaviour":
-            if not members_of(rest) or owner is self.root:
+            if not members_of(rest, self._known) or owner is self.root:
                 raise directive.malformed("entry / action, in the body of a state")
             self._inscribe(owner, rest, remark.block)
         elif word == "parallel":
@@ -194,16 +198,28 @@ class Assembly:
                 self._attach(directive, remark.block)
 
 
-def _leave_open(branches: list[Element]) -> None:
-    """Words such as `yes` and `no` on the branches of a choice decide nothing, so each branch may be taken."""
+def _leave_open(branches: list[Element], known: Vocabulary) -> None:
+    """Words such as `yes` on the branches of a choice decide nothing. Beside a condition, they are one more."""
     details = {each: each.detail for each in branches if isinstance(each.detail, tree.Transition)}
     is_decided = any(each.guard or each.is_else or each.priority for each in details.values())
     for branch, detail in details.items():
-        if detail.trigger and detail.trigger.kind == "event":
-            if is_decided:
+        if detail.trigger and (words := detail.trigger.event):
+            if is_decided and not known.may_be_prose(words.span.text):
                 hint = "write a condition in [ ] on every branch, or plain words on every branch"
                 raise error(Code.E_SYNTAX, "a branch of a choice cannot wait for an event", detail.trigger.span, hint)
-            branch.detail = detail._replace(trigger=None)
+            is_condition = is_decided and not detail.guard and not detail.is_else
+            branch.detail = detail._replace(trigger=None, guard=words if is_condition else detail.guard)
+    _complete(branches, known)
+
+
+def _complete(branches: list[Element], known: Vocabulary) -> None:
+    """`[approved]` and `[rejected]` are meant to cover every case, so each branch may be taken if none holds."""
+    details = {each: each.detail for each in branches if isinstance(each.detail, tree.Transition)}
+    words = [each.guard for each in details.values() if isinstance(each.guard, tree.Name)]
+    if 1 < len(words) == len(details) and not any(known.is_like_a_name(each.parts[0]) for each in words):
+        some = reduce(lambda a, b: tree.Binary(b.span, "or", a, b), list[tree.Expression](words))
+        for (branch, detail), own in zip(details.items(), words, strict=True):
+            branch.detail = detail._replace(guard=tree.Binary(own.span, "or", own, tree.Unary(own.span, "not", some)))
 
 
 def _misplaced(directive: Directive) -> InputError:

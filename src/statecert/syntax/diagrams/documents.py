@@ -1,6 +1,7 @@
 """Finds the state diagrams of a file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -38,9 +39,12 @@ def parse_diagrams(source: Source, notation: str) -> tuple[SourceTree, list[Diag
             skipped.append(Skipped(span, tuple((each,) for each in names), frozenset({name})))
     if not charts and not found:
         raise error(Code.E_NO_MACHINE, f"there is no state diagram in {source.name}")
+    titles = Counter(each.root.name for each in charts)
+    for number, chart in enumerate(charts, 1):
+        chart.root.name = f"{chart.root.name}_{number}" if titles[chart.root.name] > 1 else chart.root.name
     placements = tuple(each for chart in charts for each in chart.placements)
     found += (each for chart in charts for each in chart.warnings)
-    return SourceTree(source, tuple(chart.root for chart in charts), (), placements, tuple(skipped)), found
+    return SourceTree(source, tuple(chart.root for chart in charts), (), placements, tuple(skipped), True), found
 
 
 def has_state_diagram(source: Source, notation: str, with_directive: bool) -> bool:

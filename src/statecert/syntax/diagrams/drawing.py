@@ -13,8 +13,8 @@ from statecert.syntax.directives import trimmed
 END_POINT = "[*]"
 _DIRECTIVE = re.compile(r"@\s*fsm\b", re.IGNORECASE)
 _KINDS = {"choice": "choice", "junction": "choice", "start": "start", "end": "end"}
-_KINDS |= {"history": "shallow", "history*": "deep"}
-_REFUSED = "fork join entrypoint exitpoint inputpin outputpin expansioninput expansionoutput sdlreceive".split()
+_KINDS |= {"history": "shallow", "history*": "deep", "fork": "fork", "join": "join"}
+_KINDS |= dict.fromkeys("entrypoint exitpoint inputpin outputpin expansioninput expansionoutput".split(), "point")
 
 
 @dataclass(eq=False)
@@ -28,9 +28,9 @@ class Block:
 
 @dataclass(eq=False)
 class Box:
-    name: str
+    name: str  # unique; it is dotted where two states have one label
     span: Span
-    kind: str = "state"  # or `choice`, `start`, `end`, `shallow`, `deep`
+    kind: str = "state"  # or `choice`, `point`, `fork`, `join`, `start`, `end`, `shallow`, `deep`
     declared_in: Block | None = None
     mentions: list[tuple[Block, Span]] = field(default_factory=list)  # they place it, if it is never declared
     regions: list[Block] = field(default_factory=list)
@@ -49,6 +49,7 @@ class Arrow:
     source: Span
     target: Span
     label: Span | None
+    ends: tuple[str, str]  # the names of the boxes; `[*]`, or nothing for the history of the body
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +117,8 @@ def not_understood(line: Span, notation: str, hint: str = "") -> InputError:
 class Drawing:
     def __init__(self, span: Span, inner_mention_wins: bool) -> None:
         self.span, self.inner_mention_wins = span, inner_mention_wins
+        self.dots_nest = False  # whether `A.B` is the state B inside A
+        self.labels: dict[str, str] = {}  # of the boxes whose name is not what formulas call them
         self.title: str | None = None
         self.notes: set[str] = set()  # those with a name, which an arrow can tie to a state
         self.top = Block(None, span)
@@ -123,24 +126,39 @@ class Drawing:
         self.statements: list[Statement] = []
         self._open = [self.top]
 
-    def mention(self, place: Span, name: str | None = None) -> Box:
-        name = name or place.text
+    def _name(self, place: Span, written: str) -> str:
+        """The states on a dotted path are declared by it."""
+        name, *inner = written.split(".") if self.dots_nest else (written,)
+        if inner and name not in self.boxes:
+            self.mention(place, name)
+        for label in inner:
+            outer = self.boxes[name]
+            outer.regions = outer.regions or [Block(name, place)]
+            namesake = self.boxes.get(label)
+            homes = [namesake.declared_in, *(block for block, _ in namesake.mentions)] if namesake else outer.regions
+            name = label if any(each in outer.regions for each in homes) else f"{name}.{label}"
+            self.labels[name] = label
+            self.boxes.setdefault(name, Box(name, place, declared_in=outer.regions[0]))
+        return name
+
+    def mention(self, place: Span, written: str | None = None) -> Box:
+        name = self._name(place, written or place.text)
         box = self.boxes.setdefault(name, Box(name, place))
         if box.declared_in is None and all(block.state != name for block in self._open):
             box.mentions.append((self._open[-1], place))
         return box
 
     def declare(self, name: Span, stereotype: Span | None = None) -> Box:
-        box, block = self.boxes.setdefault(name.text, Box(name.text, name)), self._open[-1]
-        if box.declared_in is None and all(each.state != box.name for each in self._open):
+        key, block = self._name(name, name.text), self._open[-1]
+        box = self.boxes.setdefault(key, Box(key, name))
+        if self.dots_nest and "." in name.text:
+            box.span = name
+        elif box.declared_in is None and all(each.state != box.name for each in self._open):
             box.declared_in, box.span = block, name
         elif block not in (box.declared_in, self.top) and block.state != box.name:
             hint = "a name stands for one state in the whole diagram; rename one"
             raise error(Code.E_AMBIGUOUS_NAME, f"{box.name} is declared on line {box.span.line} too", name, hint)
-        if stereotype and (word := stereotype.text.strip().lower()):
-            if word in _REFUSED:
-                hint = "draw ordinary transitions; one may end at a nested state"
-                raise error(Code.E_UNSUPPORTED, f"<<{stereotype.text}>> is not supported", stereotype, hint)
+        for word in re.findall(r"[\w*]+", stereotype.text.lower()) if stereotype else ():
             box.kind = _KINDS.get(word, box.kind)
         self.statements.append(Declaration(block, box.name))
         return box
@@ -184,17 +202,19 @@ class Drawing:
             raise error(Code.E_SYNTAX, f"the body of {state} is never closed", self.boxes[state].regions[0].span)
 
     def connect(self, line: Span, source: Span, target: Span, label: Span | None) -> None:
+        ends = self.mention_ends(source, target)
+        self.statements.append(Arrow(self._open[-1], line, source, target, label, ends))
+
+    def mention_ends(self, source: Span, target: Span) -> tuple[str, str]:
+        names = {}
         for end in sorted((source, target), key=lambda each: each.start):
-            if (name := split_history(end)[0]) not in ("", END_POINT):
-                self.mention(end, name)
-        self.statements.append(Arrow(self._open[-1], line, source, target, label))
+            written = split_history(end)[0]
+            names[end] = written if written in ("", END_POINT) else self.mention(end, written).name
+        return names[source], names[target]
 
     def inscribe(self, state: Span, text: Span) -> None:
-        self.mention(state)
-        block, directive = self._open[-1], directive_in(text)
-        self.statements.append(
-            Remark(block, directive, state.text) if directive else Inscription(block, state.text, text)
-        )
+        name, block, directive = self.mention(state).name, self._open[-1], directive_in(text)
+        self.statements.append(Remark(block, directive, name) if directive else Inscription(block, name, text))
 
     def comment(self, text: Span) -> None:
         is_commented_out = re.match(r"(%%|')\s*\1", text.text)

@@ -19,9 +19,9 @@ from statecert.syntax.tables import END, load_tables
 from statecert.syntax.tree import Element
 
 _MARKUP = re.compile(
-    r"""<br\s*/?> | \\[nlr] | </?(?:b|i|u|em|strong|code|small|font|color|size|back)>
+    r"""(?P<rule>\\n\s*--+\s*\\n) | <br\s*/?> | \\[nlr] | </?(?:b|i|u|em|strong|code|small|font|color|size|back)>
     | <(?:color|size|back):[\#\w]+> | <font\s+\w+=[^<>]*>
-    | [\#&](\#?\w{1,8}); | <U\+([0-9A-F]{4})>""",
+    | [\#&](?P<entity>\#?\w{1,8}); | <U\+(?P<point>[0-9A-F]{4})>""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BOLD = re.compile(r"(?<![\w)])\*\*(\w[^*]*)\*\*")
@@ -61,14 +61,14 @@ class Fragment(NamedTuple):
 
 
 def shown(span: Span) -> Fragment:
-    """Line breaks and emphasis become spaces, and an entity the character that it stands for."""
+    """Line breaks and emphasis become spaces, and an entity its character, and a rule under the event a slash."""
 
     def plain(found: re.Match[str]) -> str:
-        if found[2]:
-            return chr(int(found[2], 16)).rjust(len(found[0]))
-        if not found[1]:
-            return " " * len(found[0])
-        character = html.unescape(f"&#{found[1]};" if found[1].isdigit() else f"&{found[1]};")
+        if found["point"]:
+            return chr(int(found["point"], 16)).rjust(len(found[0]))
+        if not (entity := found["entity"]):
+            return ("/" if found["rule"] else "").center(len(found[0]))
+        character = html.unescape(f"&#{entity};" if entity.isdigit() else f"&{entity};")
         return character.rjust(len(found[0])) if len(character) == 1 else found[0]
 
     return Fragment(span.source, span.start, _BOLD.sub(r"  \1  ", _MARKUP.sub(plain, span.text))).cut(0)

@@ -3,37 +3,41 @@
 import re
 from collections.abc import Iterator
 
-from statecert.base.diagnostics import Code, error
+from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Span
 from statecert.syntax.diagrams.drawing import Drawing, matched, not_understood, pass_over, refuse_directive
 from statecert.syntax.directives import trimmed
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _ID = r"[\w\u0300-\u036f]++"
-_END = rf"(?:\[\*\]|(?:{_ID})?\[H\*?\]|{_ID})"
+_PATH = rf"{_ID}(?:\.{_ID})*+"
+_END = rf"(?:\[\*\]|(?:{_PATH})?\[H\*?\]|{_PATH})"
+_STYLE = r"(?:\s*<<[^<>]*>>)?(?:\s*\#\w++)?"
 _COLOUR = r"(?:\#[\w#\[\]./|\\;-]*+(?::[\w#][\w#.;]*+)*+\s*)*+"
 _SHAFT = r"-++(?:\[[^\]]*\])?(?:left|right|up|down|le?|ri?|up?|do?)?(?:\[[^\]]*\])?-*+"
-_LABEL = r"\s*(?::(?P<label>.*))?"
+_AFTER = rf"(?:\s*<<[^<>]*>>)?\s*{_COLOUR}\s*(?::(?P<label>.*))?"
 _ARROWS = [
-    re.compile(rf"(?P<source>{_END})\s*{_SHAFT}>\s*(?P<target>{_END})\s*{_COLOUR}{_LABEL}", _FLAGS),
-    re.compile(rf"(?P<target>{_END})\s*<{_SHAFT}\s*(?P<source>{_END})\s*{_COLOUR}{_LABEL}", _FLAGS),
+    re.compile(rf"(?P<source>{_END}){_STYLE}\s*(?:x(?=-))?{_SHAFT}>(?:o\s)?\s*(?P<target>{_END}){_AFTER}", _FLAGS),
+    re.compile(rf"(?P<target>{_END}){_STYLE}\s*<{_SHAFT}\s*(?P<source>{_END}){_AFTER}", _FLAGS),
 ]
 _STATE = re.compile(
-    rf"""state\s+(?:"[^"]*"\s+as\s+|"(?={_ID}"))?(?P<name>{_ID})"?(?:\s+as\s+"[^"]*")?\s*{_COLOUR}
-    (?:<<(?P<kind>[^<>]*)>>)?\s*(?:\[\[[^\]]*\]\])?\s*{_COLOUR}
+    rf"""state\s+(?:".*?"\s+as\s+|(?P<quote>"))?(?P<name>(?(quote)[^"]+|{_PATH}))"?(?:\s+as\s+".*?")?\s*{_COLOUR}
+    (?P<kind>(?:<<[^<>]*>>\s*)+)?(?:\$\w+\s*)*(?:\[\[[^\]]*\]\])?\s*{_COLOUR}
     (?:(?P<opens>\{{|begin)\s*(?P<closes>\}})?|:(?P<text>.*))?""",
     _FLAGS,
 )
-_INSCRIPTION = re.compile(rf"(?P<name>{_ID})\s*:(?P<text>.*)")
+_INSCRIPTION = re.compile(rf"(?P<name>{_PATH})\s*:(?P<text>.*)")
+_MACRO = re.compile(r"!(?:define\s+(?P<name>\w+)|(?:(?:global|local)\s+)?(?P<variable>\$\w+)\s*\??=).*")
 _START = re.compile(r"""@startuml\b[\s(]*(?:id=)?"?(?P<title>.*?)"?\)?""", re.IGNORECASE)
 _TITLE = re.compile(r"title\s+(?![-:<])(?P<title>.+)", re.IGNORECASE)
 _NAMED_NOTE = re.compile(rf'note\s+(?:"[^"]*"\s+)?as\s+(?P<name>{_ID}).*', re.IGNORECASE)
 _LINK = re.compile(rf"(?P<one>{_ID})\s*<?[-.]++(?:\[[^\]]*\]|[a-z]+(?=[-.]))*[-.]*>?\s*(?P<other>{_ID})")
+_COLOURS = re.compile(r"#\$?\w+")
 _BRACE = re.compile(r"\}")
 _VISUAL = re.compile(
     r"""(?:(?:left|right|center)\s+)?(?:skinparam|skin|hide|show|scale|caption|header|footer|legend|mainframe|note)
     \s+(?![-:<]).* | !(?:theme|pragma)\s.* | (?:left\s+to\s+right|top\s+to\s+bottom)\s+direction
-    | <style>.*</style>""",
+    | <style>.*</style> | allow_?mixing""",
     _FLAGS,
 )
 _LONG_VISUALS = [
@@ -73,7 +77,8 @@ def diagrams_in(lines: list[Span]) -> Iterator[list[Span]]:
 def read_plantuml(lines: list[Span]) -> Drawing:
     """The lines are trimmed, and none is empty."""
     drawing = Drawing(Span(lines[0].source, lines[0].start, lines[-1].end), inner_mention_wins=False)
-    rest, previous = _without_comments(lines, drawing), ""
+    drawing.dots_nest = True
+    rest, previous, macros = _without_comments(lines, drawing), "", list[Span]()
     for line in rest:
         opens_skin, previous = line.text == "{" and previous.startswith("skinparam"), line.text.lower()
         if note := matched(_NAMED_NOTE, line):
@@ -85,11 +90,31 @@ def read_plantuml(lines: list[Span]) -> Drawing:
             refuse_directive(line, "'")
             drawing.title = drawing.title or found["title"].text
         elif end := next(ends, _BRACE if opens_skin else None):
-            pass_over(end, line, rest, "'")
+            depth = sum(each.text.endswith("{") for each in pass_over(end, line, rest, "'"))
+            while depth and end.pattern == _BRACE.pattern:
+                depth += sum(each.text.endswith("{") for each in pass_over(end, line, rest, "'")) - 1
+        elif macro := matched(_MACRO, line):
+            refuse_directive(line, "'")
+            macros += macro.values()
+        elif re.fullmatch(r"set\s+(?:namespace)?separator\s+none", line.text, re.IGNORECASE):
+            drawing.dots_nest = False
         else:
+            _refuse_macros(line, macros)
             _read_statement(line, drawing)
     drawing.finish()
     return drawing
+
+
+def _refuse_macros(line: Span, macros: list[Span]) -> None:
+    """One that only gives a style needs no expanding."""
+    meaning = "" if matched(_VISUAL, line) is not None else _COLOURS.sub("", line.text)
+    if macros and not {each.text for each in macros}.isdisjoint(re.findall(r"\$?\w+", meaning)):
+        raise _needs_preprocessing(line)
+
+
+def _needs_preprocessing(line: Span) -> InputError:
+    hint = "give the output of 'plantuml -preproc' instead"
+    return error(Code.E_UNSUPPORTED, "PlantUML's preprocessor is not supported", line, hint)
 
 
 def _without_comments(lines: list[Span], drawing: Drawing) -> Iterator[Span]:
@@ -117,8 +142,7 @@ def _read_statement(line: Span, drawing: Drawing) -> None:
     if matched(_VISUAL, line) is not None:
         refuse_directive(line, "'")
     elif line.text.startswith("!"):
-        hint = "give the output of 'plantuml -preproc' instead"
-        raise error(Code.E_UNSUPPORTED, "PlantUML's preprocessor is not supported", line, hint)
+        raise _needs_preprocessing(line)
     elif re.fullmatch(r"\}|end\s?state", line.text, re.IGNORECASE):
         drawing.close(line)
     elif re.fullmatch(r"--+|\|\|+", line.text):
@@ -126,7 +150,10 @@ def _read_statement(line: Span, drawing: Drawing) -> None:
     elif line.text == "{" and (box := drawing.just_declared()):
         drawing.open(box, line)
     elif found := matched(_ARROWS[0], line) or matched(_ARROWS[1], line):
-        if not re.search(r"\[[^\]]*\bhidden\b", line.text.partition(":")[0]):  # such an arrow only steers the layout
+        if re.search(r"\[[^\]]*\bhidden\b", line.text.partition(":")[0]):  # it only lays out the states at its ends
+            refuse_directive(line, "'")
+            drawing.mention_ends(found["source"], found["target"])
+        else:
             drawing.connect(line, found["source"], found["target"], found.get("label"))
     elif found := matched(_STATE, line) or matched(_INSCRIPTION, line):
         drawing.add_state(found, declares=found["name"].start > line.start)

@@ -1,0 +1,82 @@
+"""The lines in a state: its actions, internal transitions, deferrals and stays, or else a description."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from statecert.base.diagnostics import Code, error
+from statecert.base.source import Span
+from statecert.syntax import tree
+from statecert.syntax.diagrams.fragments import Fragment, shown
+from statecert.syntax.diagrams.labels import event_in, transitions_in
+from statecert.syntax.diagrams.steps import action_of, only_if
+from statecert.syntax.diagrams.vocabulary import Vocabulary
+from statecert.syntax.diagrams.words import QUOTED, WORD, duration, guard
+from statecert.syntax.tree import Element
+
+_ROLES = {"entry": "entry", "enter": "entry", "entering": "entry", "exit": "exit", "leaving": "exit", "do": "do"}
+_ROLE = re.compile(rf"(?:on[\s_]*)?({'|'.join(_ROLES)})\s*(?:\[(.*?)\]\s*)?[/:]", re.IGNORECASE)
+_STAY = re.compile(r"(?:invariant\s+)?stay(?:\s+duration)?\s*<=")
+_DEFERRAL = re.compile(r"defer\s+(.+)|(.+?)\s*/\s*defer")
+_MARK = re.compile(r"(?i:internal)\s*:|(?:on|event) (?=\w.*[/\[])")
+_REMARK = re.compile(r"(?:comment|note|description)\s*[/:]", re.IGNORECASE)
+_TRIGGER = rf"(?:(?:after|every|when|at)\s*[\d(][^/]*?|when [^/]*?|(?:{QUOTED.pattern}|{WORD})(?:\([^()]*\)| via \w+)?)"
+_AFTER_TRIGGER = rf"\[.*\]\s*/.*|(?<=.)\[[^\]]*\]|(?:(?<=\s)|^)/.*|/(?:\s.*|\{{.*|{WORD}(?:\(.*\))?;?|)"
+_INTERNAL = re.compile(rf"(?:{_TRIGGER}(?:\s*,\s*{_TRIGGER})*\s*)?(?:\(prio.*?\)\s*)?(?:{_AFTER_TRIGGER})")
+_BREAK = re.compile(r"\\[nlr]|<br\s*/?>")
+
+
+def members_of(line: Span, known: Vocabulary) -> list[Element]:
+    """What a line in a state adds to it. A description adds nothing."""
+    return [member for part in _parts(line) if part.text for member in _members(part, known)]
+
+
+def _parts(line: Span) -> Iterator[Fragment]:
+    """A line break ends a part, unless that is plainly unfinished."""
+    start = line.start
+    for found in _BREAK.finditer(line.source.text, line.start, line.end):
+        part = shown(Span(line.source, start, found.start()))
+        is_open = sum(map(part.text.count, "{(")) > sum(map(part.text.count, "})")) or part.text.count('"') % 2
+        if not is_open and not part.text.endswith(("/", ",")):
+            start = found.start()
+            yield part
+    yield shown(Span(line.source, start, line.end))
+
+
+def _members(text: Fragment, known: Vocabulary) -> list[Element]:
+    role = _ROLE.match(text.text)
+    if role and role[1] not in known.events - {"entry", "exit", "do", "Entry", "Exit", "Do"}:
+        action = action_of(text.cut(role.end()), known)
+        action = only_if(guard(text.cut(*role.span(2)), known), action) if role[2] else action
+        return [replace(action, span=text.span, modifiers=frozenset({_ROLES[role[1].lower()]}))]
+    if stay := _STAY.match(text.text):
+        span = text.span
+        spent = tree.Call(span, tree.Name(span, ("DurationOf",)), (tree.Argument(None, tree.Name(span, ("that",))),))
+        bound = tree.Binary(span, "<=", spent, duration(text.cut(stay.end()), known))
+        return [Element("constraint", span, modifiers=frozenset({"assert"}), result=bound)]
+    if deferral := _DEFERRAL.fullmatch(text.text):
+        events = text.cut(*deferral.span(1 if deferral[1] else 2)).split(",")
+        return [Element("defer", text.span, detail=tree.Names(tuple(map(event_in, events))))]
+    mark = _MARK.match(text.text)
+    rest = text.cut(mark.end()) if mark else text
+    if rest.outermost("/[") and not _REMARK.match(text.text) and (mark or _is_internal(text, known)):
+        return [Element("transition", text.span, detail=each) for each in transitions_in(rest, known)]
+    _check_is_a_description(text, known)
+    return []
+
+
+def _is_internal(text: Fragment, known: Vocabulary) -> bool:
+    trigger = " ".join(text.cut(0, text.outermost("/[")[0]).text.split())
+    is_formal = re.fullmatch(r"\w+", trigger) and not known.may_be_prose(text.text)
+    return bool(trigger in known.events or is_formal or _INTERNAL.fullmatch(text.text))
+
+
+def _check_is_a_description(text: Fragment, known: Vocabulary) -> None:
+    if QUOTED.fullmatch(text.text) or _REMARK.match(text.text):
+        return
+    words = text.text.removesuffix(";").split()
+    is_action = known.actions.intersection(words[-1:]) and all(each.lower() in _ROLES for each in words[:-1])
+    is_formal = re.search(r"[/\[=(]|\+\+|--|\bsend\b", text.text) and not known.may_be_prose(text.text)
+    if is_action or is_formal or known.changeable_in(text.text) or re.match(r"stay\s*<", text.text):
+        hint = "write 'entry / action' or 'Event [guard] / action', or put a description in quotes"
+        raise error(Code.E_SYNTAX, "this line may describe the state, or say what it does", text.span, hint)
