@@ -13,6 +13,7 @@ from pathlib import Path
 
 from differential.campaign import PERIODS, check_model
 from differential.comparison import compare
+from differential.features import FEATURES
 from differential.shrinking import shrink
 from statecert.engines.explicit.native import jit
 
@@ -26,6 +27,7 @@ def _arguments():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--thorough", action="store_true", help="run every comparison on every model")
     parser.add_argument("--only", nargs="+", choices=PERIODS, metavar="NAME", help="run just those, on every model")
+    parser.add_argument("--also", nargs="+", choices=FEATURES, default=(), metavar="FEATURE", help="in every model")
     parser.add_argument("--failures", type=Path, default=Path("differential-failures"), help="where to save them")
     parser.add_argument("--shrink", type=Path, metavar="FILE", help="print a smaller model that fails as this one does")
     return parser.parse_args()
@@ -68,7 +70,7 @@ def _summary(tally, periods):
 
 def _run(arguments, periods):
     tally, started = Counter(), time.monotonic()
-    check = partial(check_model, arguments.seed, periods=periods)
+    check = partial(check_model, arguments.seed, periods=periods, also=arguments.also)
     for engine in ("bdd", "smt", "explicit", "abstraction"):  # once, and not in each process that statecert forks
         import_module(f"statecert.engines.{engine}.engine")
     jit.CHECKS_INDICES = True

@@ -3,6 +3,7 @@
 import traceback
 
 from differential.comparison import BadModelError, Report, compare, system_of
+from differential.features import LENGTHS
 from differential.generator import generate
 from differential.shrinking import thinned
 from differential.state_graph import TooLargeError
@@ -11,7 +12,7 @@ from differential.state_graph import TooLargeError
 PERIODS = {"bdd": 1, "unreduced": 5, "eager": 3, "variant": 10, "nusmv": 10, "bmc": 50, "induction": 50, "solver": 25}
 PERIODS |= {"states": 3, "zones": 2, "reduction": 4, "reduced_zones": 2}
 PERIODS |= {"by_part": 10, "approximate": 5, "turns": 10, "abstraction": 10, "listing": 25}
-_THINNED = 7  # shares no factor with the periods, so that each way gets its part
+_THINNED, _VARIED = 7, 11  # they share no factor with the periods, so that each way gets its part
 
 
 def _thinned_if_readable(text):
@@ -23,12 +24,12 @@ def _thinned_if_readable(text):
     return thin
 
 
-def check_model(seed, number, periods):
+def check_model(seed, number, periods, also=()):
     """The text and the report of one model of a run. Models that are too large to search are drawn again."""
     ways = [way for offset, (way, period) in enumerate(periods.items()) if (number + offset) % period == 0]
     redrawn = 0
     while True:
-        text = generate(f"{seed}-{number}-{redrawn}")
+        text = generate(f"{seed}-{number}-{redrawn}", also=also or LENGTHS[number % _VARIED :][:1])
         text = _thinned_if_readable(text) if number % _THINNED == 0 else text
         try:
             report = compare(text, ways)

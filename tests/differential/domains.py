@@ -19,7 +19,8 @@ class Domains:
     def __init__(self, system):
         self._flows, read = [], list(system.formulas)
         for transition in system.transition.values():
-            read += (transition.guard, transition.condition)
+            read += (transition.guard, transition.condition, *transition.read_at_entry)
+        self._tolerances = {each.term: system.tick / each.factor for each in system.lengths.tolerances.values()}
         for statement in system.statements():
             if isinstance(statement, Assign):
                 self._flows.append((statement.target, statement.value))
@@ -53,6 +54,8 @@ class Domains:
             return [False, True] if term.sort is BOOL else range(len(term.sort.literals))
         candidates = _REALS if term.sort is REAL else _WIDE_INTEGERS
         allowed = [value for value in candidates if all(evaluate(each, {term: value}.get) for each in ranges)]
+        if term in self._tolerances:
+            return [value for value in allowed if value % self._tolerances[term] == 0]
         if len(allowed) <= len(SMALL_INTEGERS) and term.sort is not REAL:
             return allowed
         if term.sort is REAL or {allowed[0], allowed[-1]} & {candidates[0], candidates[-1]}:

@@ -63,10 +63,12 @@ class ExpectedFindings:
         met = (system.state[name] for fact, name in self._facts | faults if fact in (Fact.PASSED, Fact.NO_BRANCH))
         choices = {each for each in met if each.shape is Shape.CHOICE}
         self._reached |= {s for m in system.machines for each in choices & set(m.states) for s in m.lineage[each]}
-        self.unreachable = {s.path for s in system.state.values() if s not in self._reached and not s.is_implicit}
+        written = system.written_machines
+        self.unreachable = {s.path for m in written for s in m.states if s not in self._reached and not s.is_implicit}
         self.dead = {
             each.path
-            for each in system.transition.values()
+            for machine in written
+            for each in machine.transitions
             if (Fact.FIRED, each.path) not in self._facts and each.trigger is not Trigger.INITIAL
         }
         self.has_dead_ends = self._has_dead_ends(time_must_pass=False)
@@ -103,7 +105,7 @@ class ExpectedFindings:
         return {
             *((code, None) for code in codes),
             *(("W_TIMER_SPENT", each.span.line) for each in spent),
-            *(each for machine in system.machines for each in (*self._dead_parts(machine), *self._sinks(machine))),
+            *(each for own in system.written_machines for each in (*self._dead_parts(own), *self._sinks(own))),
         }
 
     def _dead_parts(self, machine):
@@ -151,16 +153,17 @@ class ExpectedFindings:
         """Each configuration where they will never fire and some wait, and whether those are where they began."""
         alive = {number for number, _ in self._moves(machines)}
         for number, at in enumerate(self._graph.configurations):
-            leaves = {each: self._leaves(each, at) for each in machines if number not in alive}
+            leaves = {each: self._leaves(each, at) for each in machines if number not in alive and not each.in_transit}
             waiting = [m for m in leaves if any(_has_way_out(m, s) and not _is_final(m, s) for s in leaves[m])]
             if waiting:
                 yield number, all(_is_initial(m, s) for m in waiting for s in leaves[m])
 
     def _can_deadlock(self):
         machines, configurations = self._system.machines, self._graph.configurations
+        written = self._system.written_machines
 
         def one_has_finished(at):
-            return any(all(_is_final(each, leaf) for leaf in self._leaves(each, at)) for each in machines)
+            return any(all(_is_final(each, leaf) for leaf in self._leaves(each, at)) for each in written)
 
         return any(
             not (are_initial and one_has_finished(configurations[number]))

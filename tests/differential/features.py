@@ -10,8 +10,10 @@ wide_input valueless counter"""
 _CLAIMS = "fairness assumption within_events within_time complete waypoint constraint"
 _ORDERS = "race unordered ordered assigned_input"
 _FAULTS = "zero_divisor no_branch"
+LENGTHS = ("varying_timer", "tolerance", "delay")  # only on request, as the log monitor and some exports refuse them
 
 FEATURES = tuple(" ".join((_STRUCTURE, _ACTIONS, _TRIGGERS, _PARTS, _DATA, _CLAIMS, _ORDERS, _FAULTS)).split())
+FEATURES += LENGTHS
 
 _NEEDS = {
     "parallel": ["nesting"],
@@ -44,10 +46,13 @@ _NEEDS = {
     "unordered": ["integer"],
     "ordered": ["race"],
     "assigned_input": ["input", "integer"],
+    "varying_timer": ["timer", "integer"],
+    "tolerance": ["timer"],
+    "delay": ["ports", "within_time"],
 }
 # Faults leave little to prove, and data with no bound is slow to check without the reductions.
 _WEIGHTS = {"zero_divisor": 0.4, "no_branch": 0.4, "counter": 0.5, "parallel": 2, "parts": 2, "send": 2, "timer": 2}
-_WEIGHTS |= {"race": 4, "ordered": 2}
+_WEIGHTS |= {"race": 4, "ordered": 2} | dict.fromkeys(LENGTHS, 0)
 
 
 def with_prerequisites(features):

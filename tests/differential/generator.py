@@ -14,10 +14,10 @@ from differential.random_machine import Names, RandomMachine, indented
 _UNTIMED, _ORDERED = "// Verify with --untimed.", "// Verify with --ordered."
 
 
-def generate(seed, features=None):
+def generate(seed, features=None, also=()):
     """The same arguments give the same text. With no features, the seed picks a handful of `features.FEATURES`."""
     random = Random(seed)
-    features = with_prerequisites(handful(random) if features is None else features)
+    features = with_prerequisites([*(handful(random) if features is None else features), *also])
     parts = ["part1", "part2", "part3"][: random.choice((2, 2, 2, 3)) if "parts" in features else 1]
     data, names = Data(random, features), Names()
     events = Events(random, features, data, parts)
@@ -38,6 +38,8 @@ def generate(seed, features=None):
         system += [f"part {part} {{", *indented(ports + machine), "}"]
     for number in range(1, len(parts) + 1) if "ports" in features else ():
         following = number % len(parts) + 1
+        if "delay" in features and (number == 1 or random.random() < 0.3):
+            system.append(f"//@fsm:delay {random.choice(('1 s', '0 s .. 1 s', '1 s .. 2 s', '1 s .. 3 s'))}")
         system.append(f"connect part{number}.outlet{number} to part{following}.inlet{following};")
 
     package = [

@@ -26,6 +26,7 @@ class Data:
             ("wide_input", self._wide_input),
             ("real_payload", self._real_payload),
             ("counter", self._counter),
+            ("tolerance", self._tolerance),
         ):
             if feature in features:
                 declare()
@@ -160,6 +161,9 @@ class Data:
     def _counter(self):
         self.declarations.append("attribute n1 : Integer := 0;")
         self._updates.append(lambda: f"assign n1 := n1 + {self._pick(1, 2)};")
+
+    def _tolerance(self):
+        self.declarations.append("in " + ranged("slack1", "Real", *self._pick((1.0, 2.0), (0.0, 1.0), (1.0, 3.0))))
 
     @property
     def can_be_tested(self):

@@ -103,12 +103,21 @@ class RandomMachine:
         if self._uses("when", 0.35 * rarity):
             return f"accept when {self._data.condition()}", (), ()
         if self._uses("timer", 0.35):
-            return f"accept after {random.choice((1, 2, 2, 3))} [s]", (), ()
+            return f"accept after {self._length(1, 2, 2, 3)} [s]", (), ()
         if self._uses("every", 0.25):
             return f"accept every {random.choice((1, 2))} [s]", (), ()
         if self._uses("unscheduled", 0.3):
             return "accept at noon1", (), ()
         return self._events.accept(self._part, is_the_first=self._uses("race", 0.6))
+
+    def _length(self, *constants):
+        if self._uses("varying_timer", 0.7):
+            return self._random.choice(
+                ("x1", "(x1 + 1)", "(3 - x1)", "(2 * x1)", "max(x1, 1)", "(if x1 > 0 ? 1 else 3)")
+            )
+        if self._uses("tolerance", 0.7):
+            return self._random.choice(("slack1", "slack1", "(slack1 + 1)"))
+        return self._random.choice(constants)
 
     def _target(self, source, target, is_in_ring):
         if not source.parent.is_parallel:

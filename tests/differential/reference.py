@@ -115,11 +115,12 @@ class Reference:
 
     def values(self):
         """Each state path, or None for the whole system, with a numeric variable and a value that it has there."""
+        written = {each.term for each in self.system.written_attributes}
         return {
             (place, term.name, value)
             for at in self.graph.configurations
             for term, value in at.values.items()
-            if term.sort.is_numeric
+            if term.sort.is_numeric and term in written
             for place in (None, *(state.path for state in at.active if not state.is_implicit))
         }
 

@@ -10,7 +10,7 @@ import pytest
 from differential import comparison
 from differential.campaign import check_model
 from differential.comparison import WAYS, compare, system_of
-from differential.features import FEATURES
+from differential.features import FEATURES, LENGTHS
 from differential.generator import generate
 from differential.reference import Reference
 from differential.shrinking import shrink
@@ -37,8 +37,8 @@ LAMP = """state def Lamp {
 """
 
 
-def tally_of_a_clean_run(seed, models, periods):
-    outcomes = [check_model(seed, number, periods) for number in range(models)]
+def tally_of_a_clean_run(seed, models, periods, also=()):
+    outcomes = [check_model(seed, number, periods, also) for number in range(models)]
     for text, report in outcomes:
         assert not report.disagreements, text
     return sum((report.tally for _, report in outcomes), Counter())
@@ -54,6 +54,12 @@ def test_the_explicit_engine_agrees_with_the_reference():
     tally = tally_of_a_clean_run("explicit", 24, {"states": 1, "zones": 1, "reduction": 1, "reduced_zones": 1})
     assert min(tally["states: proved"], tally["states: violated"]) > 24
     assert min(tally["zones: models"], tally["reduction: models"]) > 3
+
+
+@pytest.mark.parametrize("feature", LENGTHS)
+def test_lengths_of_time_agree_with_the_reference(feature):
+    tally = tally_of_a_clean_run("lengths", 4, {"bdd": 1, "zones": 2}, [feature])
+    assert min(tally["bdd: proved"], tally["bdd: violated"], tally["zones: models"]) > 0
 
 
 def test_the_abstraction_never_contradicts_the_reference():

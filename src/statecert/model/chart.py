@@ -350,6 +350,11 @@ class Machine:
         """The states that have one, or have one below them."""
         return frozenset(above for state in self.states if state.exit for above in self.lineage[state])
 
+    @property
+    def told_states(self) -> list[State]:
+        """Those that a run speaks of: all but the empty places of a connection."""
+        return [each for each in self.states if not (self.in_transit and each.marked_final)]
+
     @cached_property
     def has_regions(self) -> bool:
         parallel = (state for state in self.states if state.shape is Shape.PARALLEL)

@@ -96,7 +96,7 @@ class Charts:
     def _drawn(self) -> dict[System, list[Machine]]:
         found, room = {}, MOST_CHARTS
         for system in self._coverage:
-            found[system] = self.of(system).drawable(system.machines, room) if room else []
+            found[system] = self.of(system).drawable(system.written_machines, room) if room else []
             room -= len(found[system])
         return found
 
@@ -132,11 +132,11 @@ class Charts:
             count, machines = result.reachable_states, self._drawn[system]
             yield Heading(3, f"System {system.name}")
             reach = f", and {_configurations(count)}" if count else ""
-            yield Paragraph(f"It has {counted(len(system.machines), 'machine')}{reach}.")
+            yield Paragraph(f"It has {counted(len(system.written_machines), 'machine')}{reach}.")
             for machine in machines:
                 anchors = {each.path: self._anchors[each] for each in self.of(system).elements(machine)}
                 yield self.of(system).figure(machine, f"Statechart of {machine.name}", Marks(anchors=anchors))
-            if left_out := [each.name for each in system.machines if each not in machines]:
+            if left_out := [each.name for each in system.written_machines if each not in machines]:
                 limits = f"{MOST_CHARTS} machines, each of up to {MAX_STATES} states and {MAX_TRANSITIONS} transitions"
                 yield Paragraph(
                     f"Not drawn: {', '.join(left_out)}. A report draws up to {limits}, that Graphviz can place."

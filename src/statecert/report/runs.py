@@ -29,7 +29,7 @@ class Pictures:
             yield Paragraph(faint(f"Only the first {MOST_DRAWN_RUNS} runs are drawn."))
             return
         names, charts = participants(trace), self.charts.of(system)
-        machines = [each for each in system.machines if each.name in names] or list(system.machines)
+        machines = [each for each in system.written_machines if each.name in names] or list(system.written_machines)
         latest = {name: number for number, step in enumerate(trace.steps) for name in step.machines}
         chosen = charts.drawable(sorted(machines, key=lambda each: -latest.get(each.name, -1)), MOST_CHARTS_OF_A_RUN)
         drawn = tuple(each for each in machines if each in chosen)

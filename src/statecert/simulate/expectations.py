@@ -11,7 +11,7 @@ from statecert.simulate.values import text_of
 
 
 def leaves_of(names: Names, at: Configuration) -> list[State]:
-    states = (each for machine in names.system.machines for each in machine.states)
+    states = (each for machine in names.system.machines for each in machine.told_states)
     return [each for each in states if each in at.active and each.is_shown]
 
 

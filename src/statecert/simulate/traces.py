@@ -100,8 +100,7 @@ class Narrator:
         for machine in system.machines:
             shown = {s: line for s, line in machine.lineage.items() if s is not machine.top}
             self._state_names |= _unique_endings({s.path: tuple(a.name for a in line[1:]) for s, line in shown.items()})
-        states = ((machine, state) for machine in system.machines for state in machine.states)
-        states = ((machine, state) for machine, state in states if not (machine.in_transit and state.marked_final))
+        states = ((machine, state) for machine in system.machines for state in machine.told_states)
         self._places = {state: (n, machine.name, self.state(state)) for n, (machine, state) in enumerate(states)}
 
     def short(self, path: str) -> str:
@@ -255,7 +254,7 @@ class Narrator:
         return Firing(transition.path, name, source, target, span.source.name, span.line, span.one_line)
 
     def _leaves(self, at: Configuration) -> dict[str, tuple[str, ...]]:
-        none: dict[str, tuple[str, ...]] = {machine.name: () for machine in self._system.machines}
+        none: dict[str, tuple[str, ...]] = {machine.name: () for machine in self._system.written_machines}
         return none | self._named({each for each in at.active if each.is_shown})
 
     def _named(self, states: set[State]) -> dict[str, tuple[str, ...]]:

@@ -148,7 +148,8 @@ class _Transcript:
             event = names.system.event[message.signal.event]
             fields = _pairs(names.fields(event), dict(message.payload))
             self._say(Verb.EXPECT_SENT, spelt(names.events.name[event]), *fields)
-        changed = {term: value for term, value in at.values.items() if self._values.get(term) != value}
+        written = {each.term for each in names.system.written_attributes}
+        changed = {each: now for each, now in at.values.items() if each in written and self._values.get(each) != now}
         states = [spelt(names.states.name[each]) for each in leaves_of(names, at)]
         self._say(Verb.EXPECT, *states, *_pairs(names.variables, changed))
         self._values = at.values

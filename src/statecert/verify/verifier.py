@@ -72,8 +72,9 @@ class Verifier:
 
     def _with_ranges(self, result: SystemResult) -> SystemResult:
         def numeric(values: dict[Expr, Interval]) -> dict[str, Range]:
-            return {term.name: known.bounds for term, known in values.items() if term.sort.is_numeric}
+            return {term.name: known.bounds for term, known in values.items() if term in numbers}
 
+        numbers = {each.term for each in self.bench.system.written_attributes if each.term.sort.is_numeric}
         ranges, unreachable = self.bench.ranges, set(result.unreachable_states)
         shown = (state for state in ranges.by_state if not state.is_implicit and state.path not in unreachable)
         by_state = {state.path: numeric(ranges.by_state[state]) for state in shown}

@@ -17,8 +17,9 @@ _ENDS = {
 def export(request: Request) -> Export:
     chart = Chart(request, plain_names=False, is_picture=True)
     writer, system = _Writer(chart), request.system
-    lines = [line for machine in system.machines for each in machine.top.children for line in writer.state(each)]
-    lines += [writer.edge(each) for each in chart.transitions if each.target]
+    drawn = system.written_machines
+    lines = [line for machine in drawn for each in machine.top.children for line in writer.state(each)]
+    lines += [writer.edge(each) for each in chart.transitions if each.target and chart.machine_of[each.source] in drawn]
     if system.properties or system.attributes or system.fairness or system.assumptions or system.links:
         chart.note("only the states and transitions are drawn; data, properties and requirements are left out")
     listed = [f"{each.id}: {each.text}" for each in system.properties]

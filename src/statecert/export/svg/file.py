@@ -12,19 +12,19 @@ _CAPTION = 22
 
 def export(request: Request) -> Export:
     system = request.system
-    if large := next(filter(is_too_large, system.machines), None):
+    if large := next(filter(is_too_large, system.written_machines), None):
         limit = f"{MAX_STATES} states and {MAX_TRANSITIONS} transitions"
         raise error(Code.E_LIMIT, f"{large.name} is too large to draw: the limit is {limit}", large.top.span)
     parts, width, height = [], 0.0, 0.0
-    if not system.machines:
+    if not system.written_machines:
         caption = f"{system.name} has no machine"
         parts, width, height = (
             [text_element(MARGIN, _CAPTION, caption, "name")],
             text_width(caption, BOLD),
             2 * _CAPTION,
         )
-    for number, machine in enumerate(system.machines):
-        if len(system.machines) > 1:
+    for number, machine in enumerate(system.written_machines):
+        if len(system.written_machines) > 1:
             parts.append(text_element(MARGIN, height + _CAPTION, machine.name, "name"))
             width, height = max(width, text_width(machine.name, BOLD)), height + _CAPTION
         try:
