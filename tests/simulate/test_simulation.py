@@ -186,7 +186,7 @@ def test_events_that_have_the_names_of_commands(simulate):
 
 
 def test_runs_that_never_end_are_cut_short(simulate):
-    code, printed = simulate("", machine("entry; then A; state A; transition first A then A;"))
+    code, printed = simulate("", machine("entry; then A; state A; transition first A if true then A;"))
     assert code == 1 and "still busy after 10,000 steps" in printed and len(printed.splitlines()) < 60
     code, printed = simulate("wait delta_ms=1e9", machine("entry; then A; state A; accept after 1 [s] then A;"))
     assert code == 2 and "more than 10,000 steps" in printed
