@@ -122,7 +122,7 @@ class Routing:
             return [own]
         if not (found := self._world.find(to, scope)) and not self._world.is_absent(to, scope):
             raise self._world.unknown(to, scope, "a part or a port")
-        return list(map(self._world.reached, found))
+        return [self._world.reached(each).port or each for each in found]
 
     def _through(self, event: EventType, port: Instance, own: Instance) -> Arrivals:
         ports = self._ports.reached_from(port, event.keys.__contains__)

@@ -109,12 +109,12 @@ def foreign_redefinitions(feature: Feature) -> Iterator[tuple[terms.Named, Decla
 
 
 def subsetted(feature: Feature) -> Iterator[tuple[terms.Term, Declaration]]:
-    """The features that it is a subset of. Those of a package serve as types, unless they have a first value."""
+    """The features that it is a subset of. Those of a package serve as types, unless they have a value."""
     for declaration in feature.declarations:
         for written in declaration.ancestry.subsets if not declaration.is_definition else ():
             whole = declared(written)
             if whole and whole.owner and not whole.is_definition:
-                if whole.owner.kind is not Kind.PACKAGE or (whole.kind in DATA and whole.binding is Binding.INITIAL):
+                if whole.owner.kind is not Kind.PACKAGE or whole.binding:
                     yield written, declaration
 
 

@@ -22,6 +22,7 @@ class Effects:
     writes: list[Instance] = field(default_factory=list)  # values, and whole structures or parts
     exposed: list[Instance] = field(default_factory=list)  # its own values that can be named from outside it
     drawn: list[Instance] = field(default_factory=list)  # those of them that are outputs of opaque steps
+    items: list[Instance] = field(default_factory=list)  # that opaque steps put out
     sends: list[tuple[terms.Send, Scope]] = field(default_factory=list)
     refers_to: list[Instance] = field(default_factory=list)  # the actions that it performs or specializes
     connectors: list[Instance] = field(default_factory=list)
@@ -143,7 +144,8 @@ def effects_of(action: Instance) -> Effects:
                 is_unknown = inner.direction is Modifier.OUT and not changes_something(step) and not computed_by(local)
                 (found.drawn if is_unknown else found.exposed).append(local)
             if inner.direction in OUTPUTS and (inner.kind in DATA or inner.kind is Kind.PART):
-                found.writes += world.denoted(step.of(inner))
+                found.writes += (outputs := world.denoted(step.of(inner)))
+                found.items += (each for each in outputs if each.kind is Kind.ITEM and not changes_something(step))
             elif inner.kind in CONNECTORS:
                 found.connectors.append(step.of(inner))
     return found

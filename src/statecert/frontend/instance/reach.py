@@ -50,8 +50,11 @@ def reach_of(world: World) -> Reach:
                 )
         else:
             outside_sends += effects.sends
+            for mystery in effects.unknown:
+                ledger.add(Gap(mystery, (action.part,)))
     every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
     wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
+    wiring.ports.opened.update(each.port for effects in every for each in effects.items if each.port)
     writes = [(each, machine) for effects, machine in run for each in effects.writes]
     for part in (each for each, _ in writes if each.kind is Kind.PART):
         if inner := [each for each in part.usages if each.kind is Kind.PART and world.is_itself(each)]:

@@ -268,7 +268,19 @@ class Roles:
         is_supplied = self.is_shared(other) or self._is_source(other, (other,)) or _is_an_inlet(other)
         return is_supplied or given is None or not _is_same(own.term, given.term)
 
+    def _is_unseen(self, top: Instance) -> bool:
+        """Only a formula or a case leads to this member of a package, so nothing has looked at what changes it."""
+        world, own = self._world, top.feature.own
+        is_busy = world.model.mentions.is_acted_on(own) or (
+            top.kind not in DATA and world.anatomy.has_activity(top.feature)
+        )
+        return is_busy and not own.is_definition and not world.root.is_in(top) and own not in self._survey.neighbours
+
     def _gaps_on(self, member: Instance, is_written: bool) -> Iterator[Gap]:
+        top = next(each for each in member.lineage() if not each.parent or each.parent.kind is Kind.PACKAGE)
+        if not self._world.is_inside(member) and top.kind not in anatomy.DORMANT and self._is_unseen(top):
+            what = f"what changes {member.path}, outside the system {self._world.root.label},"
+            yield Gap(UnreadError(what, top.span, "verify one part that holds both"), (member,))
         for above in member.lineage():
             on_namesakes = self._on_namesakes.get(above.feature.identity, ())
             is_plain = on_namesakes and not member.action and not self._is_vague(member)

@@ -11,6 +11,7 @@ from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.tree import Instance, Scope, counterpart
 from statecert.frontend.instance.world import World, ends_of
 from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CONNECTORS, DATA, EDGES, PORTIONS, STATE_ACTIONS, STEPS, Kind, Modifier
@@ -201,8 +202,8 @@ class _Surveyor:
                     self._look_at(neighbour, False)
 
     def _look_into(self, owner: Instance, is_own: bool) -> None:
-        if is_own and owner.feature.missing and owner.kind not in DATA and owner.kind is not Kind.STATE:
-            self._note_missing(owner)
+        if owner.feature.missing and owner.kind not in DATA and owner.kind is not Kind.STATE:
+            self._note_missing(owner, is_own)
         for feature in owner.feature.usages:
             is_of_interest = feature.kind in EDGES or self._anatomy.has_activity(feature)
 
@@ -243,6 +244,9 @@ class _Surveyor:
         found, machine = self._found, self._found.states.get(instance.parent or instance)
         is_edge = instance.kind in EDGES
         actions = instance.having(Modifier.EFFECT) if is_edge else [instance]
+        names = terms.names_in(instance.feature.detail) if is_edge and not machine else ()
+        if any(found.states.get(e, e) is not e for name in names for e in self._world.locate(name, instance.scope())):
+            self._ledger.unread(f"a {instance.kind} outside the machine of its states", instance.span, "move it there")
         if machine and (is_edge or not instance.modifiers.isdisjoint(STATE_ACTIONS)):
             found.actions += [(each, machine) for each in actions]
         elif not instance.feature.direction and Modifier.REF not in instance.modifiers:
@@ -266,11 +270,13 @@ class _Surveyor:
                     UnreadError(what, feature.span, "declare it in the part"), touched if is_value else None
                 )
 
-    def _note_missing(self, part: Instance) -> None:
+    def _note_missing(self, part: Instance, is_own: bool) -> None:
         """A type that is not found could hold machines, which could change anything that the part has."""
         for lost in part.feature.missing:
             failure = self._world.model.mistakes.missing(lost, [part.kind])
-            if not isinstance(failure, UnreadError):
+            if not is_own:
+                self._ledger.add(Gap(failure, (part,)))
+            elif not isinstance(failure, UnreadError):
                 self._ledger.refuse(failure)
             else:
                 touched = (part, *(e for one in part.usages for e in self._world.denoted(one) if e.kind in _HOSTS))

@@ -48,10 +48,12 @@ def given_to(instance: Instance) -> Given | None:
 
 
 def _overrides(field: Instance, outer: Given) -> bool:
-    """Whether it gets a value of its own where the default of a structure around it is inherited."""
-    own, whole = field.feature.valued, outer.scope.instance.feature.declarations
-    heirs = whole[: whole.index(outer.giver)] if outer.giver in whole else ()
-    return outer.binding is not Binding.FIXED and own is not None and any(each in heirs for each in own.lineage())
+    """Whether its own value is more specific than the default, or the first value, of a structure around it."""
+    own, whole = field.feature.valued, outer.scope.instance.feature
+    if own is None or outer.binding is Binding.FIXED:
+        return False
+    general = field.world.model.features.of(outer.giver).classifiers[own.binding is not Binding.DEFAULT :]
+    return any(each in whole.conforms and each not in general for each in own.lineage())
 
 
 def field_in(written: Written, whole: Instance, field: Instance) -> Written | None:
@@ -76,7 +78,11 @@ def field_in(written: Written, whole: Instance, field: Instance) -> Written | No
         if parameter is twin:
             return term.arguments[position], scope
     default = twin.valued if twin else None
-    if made and twin and default and default.value and default not in field.feature.declarations:
+    own = field.feature.valued
+    is_replaced = (
+        own and default in field.feature.declarations and (own is default or own.binding is not Binding.DEFAULT)
+    )
+    if made and twin and default and default.value and not is_replaced:
         return default.value, Scope(whole.world.place(made).of(twin), default)
     return None
 

@@ -90,6 +90,10 @@ class Wiring:
             )
             self._leave_unread(connector, failure, ends, None)
             return
+        named = (one for each in written for one in world.locate(*each)) if connector.kind is Kind.FLOW else ()
+        if any(each.kind is Kind.PART and each.feature.direction for each in named):
+            failure = UnreadError("a flow of a whole part", connector.feature.own.extent, "let its attributes flow")
+            self._ledger.refuse(failure, ends[-1])
         owner = connector.parent or connector
         for end in (each for found in ends for each in found if each.kind in DATA):
             if owner.kind is Kind.PACKAGE or not end.is_in(connector.part):
@@ -217,6 +221,8 @@ class Wiring:
                 if whole.feature.is_single and whole is not subset and self._world.is_itself(subset):
                     if subset.kind in (Kind.ATTRIBUTE, Kind.ITEM) and self._world.is_inside(whole):
                         self._equate(subset, whole, None)
+                    elif whole.feature.valued:
+                        self._connect(subset, whole)
                     else:
                         self._may_be_one(subset, whole)
                 if subset.kind is Kind.PORT and whole is not subset and self._world.is_itself(subset):

@@ -122,6 +122,9 @@ class Mentions:
                     self._reaching_in[other.outermost] += [top] if other.outermost is not top else []
             self._acted_on.update(each.outermost for each in declarations_in(name) if each.outermost is not top)
 
+    def is_acted_on(self, top: Declaration) -> bool:
+        return top in self._acted_on
+
     def named_from(self, tops: list[Declaration]) -> list[Declaration]:
         """Those members of packages, and all that they name, directly or not."""
         used, seen = [*tops], set(tops)
