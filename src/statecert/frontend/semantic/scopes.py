@@ -68,8 +68,9 @@ class Scopes:
 
     def resolve(self, name: tree.Name, home: Declaration, fits: Fits = _anything) -> Reference:
         """`fits` passes over what the last name cannot mean, such as the declaration that is being resolved."""
-        names = name.parts[1:] if name.parts[0] == "$" else name.parts
-        if name.parts[0] == "$":
+        is_global = name.parts[0] == "$" and name.span.text.startswith("$")  # '$' is a name like any other
+        names = name.parts[is_global:]
+        if is_global:
             found, scope, lost = self._global(names[0], home, _anything), None, None
         else:
             found, scope, lost = self.lexical(names[0], home, fits if len(names) == 1 else self._can_qualify)
