@@ -54,8 +54,9 @@ def test_what_is_dead_in_all_is_said_once(is_one_system):
     assert sum(len(each.unreachable_states) for each in results.systems) == 2
 
 
-def test_other_findings_are_said_once_too():
-    assert messages(verified(channels("true", True)), "W_SINK_STATE") == [
+@together
+def test_other_findings_are_said_once_too(is_one_system):
+    assert messages(verified(channels("true", is_one_system)), "W_SINK_STATE") == [
         "The machine can stop for good in Active, which has no way out (in a.m and b.m)."
     ]
 

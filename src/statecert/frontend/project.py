@@ -1,9 +1,11 @@
 """Reads a project: its files, the systems in them, and its requirements."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from os.path import commonpath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from statecert.base.diagnostics import Code, Diagnostic, error
@@ -94,10 +96,10 @@ class _Loader:
 
     def _read(self, model: SemanticModel, roots: Roots, requirements: Requirements) -> list[System]:
         every = list(roots.found.values())
-        labels = Counter(each.instance.label for each in every)
-        names = {each: each.instance.path if labels[each.instance.label] > 1 else each.instance.label for each in every}
+        names = _names_of(every)
         self._system_names = [name for root, name in names.items() if root.has_behaviour]
-        picked = [roots.picked(self._options.top)] if self._options.top and every else every
+        top = self._options.top
+        picked = ([e for e in every if names[e] == top] or [roots.picked(top)]) if top and every else every
         for claim in roots.stale_claims:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
@@ -206,6 +208,27 @@ class _Loader:
             tuple(self._system_names),
             passed_over=self._passed_over,
         )
+
+
+def _names_of(roots: list[Root]) -> dict[Root, str]:
+    """The shortest that tells each from the others: its label, its path, that with its file, or with a number too."""
+
+    def file_of(root: Root, namesakes: list[Root]) -> str:
+        files = [Path(each.instance.span.source.name).absolute() for each in (root, *namesakes)]
+        return files[0].relative_to(commonpath([each.parent for each in files])).as_posix()
+
+    names = {each: each.instance.label for each in roots}
+    longer: tuple[Callable[[Root, list[Root]], str], ...] = (
+        lambda root, _: root.instance.path,
+        lambda root, namesakes: f"{names[root]} in {file_of(root, namesakes)}",
+        lambda root, namesakes: f"{names[root]} ({namesakes.index(root) + 1})",
+    )
+    for name_of in longer:
+        groups = defaultdict(list)
+        for root, name in names.items():
+            groups[name].append(root)
+        names |= {root: name_of(root, group) for group in groups.values() if group[1:] for root in group}
+    return names
 
 
 def _cut_short(reading: Reading, root: Root) -> Reading:

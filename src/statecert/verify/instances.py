@@ -64,9 +64,10 @@ class _Merger:
                 if instance and code in _OF_DEAD_PARTS:
                     if instance.definition not in self._live:
                         groups[instance.definition].append((number, finding))
+                elif instance:
+                    groups[code, instance.definition].append((number, finding))
                 else:
-                    subject = instance.definition if instance else span if finding.named else position
-                    groups[number, code, subject].append((number, finding))
+                    groups[number, code, span if finding.named else position].append((number, finding))
         kept: list[list[Finding]] = [[] for _ in self._results]
         for group in groups.values():
             kept[group[0][0]].append(self._said_once(group))
@@ -82,8 +83,9 @@ class _Merger:
         if first.element:
             peers = self._of[self._at[number, first.element].definition]
             is_dead = first.diagnostic.code in _OF_DEAD_PARTS
-            named = peers if is_dead else [self._at[number, each.element or ""] for _, each in group]
-            peers = peers if is_dead else [each for each in peers if each.system == number]
+            named = peers if is_dead else [self._at[own, each.element or ""] for own, each in group]
+            systems = {each.system for each in named}
+            peers = [each for each in peers if each.system in systems]
             if len(peers) == 1:
                 return first
             # A guard that can hold in one instance is not unsatisfiable.

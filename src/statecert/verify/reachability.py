@@ -150,7 +150,7 @@ class Reachability:
             by_source[self._system.transition[tie.name].source].append(tie)
         said: set[Transition] = set()
         for tie in (each for ties in by_source.values() for each in ties):
-            if (transition := self._system.transition[tie.name]) in said:
+            if (transition := self._system.transition[tie.name]) in said or transition.is_guess:
                 continue
             run = self._survey.run_to(tie)
             ties = (run.steps[-1] if run.steps else run.start).ties if run else []

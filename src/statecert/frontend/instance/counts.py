@@ -7,6 +7,7 @@ from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Span
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.world import ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.features import Somewhere
@@ -85,7 +86,8 @@ def _presence(part: Instance) -> int:
         return min(least, 1)
     is_active = part.kind is Kind.PORT or part.world.anatomy.has_activity(part.feature)
     part.world.optional.add(part)
-    return _picked(part, [1, 0], part.kind in CONNECTORS or (is_active and most is not None))
+    joins = part.kind in CONNECTORS and any(ends_of(part))
+    return _picked(part, [1, 0], joins or (is_active and most is not None))
 
 
 def _picked(part: Instance, numbers: list[int], matters: bool = True) -> int:

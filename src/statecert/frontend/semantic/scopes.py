@@ -74,6 +74,16 @@ class Scopes:
             found, scope, lost = self._global(names[0], home, _anything), None, None
         else:
             found, scope, lost = self.lexical(names[0], home, fits if len(names) == 1 else self._can_qualify)
+        nearest = self._followed(name, names, home, Found(found, scope, lost))
+        if nearest.target is None and nearest.path and not nearest.rivals and scope:
+            # As in the pilot, `Domain::X` is looked for in the package too, when an imported `Domain` has no X.
+            packages = [e for e in self._global(names[0], home, _anything) if e.kind is Kind.PACKAGE]
+            if (outermost := self._followed(name, names, home, Found(packages, None, lost))).target:
+                return outermost
+        return nearest
+
+    def _followed(self, name: tree.Name, names: tuple[str, ...], home: Declaration, first: Found) -> Reference:
+        found, scope, lost = first
         path: list[Target] = []
         for following in (*names[1:], None):
             if len(found := self.distinct(found)) != 1:
@@ -314,12 +324,13 @@ def _distance(file: str, other: str) -> tuple[int, int]:
 
 
 def _nearest(found: list[Declaration] | tuple[()], viewer: Declaration) -> Iterator[list[Declaration]]:
-    """In groups: those of the viewer's own file, then those of ever farther folders."""
+    """In groups: the package that the viewer is in, those of its file, then those of ever farther folders."""
     if len(found) < 2:
         yield list(found)
         return
     groups: dict[tuple[int, int], list[Declaration]] = defaultdict(list)
     for each in found:
         distance = _distance(viewer.span.source.name, each.span.source.name)
-        groups[(-1, 0) if each.document is viewer.document else distance].append(each)
+        is_around = each.kind is Kind.PACKAGE and each in viewer.lineage()
+        groups[(-1 - is_around, 0) if each.document is viewer.document else distance].append(each)
     yield from (groups[each] for each in sorted(groups))
