@@ -49,3 +49,10 @@ def test_an_optional_connection_with_no_ends_makes_no_configurations():
 def test_a_guessed_start_is_no_nondeterminism():
     model = statecert.load_text("state def M { state A; accept Go then B; state B; accept Go then A; }")
     assert codes(model.verify()) == ["W_NO_INITIAL_STATE"]
+
+
+def test_a_copy_of_the_standard_library_changes_nothing(tmp_path):
+    (tmp_path / "SI.sysml").write_text("standard library package SI { attribute s = 60; state def Odd { state X; } }")
+    timers = "state def M { entry; then A; state A; accept after 59 [s] then B; accept after 1 [min] then C;"
+    (tmp_path / "m.sysml").write_text(f"import SI::*; {timers} state B; state C;\n//@fsm:ltl G !C\n }}")
+    assert verdicts(statecert.load(tmp_path)) == {"M": ["proved"]}
