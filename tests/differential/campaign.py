@@ -1,9 +1,10 @@
 """The comparison over many seeds."""
 
 import traceback
+from random import Random
 
 from differential.comparison import BadModelError, Report, compare, system_of
-from differential.features import LENGTHS
+from differential.features import EXTRAS, LENGTHS
 from differential.generator import generate
 from differential.shrinking import thinned
 from differential.state_graph import TooLargeError
@@ -29,7 +30,9 @@ def check_model(seed, number, periods, also=()):
     ways = [way for offset, (way, period) in enumerate(periods.items()) if (number + offset) % period == 0]
     redrawn = 0
     while True:
-        text = generate(f"{seed}-{number}-{redrawn}", also=also or LENGTHS[number % _VARIED :][:1])
+        name = f"{seed}-{number}-{redrawn}"
+        extras = Random(name).choices(EXTRAS, k=Random(name).choice((0, 0, 0, 1, 1, 2)))
+        text = generate(name, also=also or (*LENGTHS[number % _VARIED :][:1], *extras))
         text = _thinned_if_readable(text) if number % _THINNED == 0 else text
         try:
             report = compare(text, ways)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from differential.graphs import reaching, with_fair_run
 from differential.ltl import has_run, names_a_time
-from statecert.model.chart import Shape, Trigger
+from statecert.model.chart import Shape, Signal, Trigger
 from statecert.model.expr import Fact, variables_of
 from statecert.model.witness import Cause
 
@@ -24,7 +24,7 @@ def _has_way_out(machine, leaf):
     around = list(machine.lineage[leaf])
     while leaf.shape is Shape.TERMINATED and around and around[-1].shape is not Shape.PARALLEL:
         around.pop()
-    return any(each.target for state in around for each in machine.leaving[state])
+    return leaf.is_action or any(each.target for state in around for each in machine.leaving[state])
 
 
 def _is_final(machine, leaf):
@@ -70,6 +70,7 @@ class ExpectedFindings:
             for machine in written
             for each in machine.transitions
             if (Fact.FIRED, each.path) not in self._facts and each.trigger is not Trigger.INITIAL
+            if each.joins or not each.is_implied
         }
         self.has_dead_ends = self._has_dead_ends(time_must_pass=False)
         is_timed = names_a_time(system.formulas) and not system.untimed
@@ -113,7 +114,10 @@ class ExpectedFindings:
             if state.path in self.unreachable and machine.lineage[state][-2] in self._reached:
                 yield "W_UNREACHABLE_STATE", state.span.line
         for transition in machine.transitions:
-            if transition.path in self.dead and transition.source in self._reached:
+            if transition.path in self.dead and transition.joins:
+                if machine.lineage[transition.source][-2] in self._reached:
+                    yield "W_DEAD_TRANSITION", transition.span.line
+            elif transition.path in self.dead and transition.source in self._reached:
                 yield self._why_dead(transition), transition.span.line
 
     def _why_dead(self, transition):
@@ -121,7 +125,9 @@ class ExpectedFindings:
         if transition.guard_span is None:
             return "W_DEAD_TRANSITION"
         fields = graph.system.event[transition.signal.event].fields if transition.signal else ()
-        if transition.is_decision or set(fields) & set(variables_of(transition.guard)):
+        frames = (Signal(each.event) for each in graph.system.rendezvous if each.is_frame)
+        is_framed = any(graph.system.accepts(transition, each) for each in frames)
+        if transition.is_decision or is_framed or set(fields) & set(variables_of(transition.guard)):
             return NEVER_FIRES  # the guard is read within a step, so the configurations do not tell
         try:
             can_hold = any(
@@ -136,7 +142,7 @@ class ExpectedFindings:
 
     @staticmethod
     def _leaves(machine, at):
-        return [state for state in machine.states if state in at.active and not state.children]
+        return [state for state in machine.states if state in at.active and state.is_shown]
 
     def _sinks(self, machine):
         for leaves in {tuple(self._leaves(machine, at)) for at in self._graph.configurations}:

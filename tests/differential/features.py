@@ -15,7 +15,17 @@ LENGTHS = ("varying_timer", "tolerance", "delay")  # only on request, as the log
 FEATURES = tuple(" ".join((_STRUCTURE, _ACTIONS, _TRIGGERS, _PARTS, _DATA, _CLAIMS, _ORDERS, _FAULTS)).split())
 FEATURES += LENGTHS
 
+# Some exports cannot carry these, so a model has them only if it is asked to.
+EXTRAS = ("activity", "activity", "performed", "owned", "frame", "state_guard", "fork", "collection")
+
 _NEEDS = {
+    "activity": ["integer"],
+    "performed": ["integer"],
+    "owned": ["integer"],
+    "frame": ["parts", "integer"],
+    "state_guard": ["parts"],
+    "fork": ["parallel"],
+    "collection": ["integer"],
     "parallel": ["nesting"],
     "crossing": ["parallel"],
     "done": ["nesting", "completion"],
@@ -56,7 +66,7 @@ _WEIGHTS |= {"race": 4, "ordered": 2} | dict.fromkeys(LENGTHS, 0)
 
 
 def with_prerequisites(features):
-    if unknown := set(features) - set(FEATURES):
+    if unknown := set(features) - {*FEATURES, *EXTRAS}:
         raise ValueError(f"unknown features: {', '.join(sorted(unknown))}")
     found = list(features)
     for feature in found:

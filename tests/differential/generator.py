@@ -21,20 +21,23 @@ def generate(seed, features=None, also=()):
     parts = ["part1", "part2", "part3"][: random.choice((2, 2, 2, 3)) if "parts" in features else 1]
     data, names = Data(random, features), Names()
     events = Events(random, features, data, parts)
-    bodies = [RandomMachine(random, features, data, events, names, part, part == parts[0]).lines() for part in parts]
+    machines = [RandomMachine(random, features, data, events, names, part, part == parts[0]) for part in parts]
+    bodies, actions = [each.lines() for each in machines], list(machines[-1].actions_of_the_part())
 
     directives = list(Formulas(random, features, data, events, names).directives())
     if features & {"send", "defer"} and "default_queue" not in features:
         directives.append(f"queue {random.choice((1, 1, 2))}")
     if "rendezvous" in features and (shared := events.shared()):
         directives.append(f"sync {random.choice(shared)} between part1, part2")
-    directives += ["ordered"] * ("do" in features)
+    elif "frame" in features and (shared := events.shared()):
+        directives.append(f"frame {random.choice(shared)}")
+    directives += ["ordered"] * ("do" in features and "activity" not in features)
     system = [f"//@fsm:{each}" for each in directives] + data.declarations
     if "unscheduled" in features:
         system.append("attribute noon1 : Time::TimeInstantValue;")
     for number, (part, body) in enumerate(zip(parts, bodies, strict=True), 1):
         ports = [f"port inlet{number} : ~Line1;", f"port outlet{number} : Line1;"] if "ports" in features else []
-        machine = [f"exhibit state machine{number} {{", *indented(body), "}"]
+        machine = [f"exhibit state machine{number} {{", *indented(body), "}", *actions * (part == parts[-1])]
         system += [f"part {part} {{", *indented(ports + machine), "}"]
     for number in range(1, len(parts) + 1) if "ports" in features else ():
         following = number % len(parts) + 1

@@ -27,6 +27,7 @@ class Data:
             ("real_payload", self._real_payload),
             ("counter", self._counter),
             ("tolerance", self._tolerance),
+            ("collection", self._collection),
         ):
             if feature in features:
                 declare()
@@ -157,6 +158,13 @@ class Data:
         self.declarations.append("attribute held1 : Real := 0.5;")
         test = self._compared("held1", 0.5, 1.0)
         self._tests.append(lambda: test)
+
+    def _collection(self):
+        self.declarations.append("attribute c1 : Integer[2] ordered nonunique := (0, 1);")
+        tests = ("c1#(1) == x1", "NumericalFunctions::sum(c1) > 1", "c1->ControlFunctions::forAll { in v1; v1 < 1 }")
+        updates = ["assign c1 := (x1, c1#(1));", "assign c1#(2) := x1;", "assign x1 := c1#(2);"]
+        updates += [f"if {each} {{ assign x1 := {self.small()}; }}" for each in tests]
+        self._updates += [lambda: self._pick(*updates)] * 2
 
     def _counter(self):
         self.declarations.append("attribute n1 : Integer := 0;")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import count
 
+from differential.random_activities import RandomActivity
+
 
 @dataclass(eq=False)
 class _State:
@@ -26,6 +28,7 @@ class Names:
     def __init__(self):
         self._numbers = count(1)
         self.states, self.transitions = [], []
+        self.paths = []  # of the states of the machines that are finished
 
     def fresh(self, prefix, kept_in=None):
         name = f"{prefix}{next(self._numbers)}"
@@ -48,6 +51,33 @@ class RandomMachine:
             self._nest(random.choice([each for each in self._root.below() if not each.children]))
         for state in self._root.below():
             self._connect(state)
+        for whole in (each for each in self._root.below() if each.is_parallel and self._uses("fork", 0.9)):
+            self._fork_and_join(whole)
+        names.paths += [f"{part}.machine{part[-1]}.{each.path}" for each in self._root.below()]
+
+    def _fork_and_join(self, whole):
+        owner, random = whole.parent, self._random
+        fork, join = self._names.fresh("F"), self._names.fresh("J")
+        owner.lines[:0] = [f"fork {fork};", f"join {join};"]
+        self._write(owner, random.choice(owner.children).name, self._events.accept(self._part)[0], f"then {fork}")
+        for region in whole.children[:2]:
+            owner.lines.append(f"first {fork} then {random.choice(region.children).path};")
+            trigger = self._events.accept(self._part)[0] if random.random() < 0.4 else ""
+            source = random.choice(region.children).path
+            owner.lines.append(f"transition first {source} {trigger} then {join};")
+        self._write(owner, join, f"then {random.choice(owner.children).path}")
+
+    def _activity(self):
+        def accept():
+            return f"{self._events.accept(self._part)[0]};"
+
+        return RandomActivity(self._random, self._features, self._names, self._data, self._statement, accept).body()
+
+    def actions_of_the_part(self):
+        if "performed" in self._features:
+            yield f"perform action {self._names.fresh('a')} {{ {self._activity()} }}"
+        if "owned" in self._features:
+            yield f"action {self._names.fresh('a')} {{ assign x1 := {self._data.small()}; }}"
 
     def _uses(self, feature, probability):
         return feature in self._features and self._random.random() < probability
@@ -80,6 +110,8 @@ class RandomMachine:
         is_guarded = self._random.random() < (0.2 if is_in_ring and not tests else 0.55)
         has_guard = trigger is None or (is_guarded and (tests or self._data.can_be_tested))
         guard = f"if {self._data.condition(tests)}" if has_guard else ""
+        if self._names.paths and self._uses("state_guard", 0.4):
+            guard = f"if {self._random.choice(('', 'not '))}{self._random.choice(self._names.paths)}"
         effect = self._action(0.55, uses)
         if trigger and not is_in_ring and self._uses("internal", 0.6 if "when" in trigger else 0.4):
             ending = ""
@@ -170,7 +202,7 @@ class RandomMachine:
         elif entry:
             lines.append(f"entry {entry}")
         if state.parent:
-            lines += self._behaviour()
+            lines += self._behaviour(state)
         for child in state.children:
             if not child.children and self._uses("final", 0.3):
                 lines.append("//@fsm:final")
@@ -186,8 +218,10 @@ class RandomMachine:
         other = self._data.condition() if self._uses("no_branch", 0.4) else f"not ({guard})"
         return [f"if {guard} then {first};", f"if {other} then {last};"]
 
-    def _behaviour(self):
-        if self._uses("opaque", 0.2):
+    def _behaviour(self, state):
+        if self._uses("activity", 0.5 if state.children else 0.25):
+            yield f"do action {{ {self._activity()} }}"
+        elif self._uses("opaque", 0.2):
             yield f"do action {self._names.fresh('a')} {{ out result1 : Boolean = b1; }}"
         elif self._uses("unscheduled", 0.2):
             yield f"do action {self._names.fresh('a')};"

@@ -32,6 +32,8 @@ class Edge(NamedTuple):
 
 class _Chooser(Scripted):
     def value(self, sort, low, high, owner=""):
+        if low is not None and high is not None:
+            return self._take(range(low, high + 1))
         return self._take(SMALL_INTEGERS) if sort.is_numeric else super().value(sort, low, high)
 
     def turn(self, options):

@@ -111,7 +111,7 @@ def test_a_transition_that_never_gets_its_turn_leaves_no_fair_run(trigger):
 
 
 def test_a_deadline_is_not_met_by_stopping_time():
-    body = "entry; then A; state A; state B; state Late; transition first A then B; transition first B then A;"
+    body = "entry; then A; state A; if true then B; state B; then A; state Late;"
     assert verdicts(verified(machine(body, "ltl F[<=1 s] Late"))) == ["unknown"]
 
 

@@ -18,7 +18,8 @@ class LoweredMachine:
         self._system, self._machine, self._states = system, layout.machine, states
         self.layout, machine = layout, layout.machine
         self.queue = queue
-        arriving = dict.fromkeys((*machine.external, *queue.signals))
+        framed = (Signal(each.event) for each in system.rendezvous if each.is_frame and machine in each.machines)
+        arriving = dict.fromkeys((*machine.external, *queue.signals, *framed))
         self.deferred = Queue(
             system, machine, "deferred", [each for each in arriving if self._defers(each) is not FALSE]
         )

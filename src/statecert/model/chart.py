@@ -183,7 +183,12 @@ class State:
     @property
     def is_shown(self) -> bool:
         """Whether it is one of those that say where its machine is."""
-        return self.is_leaf and not (self.is_action and self.shape is Shape.DONE)
+        return self.is_leaf and (self.marked_final or not (self.is_action and self.shape is Shape.DONE))
+
+    @property
+    def is_scaffold(self) -> bool:
+        """The region of an activity or of a thread in it, or the one that holds the substates beside an activity."""
+        return bool(self.children) and (self.is_action or not self.name)
 
     @property
     def holds_up(self) -> bool:
@@ -379,6 +384,11 @@ class Machine:
         for state in self.states:
             found.update((child, child if state.shape is Shape.PARALLEL else found[state]) for child in state.children)
         return found
+
+    def names_of(self, state: State) -> tuple[str, ...]:
+        """From the outermost state down to it, without what only holds states or actions together."""
+        line = self.lineage[state][1:]
+        return tuple(each.name for each in line if each is state or not each.is_scaffold)
 
     def contains(self, outer: State, inner: State) -> bool:
         """Whether `inner` is `outer` or lies below it."""

@@ -49,6 +49,7 @@ class Attribute:
     ranges: tuple[Expr, ...] = ()  # assumed: of an input always, of a variable with no first value at the start
     unit: str | None = None
     is_unchosen: bool = False  # a design value that the model does not give yet, and that only constraints read
+    is_internal: bool = False  # it only records where control is, so it is not shown
 
 
 class Logic(Enum):
@@ -154,7 +155,7 @@ class System:
     @property
     def written_attributes(self) -> list[Attribute]:
         links = tuple(each.path for each in self.machines if each.in_transit)
-        return [each for each in self.attributes if not each.term.name.startswith(links)]
+        return [each for each in self.attributes if not (each.is_internal or each.term.name.startswith(links))]
 
     def with_role(self, role: Role) -> list[Attribute]:
         return [attribute for attribute in self.attributes if attribute.role is role]

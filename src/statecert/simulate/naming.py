@@ -98,15 +98,15 @@ class Names:
         return Directory("a machine", spellings)
 
     def _within(self, machine: Machine, state: State, *more: str) -> list[str]:
-        inner = [*(each.name for each in machine.lineage[state][1:]), *more]
+        inner = [*machine.names_of(state), *more]
         short = _endings(inner[1:] or inner)
         whole = _endings([*_segments(machine.path)[:-1], *inner])
         return [*short, *(f"{self.machines.name[machine]}.{each}" for each in short), *whole]
 
     @cached_property
     def states(self) -> Directory[State]:
-        machines = self.system.machines
-        return Directory("a state", {each: self._within(own, each) for own in machines for each in own.states[1:]})
+        states = ((own, each) for own in self.system.machines for each in own.states[1:])
+        return Directory("a state", {e: [e.path] if e.is_scaffold else self._within(own, e) for own, e in states})
 
     @cached_property
     def transitions(self) -> Directory[Transition]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import assert_never
 
-from statecert.model.chart import Machine, Shape, State, Transition, Trigger
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger, is_implied
 from statecert.model.expr import TRUE, Expr, Fact, Op, Value, walk
 from statecert.model.system import Role, System, path_prefix
 from statecert.model.text import delay_text, duration_text, value_text
@@ -98,8 +98,8 @@ class Narrator:
         self._variables = [each.term for each in system.written_attributes if each.role is Role.VARIABLE]
         self._state_names: dict[str, str] = {}
         for machine in system.machines:
-            shown = {s: line for s, line in machine.lineage.items() if s is not machine.top}
-            self._state_names |= _unique_endings({s.path: tuple(a.name for a in line[1:]) for s, line in shown.items()})
+            written = (each for each in machine.states[1:] if not (each.is_action or each.is_scaffold))
+            self._state_names |= _unique_endings({each.path: machine.names_of(each) for each in written})
         states = ((machine, state) for machine in system.machines for state in machine.told_states)
         self._places = {state: (n, machine.name, self.state(state)) for n, (machine, state) in enumerate(states)}
 
@@ -245,7 +245,10 @@ class Narrator:
 
     @staticmethod
     def _is_worth_showing(transition: Transition) -> bool:
-        return transition.trigger is not Trigger.INITIAL or bool(transition.guard_span or transition.effect)
+        if transition.is_implied and transition.target and transition.target.shape is Shape.CHOICE:
+            return False
+        has_effect = not all(map(is_implied, transition.effect)) if transition.is_implied else transition.effect
+        return transition.trigger is not Trigger.INITIAL or bool(transition.guard_span or has_effect)
 
     def _firing(self, transition: Transition) -> Firing:
         source = "start" if transition.trigger is Trigger.INITIAL else self.state(transition.source)
@@ -270,7 +273,7 @@ class Narrator:
             state
             for machine in self._system.machines
             for state, line in machine.lineage.items()
-            if state.children and len(line) > 1 and line[-2].shape is not Shape.PARALLEL
+            if not (state.is_leaf or state.is_scaffold) and len(line) > 1 and line[-2].shape is not Shape.PARALLEL
             if len(line) > 2 or len(machine.top.children) > 1
         }
 
@@ -292,7 +295,9 @@ class Narrator:
         if transition and transition.delay is not None:
             return f"timeout after {delay_text(transition.delay)}"
         if transition and transition.in_activity:
-            return transition.joins or transition.source.name
+            is_start = transition.source.shape is Shape.DONE and transition.target
+            started = f"{transition.target.name} starts" if transition.target and is_start else None
+            return transition.joins or started or transition.source.name
         if cause is Cause.WAIT:
             return f"wait {duration_text(step.ticks * self._system.tick)}" if step.ticks else "nothing happens"
         return {Cause.START: "start", Cause.URGENT: "without an event", Cause.UNSCHEDULED: "at some moment"}[cause]

@@ -11,7 +11,7 @@ from statecert.base.source import Span
 PROPERTY_WORDS = frozenset({"ltl", "ctl", "property", "waypoint", "complete"})
 TRANSITION_MARKS = frozenset({"history", "internal", "every", "terminate"})  # what standard SysML has no words for
 WORDS = TRANSITION_MARKS | frozenset(
-    """assume complete ctl defer delay external fair final ltl ordered port priority property queue req signal
+    """assume complete ctl defer delay external fair final frame ltl ordered port priority property queue req signal
     state sync unscheduled var waypoint""".split()
 )
 _STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")

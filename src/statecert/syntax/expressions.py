@@ -35,10 +35,9 @@ _UNREAD = {
     "@": "a type test with '@'",
     "@@": "a type test with '@@'",
     "all": "an extent with 'all'",
-    ".?": "a selection with '.?'",
-    ".": "a collection with '.{ }'",
     "metadata": "access to '.metadata'",
 }
+_QUERIES = {".?": "select", ".": "collect"}
 
 
 def name(span: Span, parts: Parts) -> tree.Name:
@@ -111,7 +110,8 @@ def query(span: Span, parts: Parts) -> tree.Expression:
         return tree.Call(span, rest[0], (tree.Argument(None, base), *arguments))
     if isinstance(rest[0], Token):
         return tree.Unread(span, _UNREAD[rest[0].kind], (base,))
-    return tree.Unread(span, _UNREAD[operator.kind], (base, *rest))
+    function = tree.Name(token_span(span, operator), ("ControlFunctions", _QUERIES[operator.kind]))
+    return tree.Call(span, function, tuple(tree.Argument(None, each) for each in (base, *rest)))
 
 
 BUILDERS: dict[str, Builder] = {

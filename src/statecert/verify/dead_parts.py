@@ -132,7 +132,10 @@ class DeadParts:
                     else f"in {transition.source.name}"
                 )
                 yield f"{narrator.name_of(term)} is within {range_text(*known[term].bounds)} {where}".rstrip()
-        if Box(dict(known)).assuming(guard):
+        is_of_a_configuration = atom(Fact.MAY_FIRE, transition.path) in self._survey.answers
+        if Box(dict(known)).assuming(guard) and not is_of_a_configuration:
+            yield "no step that reads it finds it true"
+        elif Box(dict(known)).assuming(guard):
             yield f"no reachable configuration with {transition.source.name} active satisfies it"
 
     def _why_dead(self, transition: Transition) -> str:

@@ -35,6 +35,7 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
             for machine in waiting
             for transition in machine.transitions
             if transition.signal
+            and not transition.is_implied
             and transition.signal.event not in arrived
             and _is_ready(system, machine, transition, run)
         ]

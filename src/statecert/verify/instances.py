@@ -33,8 +33,10 @@ def _instances(number: int, system: System, result: SystemResult) -> Iterator[_I
     dead = {*result.unreachable_states, *result.dead_transitions}
     unsatisfiable = {each.element for each in result.findings if each.diagnostic.code in _OF_DEAD_PARTS}
     for machine in system.machines:
-        yield from (_Instance(number, machine, each, each.path in dead) for each in machine.states)
-        for each in machine.transitions:  # the list leaves out the initial ones
+        written = (each for each in machine.states if not (each.is_action and each.is_implicit))
+        yield from (_Instance(number, machine, each, each.path in dead) for each in written)
+        for each in (each for each in machine.transitions if each.joins or not each.is_implied):
+            # The list leaves out the initial ones.
             is_idle = each.trigger is Trigger.INITIAL and (each.path in unsatisfiable or each.source.path in dead)
             yield _Instance(number, machine, each, each.path in dead or is_idle)
 
@@ -59,7 +61,7 @@ class _Merger:
         groups: dict[Hashable, list[tuple[int, Finding]]] = defaultdict(list)
         for number, result in enumerate(self._results):
             for position, finding in enumerate(result.findings):
-                instance = self._at[number, finding.element] if finding.element else None
+                instance = self._at.get((number, finding.element)) if finding.element else None
                 code, span = finding.diagnostic.code, finding.diagnostic.span
                 if instance and code in _OF_DEAD_PARTS:
                     if instance.definition not in self._live:

@@ -6,7 +6,7 @@ from typing import assert_never
 
 from statecert.export.charts.naming import Naming
 from statecert.export.charts.terms import Terms
-from statecert.frontend.behaviour.actions import FEWEST_ROUNDS, MOST_ROUNDS
+from statecert.frontend.behaviour.loops import FEWEST_ROUNDS, MOST_ROUNDS
 from statecert.model.chart import (
     AnyOrder,
     Assign,

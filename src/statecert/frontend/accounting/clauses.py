@@ -67,7 +67,7 @@ CLAUSES = [
         (
             "state exhibit parallel entry do exit history deferral",
             "`state`, `exhibit`, `parallel`, `entry`, `do`, `exit`, history, `defer`",
-            "a `do` action that waits, or that could be interrupted, is unread",
+            "",
         ),
         (
             "transition succession source first bare_source guard effect effect_action target then then_target else "
@@ -78,17 +78,17 @@ CLAUSES = [
         (
             "accept bare_trigger payload when after at",
             "`accept`",
-            "in an action it is unread, and so is a timer whose length varies",
+            "in an entry action, an exit action or an effect it is unread",
         ),
-        ("action perform", "`action`, `perform`", "one that runs beside the machines is unread"),
+        ("action perform", "`action`, `perform`", "one that an attribute or a reference owns is unread"),
         ("send sent via receiver assign update expression_statement terminate", "`send`, `assign`, `terminate`", ""),
         (
             "if if_action else_if while while_action loop until for_action variable condition",
             "`if`, `while`, `loop`, `for`",
             "",
         ),
-        ("decide", "`decide`", "in an action that assigns or sends it is unread"),
-        ("calc return", "`calc`", "one with statements is unread"),
+        ("decide merge fork join", "`decide`, `merge`, `fork`, `join`", "in an opaque action they are inert"),
+        ("calc return", "`calc`", "one that sends, or assigns what is not its own, is unread"),
         ("constraint assert assume require not formula", "`constraint`, `assert`, `assume`, `require`", ""),
         (
             "requirement concern frame satisfy subject actor stakeholder verification verify objective",
@@ -97,8 +97,8 @@ CLAUSES = [
         ),
         (
             "literal true false duration quantity bracketed unary chain operand conditional call argument construction "
-            "access member index sequence and or xor implies",
-            "literals, names, units, operators, calls, `new`",
+            "access member index sequence null query body_expression and or xor implies",
+            "literals, names, units, operators, calls, `new`, sequences, `->`, `.?`",
             "",
         ),
     ),
@@ -128,12 +128,7 @@ CLAUSES = [
             (Use.PART, _S, _T, _C),
         ),
         ("snapshot timeslice", "`snapshot`, `timeslice`", "where it gives a value, or asserts something"),
-        ("fork join merge", "`fork`, `join`, `merge`", "in an opaque action they are inert"),
-        (
-            "classification istype hastype as meta query body_expression null",
-            "casts, type tests, `->`, `.?`, sequences",
-            "",
-        ),
+        ("classification istype hastype as meta", "casts and type tests", ""),
     ),
 ]
 UNREAD_ON = {symbol: each.unread_on for each in CLAUSES for symbol in each.symbols.split()}

@@ -37,5 +37,8 @@ class Checks:
         flag = self._check(name, text, span).flag
         return (Assign(span, flag, operation(Op.OR, flag, operation(Op.NOT, holds)), is_implied=True),)
 
+    def give_up(self, flag: Expr, reason: str) -> None:
+        self.found |= {key: each._replace(undecidable=reason) for key, each in self.found.items() if each.flag is flag}
+
     def leave_open(self, name: str | None, text: str, span: Span, reason: str) -> None:
         self.found[span, name] = self._check(name, text, span)._replace(undecidable=reason)

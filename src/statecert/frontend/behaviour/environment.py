@@ -1,6 +1,7 @@
 """What the world outside does to a system: its external events and rendezvous, and the size of its queues."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Span
@@ -21,6 +22,14 @@ from statecert.syntax.directives import Directive, items
 MAX_QUEUE = 64
 
 
+class Meeting(NamedTuple):
+    """One step gives the event to all the machines."""
+
+    event: EventType
+    machines: list[Instance]
+    is_frame: bool
+
+
 class Environment:
     def __init__(self, reach: Reach, expressions: Expressions, routing: Routing, sending: Sending) -> None:
         self._reach, self._world, self._survey, self._ledger = reach, reach.world, reach.survey, reach.world.ledger
@@ -33,11 +42,11 @@ class Environment:
         self._forced: dict[Instance, list[EventType]] = {machine: [] for machine in reach.survey.machines}
         self._ranged: set[EventType] = set()
         self._ports: dict[Instance, list[Instance]] = {}
-        self.meetings: list[tuple[EventType, list[Instance]]] = []
+        self.meetings: list[Meeting] = []
         self.capacity: dict[Instance, int] = {}
         self.declared_capacity: dict[Instance, int] = {}  # by what holds the directive
         for holder in reach.survey.holders:  # outer ones first, so that an inner capacity wins
-            for directive, scope in directives_in(holder, "external", "sync", "queue"):
+            for directive, scope in directives_in(holder, "external", "sync", "frame", "queue"):
                 with self._ledger.reading():
                     self._read(directive, scope)
         for send, scope in reach.outside_sends:
@@ -55,20 +64,25 @@ class Environment:
             self.declared_capacity[scope.instance] = int(number.text if number else 0)
             self.capacity |= dict.fromkeys(machines, self.declared_capacity[scope.instance])
             return
-        expected = "Event, Event [between part, part]" if directive.word == "sync" else "Event, Event"
+        expected = "Event, Event [between part, part]" if directive.word != "external" else "Event, Event"
         listed, between = directive.match(r"(.+?)(?:\s+\[?between\s+(.+?)\]?)?", expected)
-        if listed is None or not items(listed) or (between and directive.word != "sync"):
+        if listed is None or not items(listed) or (between and directive.word == "external"):
             raise directive.malformed(expected)
         if between:
             members = {each for item in items(between) for each in self._members(_name(item, scope), scope, machines)}
             machines = [each for each in machines if each in members]
         for item in items(listed):
             event = self._event(_name(item, scope), scope, machines)
-            if directive.word == "external":
+            is_frame = directive.word == "frame"
+            takers = [each for each in machines if not is_frame or each in self._acceptors_of(event)]
+            if directive.word == "external" or (is_frame and len(takers) < 2):
                 for machine in machines:
                     self._forced[machine].append(event)
             else:
-                self._add_meeting(event, machines, item)
+                self._add_meeting(event, takers, item, is_frame)
+
+    def _acceptors_of(self, event: EventType) -> set[Instance]:
+        return {each for kind in self._kinds_of(event) for each in self._routing.acceptors_of(kind)}
 
     def _members(self, name: terms.Reference, scope: Scope, machines: list[Instance]) -> list[Instance]:
         parts, count = set(self._world.find(name, scope)), len(name.names)  # with the subsets of a multiplicity
@@ -95,7 +109,7 @@ class Environment:
             raise error(Code.E_DIRECTIVE, f"no machine here accepts {name.span.text}", name.span)
         return found[0]
 
-    def _add_meeting(self, event: EventType, machines: list[Instance], span: Span) -> None:
+    def _add_meeting(self, event: EventType, machines: list[Instance], span: Span, is_frame: bool) -> None:
         if len(machines) < 2:
             raise error(
                 Code.E_DIRECTIVE, "a rendezvous needs two machines or more", span, "write @fsm:sync in their part"
@@ -105,8 +119,8 @@ class Environment:
             if any((machine, each) in self._routing.senders for each in (event, *kinds)):
                 raise error(Code.E_DIRECTIVE, f"{span.text} is sent to {machine.path}, so it is not external", span)
             if any(port and event.is_a(wanted) for wanted, port in self._routing.accepted.get(machine, ())):
-                self._ledger.unread("a rendezvous on an event accepted with 'via'", span)
-        self.meetings += [(self._with_ranges(each), machines) for each in kinds]
+                self._ledger.unread(f"a {'frame' if is_frame else 'rendezvous'} on an event accepted with 'via'", span)
+        self.meetings += [Meeting(self._with_ranges(each), machines, is_frame) for each in kinds]
 
     def _take_as_external(self, send: terms.Send, scope: Scope) -> None:
         """A send from outside the system to something in it."""
@@ -140,7 +154,7 @@ class Environment:
 
     def external(self, machine: Instance) -> tuple[Signal, ...]:
         found: dict[Signal, None] = {}
-        shared = [event for event, members in self.meetings if machine in members]
+        shared = [each.event for each in self.meetings if machine in each.machines]
         for wanted, port in dict.fromkeys(self._routing.accepted.get(machine, ())):
             with self._ledger.reading():
                 kinds = [each for each in self._kinds_of(wanted) if self._is_external(machine, each, port)]

@@ -3,27 +3,33 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple, assert_never
 
 from statecert.base.diagnostics import Code, error
-from statecert.base.source import Span
 from statecert.frontend.behaviour.actions import Actions, is_placeholder, opaque_name
+from statecert.frontend.behaviour.activities import Activities
+from statecert.frontend.behaviour.edges import Edge
+from statecert.frontend.behaviour.keeping import Accepted, keep_events
 from statecert.frontend.behaviour.outline import Draft, Outline, WrittenTransition
+from statecert.frontend.behaviour.reactions import Reaction
 from statecert.frontend.behaviour.routing import Routing
-from statecert.frontend.behaviour.topology import Edge, Topology, is_termination
+from statecert.frontend.behaviour.topology import Topology, is_termination, leaves_a_region
 from statecert.frontend.expressions.quantities import in_base_units, operation
 from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.activities import Activity, waits
 from statecert.frontend.instance.annotations import metadata_of, setting_of
 from statecert.frontend.instance.effects import changes_something, steps_in
+from statecert.frontend.instance.flows import Flow
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.library import TIME
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import Kind, Modifier
+from statecert.frontend.semantic.kinds import STEPS, Kind, Modifier
 from statecert.frontend.semantic.terms import Occasion
 from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger, Varying
-from statecert.model.expr import TRUE, Expr, Fact, Number, Op, atom, atoms_of
+from statecert.model.expr import TRUE, Expr, Number, Op, atoms_of, conjuncts
 
 
 class Readers(NamedTuple):
@@ -33,34 +39,22 @@ class Readers(NamedTuple):
     untimed: bool
 
 
-class _Reaction:
-    """When a transition fires and what it does, while that is being read. The fields are those of `Transition`."""
-
-    signal: Signal | None = None
-    condition: Expr = TRUE
-    guard: Expr = TRUE
-    delay: Fraction | Varying | None = None
-    guard_span: Span | None = None
-    repeats = awaits_completion = is_else = False
-    priority: Number | None = None
-    effect: Block = ()
-
-    def __init__(self, edge: Edge) -> None:
-        is_branch, self.is_guess = edge.source.shape is Shape.CHOICE, edge.is_guess
-        self.trigger = Trigger.INITIAL if edge.is_initial else Trigger.BRANCH if is_branch else Trigger.URGENT
-
-
 class MachineReader:
     """`read_triggers` runs for every machine before `read_behaviour` does for any, as a send needs them all."""
 
-    def __init__(self, readers: Readers, outline: Outline, topology: Topology, is_ordered: bool) -> None:
+    def __init__(
+        self, readers: Readers, outline: Outline, topology: Topology, owned: list[Activity], is_ordered: bool
+    ) -> None:
         self._readers, self._expressions, self._is_ordered = readers, readers.expressions, is_ordered
         self._world, self._ledger = outline.instance.world, outline.instance.world.ledger
         self.outline, self.topology = outline, topology
-        self._accepted: dict[Edge, tuple[Signal, Instance]] = {}
-        self._read: dict[Edge, _Reaction] = {}
+        self._owned = owned
+        self.activities = Activities(readers.actions, readers.expressions, self._read_wait)
+        self._accepted: dict[Edge | Instance, Accepted] = {}  # by transition, or by the action that waits
+        self._read: dict[Edge, Reaction] = {}
         self.paths: dict[Edge, tuple[str, str]] = {}  # of each transition, with its name
-        self.states: dict[Instance, State] = {}
+        self.written_guards: dict[Edge, Expr] = {}
+        self.states: dict[Instance, State] = {}  # with the actions of its activities, each by where it begins
         self.transitions: dict[Instance, Transition] = {}
         used = Counter[str]()
         for edge in topology.edges:
@@ -82,11 +76,17 @@ class MachineReader:
             if edge.written and trigger and trigger.occasion is Occasion.EVENT:
                 with self._ledger.reading():
                     self._accepted[edge] = self._accept(trigger, edge.written.scope)
+        doing = (each for state in self.outline.drafts for each in state.having(Modifier.DO))
+        for action in filter(waits, (*doing, *(each for activity in self._owned for each in activity.actions))):
+            for step in steps_in(action):
+                if isinstance(detail := step.feature.detail, terms.Accept) and detail.occasion is Occasion.EVENT:
+                    with self._ledger.reading():
+                        self._accepted[step] = self._accept(detail, step.scope(step.feature.detailed))
         for state, draft in self.outline.drafts.items():
             with self._ledger.reading():
                 draft.defers += [self._expressions.events.named(*each).path for each in self._deferred(state)]
 
-    def _accept(self, trigger: terms.Accept, scope: Scope) -> tuple[Signal, Instance]:
+    def _accept(self, trigger: terms.Accept, scope: Scope) -> Accepted:
         payload = scope.instance.child(trigger.payload) if trigger.payload else None
         if trigger.argument or trigger.event is None or payload is None:
             raise UnreadError("a payload with more than a name and one type", trigger.span)
@@ -95,7 +95,7 @@ class MachineReader:
         routing.accept(self.outline.instance, event, port)
         events.payloads[payload] = event
         self._ledger.take(payload, Use.SETTLED)
-        return Signal(event.path, port.path if port else None), payload
+        return Accepted(Signal(event.path, port.path if port else None), event, payload)
 
     def _deferred(self, state: Instance) -> list[tuple[terms.Term, Scope]]:
         found = []
@@ -109,20 +109,28 @@ class MachineReader:
         return found
 
     def read_behaviour(self) -> None:
-        for state, draft in self.outline.drafts.items():
-            if state.feature.usages:
+        with self._readers.actions.in_machine(self.outline.instance, self._is_ordered):
+            for state, draft in self.outline.drafts.items():
+                if state.feature.usages:
+                    with self._ledger.reading():
+                        self._read_actions(state, draft)
+            for edge in self.topology.edges:
+                self._read[edge] = read = Reaction(edge)
+                payload = self._accepted[edge].payload if edge in self._accepted else None
+                if edge.written and edge.written.instance:
+                    with self._ledger.reading(), self._expressions.events.accepting(payload):
+                        self._read_reaction(edge, edge.written, read)
+            for activity in self._owned:
+                first, owner = activity.actions[0], self.outline.drafts.get(activity.owner, self.outline.root)
                 with self._ledger.reading():
-                    self._read_actions(state, draft)
-        for edge in self.topology.edges:
-            self._read[edge] = read = _Reaction(edge)
-            payload = self._accepted[edge][1] if edge in self._accepted else None
-            if edge.written and edge.written.instance:
-                with self._ledger.reading(), self._expressions.events.accepting(payload):
-                    self._read_reaction(edge, edge.written, read)
+                    flow = Flow(first.span, activity.nodes, activity.successions)
+                    self.activities.add(owner, first, flow, activity.is_optional)
 
     def unschedule(self) -> bool:
         """Lets each transition with no trigger and no guard fire at any time. Tells whether there is one."""
+        joining = (read for edge, read in self._read.items() if edge.is_joining and read.guard_span is None)
         bare = [each for each in self._read.values() if each.awaits_completion]
+        bare += [each for each in joining if each.trigger is Trigger.URGENT]
         for each in bare:
             each.trigger, each.awaits_completion = Trigger.UNSCHEDULED, False
         return bool(bare)
@@ -130,52 +138,61 @@ class MachineReader:
     @property
     def has_conditions(self) -> bool:
         details = (edge.written.detail for edge in self.topology.edges if edge.written)
-        return any(each.trigger or each.guard for each in details)
+        return bool(self.activities.moves) or any(each.trigger or each.guard for each in details)
 
     def _block(self, actions: list[Instance]) -> Block:
-        return self._readers.actions.of(actions, self.outline.instance, self._is_ordered) if actions else ()
+        return self._readers.actions.of(*actions)
 
     def _read_actions(self, state: Instance, draft: Draft) -> None:
         draft.entry, draft.exit = self._block(state.having(Modifier.ENTRY)), self._block(state.having(Modifier.EXIT))
         for activity in state.having(Modifier.DO):
-            if not changes_something(activity):
+            if not (changes_something(activity) or waits(activity)):
                 draft.activities += (opaque_name(activity) or draft.name,)
                 outputs = self._readers.actions.outputs_of_opaque(activity)
                 draft.ongoing += tuple(each for each in outputs if not each.is_implied)  # inputs change by themselves
-            elif not self._is_ordered or any(map(is_placeholder, steps_in(activity))):
-                hint = "make it the entry action, or assume with //@fsm:ordered that it ends with that"
-                raise UnreadError("a do action that assigns or sends, and can be interrupted,", activity.span, hint)
+            elif not self._is_ordered or waits(activity) or any(map(is_placeholder, steps_in(activity))):
+                self.activities.add(draft, activity, Flow(activity.span, [activity], []))
             else:
                 draft.entry, draft.does_once = draft.entry + self._block([activity]), True
 
-    def _read_reaction(self, edge: Edge, written: WrittenTransition, read: _Reaction) -> None:
+    def _read_reaction(self, edge: Edge, written: WrittenTransition, read: Reaction) -> None:
         detail, scope = written.detail, written.scope
         read.is_else, read.priority = detail.is_else, self._priority(written)
         if detail.guard:
             site = None if read.trigger is Trigger.URGENT else edge.source
             with self._ledger.reading(), self._expressions.calls.within_a_step(site):
                 read.guard, read.guard_span = self._expressions.guard(detail.guard, scope), detail.guard.span
-        if edge.stopped_by:
-            running = (operation(Op.NOT, atom(Fact.ACTIVE, end.path)) for end in edge.stopped_by)
-            read.guard = operation(Op.AND, *running, read.guard)
+                self.written_guards[edge] = read.guard
+        if edge.guard is not TRUE:
+            read.guard = operation(Op.AND, *conjuncts(edge.guard), read.guard if detail.guard else TRUE)
         if detail.effect and not is_termination(detail.effect):
-            read.effect = self._block(scope.instance.having(Modifier.EFFECT))
-        if read.trigger is Trigger.URGENT:
-            self._read_trigger(read, edge, detail, scope)
-
-    def _read_trigger(self, read: _Reaction, edge: Edge, detail: terms.Transition, scope: Scope) -> None:
-        trigger = detail.trigger
-        if trigger is None:
+            read.effect += self._block(scope.instance.having(Modifier.EFFECT))
+        if read.trigger is Trigger.URGENT and detail.trigger:
+            self._read_trigger(read, edge, detail.trigger, scope)
+            if read.trigger is Trigger.URGENT and (detail.guard or edge.target is None):
+                read.trigger = Trigger.CHANGE
+        elif read.trigger is Trigger.URGENT:
             read.trigger = Trigger.UNSCHEDULED if edge.source.activities else Trigger.URGENT
-            read.awaits_completion = detail.guard is None
-            return
+            read.awaits_completion = detail.guard is None and not edge.is_joining
+
+    def _read_wait(self, edge: Edge, read: Reaction, action: Instance) -> None:
+        if action in self._accepted:
+            self._accepted[edge] = self._accepted[action]
+        if isinstance(trigger := action.feature.detail, terms.Accept):
+            self._read_trigger(read, edge, trigger, action.scope(action.feature.detailed))
+        if read.trigger is Trigger.URGENT:
+            read.trigger, read.guard, read.condition = Trigger.STEP, read.condition, TRUE
+
+    def _read_trigger(self, read: Reaction, edge: Edge, trigger: terms.Accept, scope: Scope) -> None:
         argument = trigger.argument or terms.Sequence(trigger.span, ())
         match trigger.occasion:
             case Occasion.EVENT:
-                read.trigger, read.signal = Trigger.EVENT, self._accepted[edge][0] if edge in self._accepted else None
+                read.trigger, read.signal = (
+                    Trigger.EVENT,
+                    self._accepted[edge].signal if edge in self._accepted else None,
+                )
             case Occasion.WHEN:
-                read.trigger = Trigger.CHANGE if detail.guard or edge.target is None else Trigger.URGENT
-                read.condition = self._expressions.guard(argument, scope)
+                read.trigger, read.condition = Trigger.URGENT, self._expressions.guard(argument, scope)
                 read.guard_span = read.guard_span or argument.span
             case Occasion.AT:
                 read.trigger = Trigger.UNSCHEDULED
@@ -217,14 +234,19 @@ class MachineReader:
         for state, draft in self.outline.drafts.items():
             if draft is not self.outline.root or is_reentered:
                 draft.entry = (*resets.get(state, ()), *draft.entry)
+        self._add_activities()
         frozen: dict[Draft, State] = {}
         top = self._freeze(self.outline.top, frozen)
-        self.states = {state: frozen[draft] for state, draft in self.outline.drafts.items()}
+        self.states = {state: frozen[draft] for state, draft in self.outline.drafts.items() if draft in frozen}
+        self.states |= {action: frozen[points[0]] for action, points in self.activities.points.items() if points}
         transitions = []
-        for edge, read in self._read.items():
+        for edge, read in (each for each in self._read.items() if each[0].source in frozen):
             instance = edge.written.instance if edge.written else None
             if edge in self._accepted:
-                read.effect = (*self._expressions.data.kept_payloads.get(self._accepted[edge][1], ()), *read.effect)
+                read.effect = (
+                    *self._expressions.data.kept_payloads.get(self._accepted[edge].payload, ()),
+                    *read.effect,
+                )
             target, is_named = frozen[edge.target] if edge.target else None, bool(instance and instance.name)
             (path, label), source = self.paths[edge], frozen[edge.source]
             transitions.append(
@@ -235,8 +257,28 @@ class MachineReader:
             self.transitions |= {instance: transitions[-1]} if instance else {}
         return Machine(self.outline.instance.path, name, top, tuple(transitions), external, capacity, self._is_ordered)
 
+    def _add_activities(self) -> None:
+        """Each is a region of its state, beside one that holds the substates."""
+        for state, regions in self.activities.regions.items():
+            if state.shape is Shape.PLAIN and state.children:
+                inner = Draft(f"{state.path}.(substates)", "", state.span, state, children=state.children)
+                for child in inner.children:
+                    child.parent = inner
+                for edge in (each for each in self._read if each.is_initial and each.source is state):
+                    edge.source = inner
+                state.children = [inner]
+            state.shape, state.children = Shape.PARALLEL, state.children + regions
+        for branch in filter(leaves_a_region, self._read) if self.activities.regions else ():
+            self._ledger.unread("a branch of a choice that leaves a state with an activity", branch.span)
+        moves = self.activities.moves
+        if self.outline.instance.kind in STEPS:
+            waiting = {edge: self._accepted[edge] for edge in moves if edge in self._accepted}
+            is_sent = partial(self._readers.routing.is_sent, self.outline.instance)
+            keep_events(self._expressions, self.outline.root, moves, waiting, is_sent)
+        for number, (edge, read) in enumerate(moves.items(), 1):
+            self._read[edge], self.paths[edge] = read, (f"{edge.source.path}.(step {number})", edge.source.name)
+
     def _freeze(self, draft: Draft, frozen: dict[Draft, State]) -> State:
-        declarations = draft.instance.feature.classifiers if draft.instance else ()
         frozen[draft] = State(
             draft.path,
             draft.name,
@@ -247,7 +289,8 @@ class MachineReader:
             draft.exit,
             draft.ongoing,
             tuple(draft.defers),
-            marked_final=any(Modifier.FINAL in each.modifiers for each in declarations),
+            marked_final=draft.is_final,
+            is_action=draft.is_action,
             is_implicit=draft.instance is None,
             activities=draft.activities,
             does_once=draft.does_once,

@@ -2,26 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 from statecert.base.records import entity
 from statecert.base.source import Span
 from statecert.frontend.expressions.quantities import operation
-from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.ledger import Ledger, Use
-from statecert.frontend.instance.tree import Instance, Scope
-from statecert.frontend.instance.world import ends_of
-from statecert.frontend.problems import UnreadError
-from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import CASES, INLINE, Kind, Modifier
+from statecert.frontend.instance.ledger import Ledger
 from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, Send, Statement, read_by, statements_in
 from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
 _MOST_TRIES = 100_000
-_OTHER_OCCURRENCES = CASES | {Kind.OCCURRENCE, Kind.MESSAGE, Kind.STATE, Kind.CALC}
 
 
 @entity
@@ -36,73 +28,6 @@ def grouped(span: Span, blocks: list[Block], earlier: list[frozenset[int]]) -> B
     if all(len(before) == position for position, before in enumerate(earlier)):
         return tuple(chain(*blocks))
     return (Steps(span, TRUE, tuple(chain(*blocks)), blocks=tuple(blocks), earlier=tuple(earlier)),)
-
-
-def in_order(action: Instance) -> tuple[list[Instance], list[frozenset[int]]]:
-    """Its steps, as the successions demand and otherwise as written, and for each the positions of those before it."""
-    steps = [action.of(each) for each in anatomy.steps_of(action.feature) if each.modifiers.isdisjoint(INLINE)]
-    before: dict[Instance, list[Instance]] = {step: [] for step in steps}
-    for source, target in _successions(action, before):
-        before[target].append(source)
-    sorter, position = TopologicalSorter(before), {step: number for number, step in enumerate(steps)}
-    try:
-        sorter.prepare()
-    except CycleError:
-        raise UnreadError("a cycle of successions", action.feature.own.extent, "write it as a while loop") from None
-    ready: list[Instance] = []
-    ordered: dict[Instance, int] = {}
-    earlier: list[frozenset[int]] = []
-    while sorter.is_active():
-        ready = sorted((*ready, *sorter.get_ready()), key=position.__getitem__, reverse=True)
-        direct = [ordered[each] for each in before[ready[-1]]]
-        earlier.append(frozenset(direct).union(*(earlier[each] for each in direct)))
-        ordered[ready[-1]] = len(ordered)
-        sorter.done(ready.pop())
-    return list(ordered), earlier
-
-
-def _successions(action: Instance, steps: dict[Instance, list[Instance]]) -> Iterator[tuple[Instance, Instance]]:
-    world = action.world
-
-    def end(term: terms.Term, scope: Scope) -> Instance | None:
-        found = next(iter(world.locate(term, scope)), None)
-        if found in steps or (isinstance(term, terms.Named) and term.name in ("start", "done")):
-            return found if found in steps else None
-        if found:
-            raise UnreadError(
-                "a succession to something that is no step of this body", term.span, "write 'then perform'"
-            )
-        raise world.unknown(term, scope, "a step of this action")
-
-    for body in reversed(action.feature.classifiers):
-        previous = None
-        for member in body.members:
-            feature = action.feature.by_declaration.get(member)
-            if (inner := feature and action.of(feature)) in steps and inner:
-                yield from [(previous, inner)] if previous and Modifier.THEN in member.modifiers else ()
-                previous = inner
-            elif inner and isinstance(detail := member.detail, terms.Transition) and inner.feature.detailed is member:
-                world.ledger.take(inner, Use.TRANSITION)
-                if detail.guard or detail.is_else or detail.trigger or detail.effect:
-                    hint = "write 'if condition { ... } else { ... }'"
-                    raise UnreadError("a guarded succession in an action that assigns or sends", member.extent, hint)
-                source = end(detail.source, inner.scope(member)) if detail.source else previous
-                target = end(detail.target, inner.scope(member)) if detail.target else None
-                yield from [(source, target)] if source and target else ()
-                if not detail.target:  # SysML 7.17.4: in `a; then b; then c;` both follow `a`
-                    previous = source
-            elif inner and inner.kind is Kind.FLOW and Modifier.SUCCESSION in inner.modifiers:
-                ends = [
-                    each
-                    for written in ends_of(inner)
-                    for one in world.locate(*written)
-                    for each in one.lineage()
-                    if each in steps
-                ]
-                yield from [(ends[0], ends[1])] if len(ends) == 2 else ()
-            elif member.kind in _OTHER_OCCURRENCES and not (member.is_definition or member.direction):
-                # A `then` follows this, and so the last step only if this does.
-                previous = previous if Modifier.THEN in member.modifiers else None
 
 
 class _Access(NamedTuple):

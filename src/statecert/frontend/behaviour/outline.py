@@ -11,7 +11,7 @@ from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import STATE_ACTIONS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONTROL_NODES, STATE_ACTIONS, STEPS, Kind, Modifier
 from statecert.model.chart import Block, Havoc, History, Shape
 
 
@@ -32,6 +32,8 @@ class Draft:
     activities: tuple[str, ...] = ()
     does_once: bool = False
     defers: list[str] = field(default_factory=list)
+    is_action: bool = False
+    is_final: bool = False
 
     def lineage(self) -> Iterator[Draft]:
         """Innermost first."""
@@ -70,19 +72,25 @@ class Outline:
         self.drafts: dict[Instance, Draft] = {}
         self.histories: dict[Instance, tuple[Draft, History]] = {}
         self.transitions: list[WrittenTransition] = []
-        self.root = self._add(root, self.top)
+        if root.kind in STEPS:  # the machine is only there for an activity of a part
+            self.root = Draft(f"{root.path}.(performed)", root.label, root.span, self.top, is_action=True)
+            self.top.children, self.top.is_action = [self.root], True
+        else:
+            self.root = self._add(root, self.top)
 
     def _add(self, state: Instance, parent: Draft) -> Draft:
         feature = state.feature
         is_parallel = any(Modifier.PARALLEL in each.modifiers for each in feature.classifiers)
-        shape = Shape.CHOICE if state.kind is Kind.DECIDE else Shape.PARALLEL if is_parallel else Shape.PLAIN
+        shape = Shape.CHOICE if state.kind in CONTROL_NODES else Shape.PARALLEL if is_parallel else Shape.PLAIN
         draft = self.drafts[state] = Draft(state.path, state.label, state.span, parent, shape, state)
+        draft.is_final = any(Modifier.FINAL in each.modifiers for each in feature.classifiers)
         parent.children.append(draft)
         self._ledger.take(self._world.reached(state), Use.STATE)
         for lost in feature.missing if state.kind is Kind.STATE else ():
             self._ledger.refuse(self._world.model.mistakes.missing(lost, [Kind.STATE]))
         for inner in feature.usages:
-            if inner.kind is Kind.DECIDE or anatomy.is_state(inner):
+            is_node = inner.kind in CONTROL_NODES and (state.kind is Kind.STATE or inner.kind is Kind.DECIDE)
+            if is_node or anatomy.is_state(inner):
                 self._add_substate(state.of(inner), draft)
         if shape is Shape.CHOICE and (draft.children or any(each.modifiers & STATE_ACTIONS for each in feature.usages)):
             self._ledger.unread("a choice with substates or actions", state.span)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.actions import Actions
+from statecert.frontend.behaviour.calculations import Calculations
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.delays import Delays
 from statecert.frontend.behaviour.environment import Environment
@@ -12,6 +13,7 @@ from statecert.frontend.behaviour.machines import MachineReader, Readers
 from statecert.frontend.behaviour.outline import Outline
 from statecert.frontend.behaviour.routing import Routing
 from statecert.frontend.behaviour.sending import Sending
+from statecert.frontend.behaviour.state_reads import check_state_reads
 from statecert.frontend.behaviour.topology import Topology
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.annotations import directives_in
@@ -19,9 +21,11 @@ from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance
+from statecert.frontend.semantic.kinds import STEPS, Kind
+from statecert.model.build import any_of
 from statecert.model.chart import Assign, Block, Havoc, Machine, Shape
-from statecert.model.expr import Expr, Fact, atom
-from statecert.model.system import Premise, Rendezvous, Role, System
+from statecert.model.expr import FALSE, Expr, Fact, atom
+from statecert.model.system import Attribute, Premise, Rendezvous, Role, System
 
 _IN_ORDER = "regions, machines and the steps of actions go in the order of the text"
 
@@ -34,14 +38,24 @@ class Behaviour:
         self.routing, self.checks = Routing(reach), Checks(reach.survey.root)
         self._delays = Delays(reach.survey.root, reach.ports.hops, expressions, untimed)
         sending = Sending(reach, expressions, self.routing, self.checks, self._delays)
-        readers = Readers(expressions, self.routing, Actions(reach, expressions, sending, self.checks), untimed)
+        actions = Actions(reach, expressions, sending, self.checks)
+        expressions.calls.after_statements = Calculations(expressions, actions, self.checks).after
+        readers = Readers(expressions, self.routing, actions, untimed)
         self.premises = [Premise(f"{_IN_ORDER} (--ordered)")] if ordered else []
         self._ordered = [reach.survey.root] if ordered else self._read_order()
         in_order = {machine for holder in self._ordered for machine in reach.survey.machines_at(holder)}
-        self.charts = [
-            MachineReader(readers, outline, Topology(outline, initial), outline.instance in in_order)
-            for outline in map(Outline, reach.survey.machines)
-        ]
+        self.charts: list[MachineReader] = []
+        self.states: dict[Instance, Expr] = {}  # the atom for each
+        for machine in reach.survey.machines:
+            topology, owned = Topology(outline := Outline(machine), initial), reach.survey.activities.get(machine, [])
+            self.charts.append(MachineReader(readers, outline, topology, owned, machine in in_order))
+            self.premises += topology.premises
+            for flag, span in topology.flags.items():
+                self._data.attributes[flag] = Attribute(flag, span, Role.VARIABLE, FALSE, is_internal=True)
+            for state, draft in outline.drafts.items():
+                if draft.parent:  # else it is a join, which has become a guard
+                    self.states[state] = atom(Fact.PASSED if draft.shape is Shape.CHOICE else Fact.ACTIVE, draft.path)
+        expressions.calls.states = {state: each for state, each in self.states.items() if state.kind is Kind.STATE}
         for chart in self.charts:
             chart.read_triggers()
         for chart in self.charts:
@@ -50,11 +64,11 @@ class Behaviour:
         self._environment = Environment(reach, expressions, self.routing, sending)
         self.external = {each: self._environment.external(each) for each in reach.survey.machines}
         self.read_values = set(self._data.attributes)
-        self.states: dict[Instance, Expr] = {}  # the atom for each
+        self.actions: dict[Instance, Expr] = {}  # that each action of an activity is running
         self.transitions: dict[Instance, Expr] = {}
         for chart in self.charts:
-            for state, draft in chart.outline.drafts.items():
-                self.states[state] = atom(Fact.PASSED if draft.shape is Shape.CHOICE else Fact.ACTIVE, draft.path)
+            for action, points in chart.activities.points.items():
+                self.actions[action] = any_of(atom(Fact.ACTIVE, each.path) for each in points)
             for edge, (path, _) in chart.paths.items():
                 if edge.written and edge.written.instance:
                     self.transitions[edge.written.instance] = atom(Fact.FIRED, path)
@@ -97,7 +111,14 @@ class Behaviour:
             machine: chart.machine(name, self.external[machine], capacity.get(machine), resets)
             for machine, chart, name in zip(self._survey.machines, self.charts, self._short_names(), strict=True)
         }
-        meetings = (Rendezvous(e.path, tuple(frozen[m] for m in members)) for e, members in self._environment.meetings)
+        meetings = tuple(
+            Rendezvous(each.event.path, tuple(map(frozen.__getitem__, each.machines)), each.is_frame)
+            for each in self._environment.meetings
+        )
+        guards = {chart.paths[edge][0]: guard for chart in self.charts for edge, guard in chart.written_guards.items()}
+        check_state_reads(
+            self._survey.root.world.ledger, frozen.values(), meetings, guards, self._data.attributes.values()
+        )
         return tuple(frozen.values()), tuple(dict.fromkeys(meetings))
 
     def with_delays(self, system: System) -> System:
@@ -123,8 +144,14 @@ class Behaviour:
         """The part's name where that tells the machines apart."""
         survey = self._survey
         owners = list(map(survey.owner, survey.machines))
-        shares, prefix = Counter(owners), f"{survey.root.path}."
-        return [
-            (owner if shares[owner] == 1 and owner is not survey.root else machine).path.removeprefix(prefix)
+        shares = Counter(
+            owner for owner, machine in zip(owners, survey.machines, strict=True) if machine.kind not in STEPS
+        )
+        everything = Counter(owners)
+        named = (
+            owner
+            if (everything if machine.kind in STEPS else shares)[owner] == 1 and owner is not survey.root
+            else machine
             for machine, owner in zip(survey.machines, owners, strict=True)
-        ]
+        )
+        return [each.path.removeprefix(f"{survey.root.path}.") for each in named]

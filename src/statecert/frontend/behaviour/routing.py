@@ -43,6 +43,9 @@ class Routing:
     def acceptors_of(self, event: EventType) -> list[Instance]:
         return [each for key in event.keys for each in self._acceptors.get(key, ())]
 
+    def is_sent(self, machine: Instance, event: EventType) -> bool:
+        return any(receiver is machine and sent.is_a(event) for receiver, sent in self.senders)
+
     def port(self, via: terms.Term | None, scope: Scope) -> Instance | None:
         if via is None:
             return None

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
+from statecert.frontend.behaviour.edges import Edge, entered_by_default
+from statecert.frontend.behaviour.forks import Forks
 from statecert.frontend.behaviour.outline import Draft, Outline, WrittenTransition
 from statecert.frontend.dialect import names as dialect
 from statecert.frontend.instance.annotations import directives_in
@@ -20,24 +20,21 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.frontend.workspace.notations import notation_of
+from statecert.model.build import and_, not_
 from statecert.model.chart import History, Shape
+from statecert.model.expr import Expr, Fact, atom
+from statecert.model.system import Premise
 from statecert.syntax.directives import state_settings
 from statecert.syntax.formula import path_parts
 from statecert.syntax.lexer import quoted
 
 
-@dataclass(eq=False, repr=False)
-class Edge:
-    """A transition with its ends resolved."""
-
-    source: Draft
-    target: Draft | None
-    span: Span
-    written: WrittenTransition | None = None  # none for one that the model does not write
-    is_initial: bool = False
-    history: History | None = None
-    stopped_by: list[Draft] = field(default_factory=list)  # it cannot fire once one of these is reached
-    is_guess: bool = False
+def leaves_a_region(branch: Edge) -> bool:
+    """Of a transition out of a choice."""
+    if branch.target is None or branch.source.shape is not Shape.CHOICE:
+        return False
+    scope = next(each for each in branch.source.lineage() if each.contains(branch.target) and each is not branch.source)
+    return any(each.shape is Shape.PARALLEL and not each.contains(scope) for each in branch.source.lineage())
 
 
 def is_termination(action: Declaration | None) -> bool:
@@ -60,11 +57,16 @@ class Topology:
                 self._is_whole = was_whole
         self._drop_inherited_initials()
         self._check_triggered_starts()
-        self._add_terminations()
+        self.flags: dict[Expr, Span] = {}
+        self.premises: list[Premise] = []
         if self._is_whole:
             with self._ledger.reading():
+                forks = Forks(outline, self.edges)
+                self.flags, self.premises = forks.flags, forks.premises
                 self._add_initials(initial_names)
+                forks.steer_regions()
                 self._check_choices()
+        self._add_terminations()
 
     def _add(self, written: WrittenTransition) -> None:
         detail = written.detail
@@ -80,7 +82,8 @@ class Topology:
             source, is_initial = start, False
         if is_initial and (target is None or not source.contains(target)):
             raise UnreadError(f"an initial transition that does not lead into {source.name}", written.span)
-        if source.shape is Shape.CHOICE and (detail.trigger or target is None):
+        is_join = source.instance is not None and source.instance.kind is Kind.JOIN
+        if source.shape is Shape.CHOICE and ((detail.trigger and not is_join) or target is None):
             raise UnreadError("a branch of a choice with a trigger, or without a target,", written.span)
         if is_initial and source.shape is Shape.PARALLEL:
             if detail.guard or detail.effect or target not in source.children:
@@ -153,6 +156,8 @@ class Topology:
             return self._terminated(drafts[found.parent], written.span), None
         if found in drafts:
             return drafts[found], history or self._declared_history(found)
+        if found and Modifier.EXIT in found.modifiers and found.parent in drafts:
+            return self._done(drafts[found.parent], written.owner, written.span), None
         if end is None:
             return None, None
         name = end.name if isinstance(end, terms.Named) and not end.rivals else None
@@ -185,11 +190,7 @@ class Topology:
             raise error(Code.E_AMBIGUOUS_NAME, f"'{end.span.one_line}' could be {paths}", end.span)
         if namesakes:
             return namesakes[0]
-        if (
-            found
-            and found.parent in self._outline.drafts
-            and found.kind in (Kind.ACTION, Kind.FORK, Kind.JOIN, Kind.MERGE)
-        ):
+        if found and found.parent in self._outline.drafts and found.kind is Kind.ACTION:
             raise UnreadError(f"a transition to or from the {found.kind} {found.label}", end.span)
         if found:
             raise error(Code.E_TYPE, f"{found.label} is not a state of {self._outline.root.name}", end.span)
@@ -218,8 +219,8 @@ class Topology:
             edge.target for edge in self.edges if edge.target and edge.target.shape is Shape.TERMINATED
         ):
             above = set(_up_to_region(end))
-            for edge in self.edges:
-                edge.stopped_by += [end] if edge.source in above and not edge.is_initial else []
+            for edge in (each for each in self.edges if each.source in above and not each.is_initial):
+                edge.guard = and_(edge.guard, not_(atom(Fact.ACTIVE, end.path)))
 
     def _drop_inherited_initials(self) -> None:
         """The most specific declarations of a state that name an initial substate decide."""
@@ -257,13 +258,9 @@ class Topology:
         onward: dict[Draft, list[Draft]] = defaultdict(list)  # where a step goes on without stopping
         for edge in self.edges:
             if edge.target and (edge.is_initial or edge.source.shape is Shape.CHOICE):
-                onward[edge.source] += _entered_by_default(edge)
-            if edge.target and edge.source.shape is Shape.CHOICE:
-                scope = next(
-                    each for each in edge.source.lineage() if each.contains(edge.target) and each is not edge.source
-                )
-                if any(each.shape is Shape.PARALLEL and not each.contains(scope) for each in edge.source.lineage()):
-                    raise UnreadError("a branch of a choice that leaves its region", edge.span)
+                onward[edge.source] += entered_by_default(edge)
+            if leaves_a_region(edge):
+                raise UnreadError("a branch of a choice that leaves its region", edge.span)
         for choice in [each for each in onward if each.shape is Shape.CHOICE]:
             reached = list(dict.fromkeys(onward[choice]))
             for draft in reached:
@@ -274,7 +271,7 @@ class Topology:
     def _add_initials(self, initial_names: Collection[str]) -> None:
         has_initial = {edge.source for edge in self.edges if edge.is_initial}
         for edge in self.edges:  # it grows
-            for draft in _entered_by_default(edge):
+            for draft in entered_by_default(edge):
                 if draft.shape is not Shape.PLAIN or not draft.children or draft in has_initial:
                     continue
                 has_initial.add(draft)
@@ -317,21 +314,3 @@ def _up_to_region(state: Draft) -> Iterator[Draft]:
         if above.shape is Shape.PARALLEL:
             return
         yield above
-
-
-def _entered_by_default(edge: Edge) -> list[Draft]:
-    """The states that the transition enters without naming a substate of theirs."""
-    if edge.target is None:
-        return []
-    found, way = [edge.target], list(edge.target.lineage())
-    for inner, above in itertools.pairwise(way):
-        is_outside = above is edge.source if edge.is_initial else above.contains(edge.source)
-        if above.shape is Shape.PARALLEL:
-            found += [region for region in above.children if region is not inner]
-        elif is_outside:
-            break
-    if edge.history is History.SHALLOW:
-        found += edge.target.children
-    for draft in found:
-        found += draft.children if draft.shape is Shape.PARALLEL else []
-    return found

@@ -1,7 +1,7 @@
 """Calls of calculations and constraints. Each is expanded where it stands."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import pairwise
 from typing import Protocol
 
@@ -9,7 +9,7 @@ from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.base.source import Span
 from statecert.frontend import library
 from statecert.frontend.expressions.bounds import is_within
-from statecert.frontend.expressions.data import Data, Reader
+from statecert.frontend.expressions.data import Data, Items, Reader
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.instance.anatomy import REFERRING
 from statecert.frontend.instance.ledger import Use
@@ -26,7 +26,8 @@ from statecert.frontend.semantic.kinds import CONDITIONS, DATA, STEPS, Kind, Mod
 from statecert.frontend.semantic.terms import Term
 from statecert.frontend.workspace.imports import OWN_LIBRARY
 from statecert.model.chart import Havoc, Statement
-from statecert.model.expr import BOOL, REAL, TRUE, ZERO, Expr, Fact, Op, Sort, atom, node, var, variables_of
+from statecert.model.expr import BOOL, REAL, TRUE, ZERO, Expr, Op, Sort, node, var, variables_of
+from statecert.syntax.lexer import quoted
 
 MAX_CALL_DEPTH = 64
 _QUANTIFIED = {"eventually": (Op.SOME_RUN, Op.FINALLY), "mustAlways": (Op.ALL_RUNS, Op.GLOBALLY)}
@@ -41,6 +42,7 @@ class CallReader(Reader, Protocol):
     def condition(self, term: Term, scope: Scope) -> Expr: ...
     def number(self, term: Term, scope: Scope) -> Typed: ...
     def free_name(self, term: Term, scope: Scope, wanted: Sort | None) -> Typed: ...
+    def items(self, term: Term, scope: Scope, wanted: Sort | None) -> Items: ...
 
 
 def results_of(calculation: Feature) -> list[Declaration]:
@@ -115,11 +117,17 @@ def built_in_name(call: terms.Call) -> str | None:
     return found.label if is_stub and is_ours else None
 
 
+def _unread_statements(calculation: Instance) -> AbstractContextManager[object]:
+    raise UnreadError("a calculation with statements here", calculation.span, "write it as one expression")
+
+
 class Calls:
     def __init__(self, world: World, data: Data, reader: CallReader) -> None:
         self._world, self._data, self._reader = world, data, reader
         self.depth = 0
-        self.states: dict[Instance, str] | None = None  # the paths of the system's states, while properties are read
+        self.states: dict[Instance, Expr] = {}  # that each of the system's states is active
+        self.allows_runs = False  # as properties do, which may speak of whole runs
+        self.after_statements: Callable[[Instance], AbstractContextManager[object]] = _unread_statements
         self.unchecked: dict[Declaration, str] = {}  # parameters and results whose bounds are not evidently kept
         self._open: set[Instance] = set()
         self._unknowns: dict[str, dict[tuple[object, ...], Expr]] = {}
@@ -148,9 +156,13 @@ class Calls:
             return self._reader.free_name(call.callee, scope, wanted)
         if callee.kind not in (Kind.CALC, Kind.CONSTRAINT, Kind.REQUIREMENT, Kind.ACTION):
             raise UnreadError(f"calling {callee.label}, which is not a calculation,", call.span)
+        return self.result(self.called(callee, call, scope), call.span, wanted)
+
+    def called(self, callee: Instance, call: terms.Call, scope: Scope) -> Instance:
+        """A copy of it with the arguments."""
         instance = self._world.reached(callee).copy()
         self._bind(instance, call, scope)
-        return self.result(instance, call.span, wanted)
+        return instance
 
     def _built_in(self, name: str, call: terms.Call, scope: Scope) -> Typed | None:
         arguments = call.arguments
@@ -163,18 +175,27 @@ class Calls:
             first, second = self._data.dimensions.aligned(next(numbers), next(numbers), call.span)
             smaller, larger = (first.expr, second) if name == "min" else (second, first.expr)
             return first._replace(expr=operation(Op.ITE, operation(Op.LE, first.expr, second), smaller, larger))
-        if name in _QUANTIFIED and len(arguments) == 1 and self.states is not None:
+        if name in _QUANTIFIED and len(arguments) == 1 and self.allows_runs:
             runs, along = _QUANTIFIED[name]
             return Typed(node(runs, node(along, self._reader.condition(arguments[0], scope))))
-        if name == "isStateActive" and len(arguments) == 1 and self.states is not None:
-            state = self._world.require(arguments[0], scope, "a state")
-            if state not in self.states:
-                raise error(Code.E_TYPE, f"{state.label} is not a state of this system", arguments[0].span)
-            return Typed(atom(Fact.ACTIVE, self.states[state]))
+        if name == "isStateActive" and len(arguments) == 1:
+            return Typed(self.states[self._state(arguments[0], scope)])
         entry = library.entry("NumericalFunctions").member(name) or library.anywhere(name) if arguments else None
         if name in ABOUT_BEHAVIOUR or (isinstance(entry, Entry) and entry.kind in (Kind.CALC, Kind.CONSTRAINT)):
             raise UnreadError(f"{name}() here", call.span)
         return None
+
+    def _state(self, name: Term, scope: Scope) -> Instance:
+        """As in a transition, the one state of that name in the machine needs no path."""
+        world = self._world
+        if isinstance(name, terms.Reference) and not name.rivals and world.one(name, scope) not in self.states:
+            machine = [each for each in scope.instance.lineage() if each in self.states][-1:]
+            found = [e for e in self.states if e.names[-len(name.names) :] == name.names and any(map(e.is_in, machine))]
+            if len(found) == 1:
+                return found[0]
+        if (state := world.require(name, scope, "a state")) not in self.states:
+            raise error(Code.E_TYPE, f"{state.label} is not a state of this system", name.span)
+        return state
 
     def _bind(self, instance: Instance, call: terms.Call, scope: Scope) -> None:
         world, parameters = self._world, parameters_of(instance)
@@ -188,18 +209,31 @@ class Calls:
             if not name and parameter.feature is not _own_first(parameters)[position]:
                 hint = f"name each, as in ({parameter.label} = ...)"
                 raise UnreadError("giving redefined parameters by position, in another order,", argument.span, hint)
-            named = world.find(argument, scope)
+            named, kind = world.find(argument, scope), world.types.scalar(parameter.feature) or UNTYPED
             is_thing = named and named[0].kind not in _CALLED and world.types.scalar(named[0].feature) is None
-            if is_thing or parameter.kind in _CALLED:
+            if (is_thing and not (named[0] in self.states and kind.sort is BOOL)) or parameter.kind in _CALLED:
                 world.bind(parameter, named or [world.require(argument, scope, f"a {parameter.kind}")])
-                continue
-            kind = self._data.type_of(parameter, argument.span) if world.types.scalar(parameter.feature) else UNTYPED
-            value = self._as(kind, self._reader.value(argument, scope, kind.sort), parameter, argument.span)
-            world.bind(parameter, [parameter])  # whatever default it has
-            self._data.arguments[parameter] = value
+            elif world.is_collection(parameter):
+                self._data.sequences[parameter] = self.as_elements(parameter, argument, scope)
+                world.bind(parameter, [parameter])
+            else:
+                sort = self._type_of(parameter, argument.span).sort
+                self.give(parameter, self._reader.value(argument, scope, sort), argument.span)
         for parameter in parameters:
             if parameter not in world.bound and not parameter.feature.valued and world.is_itself(parameter):
                 raise error(Code.E_TYPE, f"this call gives no value for {parameter.label}", call.span)
+
+    def _type_of(self, value: Instance, span: Span) -> DataType:
+        return self._data.type_of(value, span) if self._world.types.scalar(value.feature) else UNTYPED
+
+    def give(self, parameter: Instance, value: Typed, span: Span) -> None:
+        self._data.arguments[parameter] = self._as(self._type_of(parameter, span), value, parameter, span)
+        self._world.bind(parameter, [parameter])  # whatever default it has
+
+    def as_elements(self, collection: Instance, written: Term, scope: Scope) -> Items:
+        kind = self._data.type_of(collection.element(1), written.span)
+        items = self._reader.items(written, scope, kind.sort)
+        return [(p, self._as(kind, v, collection, written.span) if isinstance(v, Typed) else v) for p, v in items]
 
     def _as(self, kind: DataType, value: Typed, feature: Instance, span: Span) -> Typed:
         if kind.sort is None or (value.dimension and not kind.dimension and not kind.unit):
@@ -212,24 +246,30 @@ class Calls:
         return Typed(converted, dimension, target.unit or value.unit)
 
     def result(self, calculation: Instance, span: Span, wanted: Sort | None) -> Typed:
-        if self.depth == MAX_CALL_DEPTH:
-            raise error(Code.E_LIMIT, f"calls are nested more than {MAX_CALL_DEPTH} deep", span)
         if calculation in self._open:  # a call makes a copy, so this one is only named, and could never end
             raise error(Code.E_TYPE, f"the value of {calculation.label} depends on itself", calculation.span)
         self._world.ledger.spend(span)
         self._world.ledger.take(calculation, Use.CONSTRAINT if calculation.kind in CONDITIONS else Use.CALCULATION)
-        self.depth += 1
         self._open.add(calculation)
         try:
-            return self._result(calculation, span, wanted)
+            has_statements = any(each.kind in STEPS and not each.direction for each in calculation.feature.usages)
+            with self.nested(span), self.after_statements(calculation) if has_statements else nullcontext():
+                return self._result(calculation, span, wanted)
         finally:
             self._open.remove(calculation)
+
+    @contextmanager
+    def nested(self, span: Span) -> Iterator[None]:
+        if self.depth == MAX_CALL_DEPTH:
+            raise error(Code.E_LIMIT, f"calls are nested more than {MAX_CALL_DEPTH} deep", span)
+        self.depth += 1
+        try:
+            yield
+        finally:
             self.depth -= 1
 
     def _result(self, calculation: Instance, span: Span, wanted: Sort | None) -> Typed:
         feature = calculation.feature
-        if step := next((each for each in feature.usages if each.kind in STEPS), None):
-            raise UnreadError("a calculation with statements", step.own.extent, "write it as one expression")
         for inner, owner in pairwise(calculation.lineage()):
             is_open = owner.kind in DATA | {Kind.PART} and (owner.facing or owner.modifiers & _OF_ANY_KIND)
             if (
@@ -249,21 +289,21 @@ class Calls:
         returned = next(iter(calculation.having(Modifier.RETURN)), None)
         if calculation.kind in CONDITIONS:
             return Typed(self._condition(calculation, returned, span))
-        kind = (
-            self._data.type_of(returned, span) if returned and self._world.types.scalar(returned.feature) else UNTYPED
-        )
+        kind = self._type_of(returned, span) if returned else UNTYPED
         if len(results_of(feature)) > 1:
             raise UnreadError("a calculation that inherits two results", calculation.span)
         if written := result_of(calculation):
             return self._as(kind, self._reader.value(*written, kind.sort or wanted), returned or calculation, span)
-        if returned and (returned.feature.valued or not self._world.is_itself(returned)):
+        if returned and (
+            returned.feature.valued or returned in self._data.arguments or not self._world.is_itself(returned)
+        ):
             return self._data.read(self._world.denoted(returned)[0], span, wanted)
         return self._unknown(calculation, kind, wanted)
 
     def _condition(self, constraint: Instance, returned: Instance | None, span: Span) -> Expr:
         stated = ((each.result or each.value, Scope(constraint, each)) for each in results_of(constraint.feature))
         own = [self._reader.condition(term, scope) for term, scope in stated if term]
-        if not own and returned and returned.feature.valued:
+        if not own and returned and (returned.feature.valued or returned in self._data.arguments):
             own = [self._data.read(returned, span, BOOL).expr]
         if (
             constraint.kind is Kind.CONSTRAINT
@@ -281,6 +321,18 @@ class Calls:
         found = self.result(self._world.reached(constraint), constraint.span, BOOL).expr
         return operation(Op.NOT, found) if Modifier.NOT in constraint.modifiers else found
 
+    def arbitrary(self, name: str, sort: Sort, span: Span, kind: DataType = UNTYPED) -> Expr:
+        """Any value, and another each time that this is evaluated."""
+        if self._hoisted is None:
+            path = f"{self._world.root.path}.{quoted(name)}"
+            known = self._unknowns.setdefault(path, {})
+            known[len(known),] = term = self._data.input(
+                f"{path}#{len(known) + 1}" if known else path, sort, span, kind
+            )
+            return term
+        self._hoisted.append(Havoc(span, term := self._data.auxiliary("any", sort, span), kind.low, kind.high))
+        return term
+
     def _unknown(self, calculation: Instance, kind: DataType, wanted: Sort | None) -> Typed:
         """One input for each list of arguments, and a new value wherever those may have changed within a step."""
         data, world = self._data, self._world
@@ -291,6 +343,8 @@ class Calls:
             for e in world.denoted(one)
             if world.types.scalar(e.feature)
         ]
+        listed = (item for each in parameters_of(calculation) for item in data.sequences.get(each, ()))
+        values += (each for p, v in listed for each in (p, v.expr if isinstance(v, Typed) else TRUE))
         things = [
             e for one in parameters_of(calculation) for e in world.denoted(one) if not world.types.scalar(e.feature)
         ]

@@ -1,6 +1,8 @@
 """What each value is in the system: a variable, an input, a payload field, or a name for an expression."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Protocol
 
 from statecert.base.diagnostics import Code, Diagnostic, error
@@ -10,6 +12,7 @@ from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.expressions.units import Units
+from statecert.frontend.instance.counts import scalar_of
 from statecert.frontend.instance.effects import first_value_of, is_exposed
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.reach import Reach
@@ -22,9 +25,11 @@ from statecert.frontend.semantic.datatypes import UNTYPED, DataType, is_enumerat
 from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
 from statecert.model.chart import Assign, Havoc, Statement
-from statecert.model.expr import INT, REAL, Expr, Op, Sort, var, variables_of
+from statecert.model.expr import INT, REAL, Expr, Op, Sort, const, default_value, var, variables_of
 from statecert.model.system import Attribute, Role
+from statecert.syntax.lexer import quoted
 
+Items = list[tuple[Expr, Typed | Instance]]  # each with when it is there. A part or a structure stays an instance
 _ROLES = {Supply.INPUT: Role.INPUT, Supply.PARAMETER: Role.VARIABLE, Supply.VARIABLE: Role.VARIABLE}
 
 
@@ -33,6 +38,7 @@ class Reader(Protocol):
 
     def value(self, term: Term, scope: Scope, wanted: Sort | None = None) -> Typed: ...
     def converted(self, value: Typed, target: Typed, span: Span) -> Expr: ...
+    def places(self, value: Instance, span: Span) -> list[Instance]: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -53,6 +59,8 @@ class Data:
         self.types: dict[Expr, DataType] = {}
         self.names: dict[Instance, tuple[Value, Expr]] = {}  # what stands for an expression
         self.arguments: dict[Instance, Typed] = {}  # of calculations that are being called, and loop counters
+        self.sequences: dict[Instance, Items] = {}  # likewise, the arguments that are collections
+        self.assignable: set[Expr] = set()  # the arguments that stand for the locals of a calculation
         self.frames: dict[Instance, Frame] = {}
         self.kept_payloads: dict[Instance, list[Assign]] = {}  # copies of the fields that are read after their step
         self.gaps: dict[Expr, list[Gap]] = {}  # what else could change each attribute
@@ -74,7 +82,8 @@ class Data:
             self._reading.remove(instance)
 
     def target(self, instance: Instance, span: Span, wanted: Sort | None) -> Typed:
-        if self._events.field_for(instance) or instance in self.arguments:
+        is_given = instance in self.arguments and self.arguments[instance].expr not in self.assignable
+        if self._events.field_for(instance) or is_given or instance.whole in self.sequences:
             raise UnreadError(f"assigning to {instance.label}", span, "copy it to an attribute first")
         found = self.read(instance, span, wanted)
         if found.expr not in self.attributes:
@@ -83,7 +92,7 @@ class Data:
 
     def type_of(self, instance: Instance, span: Span) -> DataType:
         feature, types = instance.feature, self._world.types
-        declared = types.scalar(feature)
+        declared = scalar_of(instance)
         if declared is None or feature.is_definition:
             if instance.kind in DATA | {Kind.PART, Kind.STATE, Kind.OCCURRENCE} and not feature.is_definition:
                 raise UnreadError(f"using all of {instance.label} as one value", span, "name one of its attributes")
@@ -91,9 +100,13 @@ class Data:
             raise error(Code.E_TYPE, f"expected a value, but {instance.label} is a {what}", span)
         self._world.reached(instance)
         for above in instance.lineage_in_holder():
-            self._ledger.take(above, Use.DATA)
-            if not above.feature.is_single and above.kind is not Kind.PORT:
-                raise UnreadError(f"an attribute with several values ({above.label})", span)
+            self._ledger.take(above.whole or above, Use.DATA)
+            if self._world.is_collection(above):
+                raise UnreadError(
+                    f"using all of {above.label} as one value", span, f"name one, as in {above.label}#(1)"
+                )
+            if not above.feature.is_single and above.kind is not Kind.PORT and not above.whole:
+                raise UnreadError(f"a collection of values with fields ({above.label})", span)
         if (owner := instance.parent) and is_enumerated(owner.feature) and not types.literal(owner.feature.own):
             raise UnreadError("an attribute of an enumerated value", span, "compare the value with its literals")
         if isinstance(declared.doubt, Entry):
@@ -190,7 +203,7 @@ class Data:
     def _declare(self, value: Typed, shared: Value, role: Role, declared: DataType, initial: Expr | None) -> None:
         term = value.expr
         is_open = term.sort is INT and (initial is None or role is Role.INPUT)
-        bounded = [self._world.types.scalar(each.feature) for each in shared.open] or [declared]
+        bounded = list(map(scalar_of, shared.open)) or [declared]
         ranges = tuple(dict.fromkeys(limit for each in bounded if each and is_open for limit in limits(term, each)))
         unit = dimension_text(value.dimension) if value.dimension and value.dimension != PERCENT else None
         if declared.sort is None and (initial is None or role is Role.INPUT) and not shared.holder.action:
@@ -223,15 +236,14 @@ class Data:
         fields += (e for one in structures if self._world.is_itself(one) for e in self._roles.leaves(one))
         for local in (each for each in fields if is_exposed(each) or self._is_given_within_bounds(each)):
             is_own = Modifier.PAYLOAD not in local.modifiers and not self._roles.is_drawn(self._world.stored(local))
-            if is_own and self._world.types.scalar(local.feature):
-                self.read(local, local.span, None)
+            for place in self._reader.places(local, local.span) if is_own and scalar_of(local) else ():
+                self.read(place, local.span, None)
         return frame
 
     def _is_given_within_bounds(self, local: Instance) -> bool:
         """Then its first value must be checked, whether or not anything reads it."""
         kind = self._world.types.scalar(local.feature) or UNTYPED
-        is_bounded = kind.is_bounded and local.feature.is_single
-        return is_bounded and self._world.is_itself(local) and first_value_of(local) is not None
+        return kind.is_bounded and self._world.is_itself(local) and first_value_of(local) is not None
 
     def _local(self, local: Instance, shared: Value, declared: DataType, frame: Frame, wanted: Sort | None) -> Typed:
         holder, is_held_here = shared.holder, shared.holder is self._world.stored(local)
@@ -290,6 +302,27 @@ class Data:
         term = var(f"{purpose}@{span.line}#{self._uncounted}", sort)
         self.attributes[term] = Attribute(term, span, Role.TEMPORARY)
         return term
+
+    def internal(self, owner: str, name: str, sort: Sort, span: Span) -> Expr:
+        """A variable that starts at false or zero."""
+        names = (f"{owner}.{quoted(f'{name} ({number})' if number > 1 else name)}" for number in count(1))
+        term = next(each for each in (var(name, sort) for name in names) if each not in self.attributes)
+        self._uncounted += 1
+        self.attributes[term] = Attribute(term, span, Role.TEMPORARY)
+        self.make_last([term])
+        return term
+
+    def make_last(self, terms: Iterable[Expr]) -> None:
+        """The temporaries among them keep their values from one step to the next."""
+        for term in terms:
+            if term in self.attributes and self.attributes[term].role is Role.TEMPORARY:
+                first = const(default_value(term.sort), term.sort)
+                lasting = replace(self.attributes[term], role=Role.VARIABLE, initial=first)
+                self.attributes[term] = replace(lasting, is_internal=term not in self.values)
+
+    def forget(self, values: Iterable[Instance]) -> None:
+        for each in values:
+            self._known.pop(each, None)
 
     def is_steady(self, term: Expr) -> bool:
         """Whether it keeps its value throughout a step."""

@@ -8,7 +8,8 @@ from typing import assert_never
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.base.source import Span
 from statecert.frontend.expressions.calls import Calls
-from statecert.frontend.expressions.data import Data
+from statecert.frontend.expressions.collections import Collections
+from statecert.frontend.expressions.data import Data, Items
 from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Typed, check_size, in_base_units, operation
 from statecert.frontend.expressions.strings import Strings
@@ -54,6 +55,7 @@ class Expressions:
         self.units = Units(reach.world, self.constant)
         self.data = Data(reach, self.events, self.strings, self)
         self.calls = Calls(reach.world, self.data, self)
+        self.collections = Collections(reach.world, reach.roles, self.data, self.calls, self)
         self._allows_free_names = False
         self._look_up: LookUp | None = None
 
@@ -128,7 +130,9 @@ class Expressions:
             case terms.Conditional():
                 return self._conditional(term, scope, wanted)
             case terms.Call():
-                return self.calls.value(term, scope, wanted)
+                return self.collections.value(term, scope, wanted) or self.calls.value(term, scope, wanted)
+            case terms.Element():
+                return self.collections.element(term, scope, wanted)
             case terms.Quantity():
                 return self.data.dimensions.with_unit(
                     self.number(term.value, scope), self.units.of(term.unit, scope), term.span
@@ -136,7 +140,7 @@ class Expressions:
             case terms.Uninterpreted():
                 raise UnreadError(term.description, term.span)
             case terms.Sequence() | terms.Unbounded() | terms.Body():
-                raise UnreadError("a sequence of values", term.span)
+                raise UnreadError("a sequence where one value is expected", term.span)
         assert_never(term)
 
     def named(self, term: Term, scope: Scope, wanted: Sort | None) -> Typed:
@@ -150,7 +154,8 @@ class Expressions:
                 raise UnreadError("one value taken from several parts", term.span, "name one, as in wheels#(1)")
             return values[0]
         if isinstance(term, terms.Index):
-            raise UnreadError("taking one value of a sequence", term.span)
+            whole = self.collections.values(term.base, scope, wanted)
+            return self.collections.at(whole, self.value(term.position, scope, INT).expr, term.span)
         if wanted and isinstance(term, terms.Reference) and len(term.names) == 1 and term.name in wanted.literals:
             return Typed(const(wanted.literals.index(term.name), wanted))
         return self.free_name(term, scope, wanted)
@@ -158,11 +163,19 @@ class Expressions:
     def of_instance(self, instance: Instance, span: Span, wanted: Sort | None) -> Typed:
         if literal := self.world.types.literal(instance.feature.own):
             return Typed(literal)
+        if instance in self.calls.states:
+            return Typed(self.calls.states[instance])
         if instance.kind is Kind.CALC or instance.kind in CONDITIONS:
             return self.calls.result(self.world.reached(instance), span, wanted)
         if Modifier.RETURN in instance.modifiers and instance.parent and instance.feature.valued is None:
             return self.calls.result(instance.parent, span, wanted)
         return self.data.read(instance, span, wanted)
+
+    def places(self, value: Instance, span: Span) -> list[Instance]:
+        return self.collections.places(value, span)
+
+    def items(self, term: Term, scope: Scope, wanted: Sort | None) -> Items:
+        return self.collections.items(term, scope, wanted)
 
     def free_name(self, term: Term, scope: Scope, wanted: Sort | None) -> Typed:
         """As in fsmc, an undeclared guard is a Boolean input."""
@@ -202,6 +215,9 @@ class Expressions:
             op = Op.IMPLIES if operator == "implies" else Op.EQ
             both = operation(op, self.condition(left, scope), self.condition(right, scope))
             return Typed(operation(Op.NOT, both) if operator == "xor" else both)
+        if operator in ("==", "!=") and any(self.collections.is_several(each, scope) for each in (left, right)):
+            same = self.collections.are_equal(left, right, scope, span)
+            return Typed(operation(Op.NOT, same) if operator == "!=" else same)
         if operator in ("==", "!=", "===", "!=="):
             first, second = self.alike(left, right, scope, span, None)
             if first.expr.sort is self.strings.sort and variables_of(first.expr) and variables_of(second):

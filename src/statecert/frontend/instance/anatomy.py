@@ -31,6 +31,8 @@ DORMANT = CASES | {Kind.CALC, Kind.REQUIREMENT, Kind.CONCERN, Kind.VIEW, Kind.VI
 DORMANT |= {Kind.ALLOCATION, Kind.METADATA, Kind.CONSTRAINT, Kind.PACKAGE}
 _STANCES = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.ASSUME})
 _ALWAYS_ACTIVE = STEPS | {Kind.SATISFY, Kind.PROPERTY, Kind.TRANSITION, Kind.DEFER}
+_ACTING = frozenset({Kind.ASSIGN, Kind.SEND, Kind.ACCEPT})
+_MOST_TOLD_APART = 64
 LIBRARY_STEPS = {
     "Actions::SendAction": "send",
     "Actions::AssignmentAction": "assign",
@@ -92,6 +94,17 @@ def is_composite(feature: Feature) -> bool:
 def steps_of(action: Feature) -> list[Feature]:
     """With the branches of an `if` or a loop."""
     return [e for e in action.usages if e.kind in STEPS and not e.direction and Modifier.REF not in e.modifiers]
+
+
+def is_performed(action: Feature) -> bool:
+    """`perform a.b` only says who does that step of `a`, and not when it is due."""
+    named = (declared(each.ancestry.references) for each in action.declarations)
+    return Modifier.PERFORM in action.modifiers and not any(e and e.owner and e.owner.kind in STEPS for e in named)
+
+
+def _leads_from_start(edge: Feature) -> bool:
+    source = edge.detail.source if isinstance(edge.detail, terms.Transition) else None
+    return isinstance(source, terms.Reference) and source.names == ("start",)
 
 
 def is_claim(feature: Feature) -> bool:
@@ -164,14 +177,22 @@ def _is_open_collection(part: Feature) -> bool:
     return multiplicity is not None and isinstance(multiplicity[1], terms.Unbounded) and not part.own.has_body
 
 
+def _is_a_few_parts(part: Declaration) -> bool:
+    low, high = part.multiplicity or (None, None)
+    is_few = isinstance(high, terms.Literal) and high.value in range(_MOST_TOLD_APART + 1)
+    return part.kind is Kind.PART and is_few and low is None
+
+
 def parts_of(whole: Feature) -> list[Feature]:
     return [*map(whole.as_variant, whole.variants), *filter(is_composite, whole.usages)]
 
 
 class Anatomy:
     def __init__(self) -> None:
+        self.waits = Somewhere(lambda action: isinstance(action.detail, terms.Accept), steps_of)
+        self._acts = Somewhere(lambda action: action.detail is not None and action.kind in _ACTING, steps_of)
         self.holds_machines = Somewhere(
-            lambda part: any(map(is_machine, part.usages)) or has_loose_transitions(part),
+            lambda part: any(map(is_machine, part.usages)) or has_loose_transitions(part) or self._performs(part),
             lambda part: [each for each in parts_of(part) if not _is_open_collection(each)],
         )
         self.has_activity = Somewhere(
@@ -180,6 +201,11 @@ class Anatomy:
         )
         self.covered = cache(self._covered)
         self.singled_out = cache(self._singled_out)
+
+    def _performs(self, part: Feature) -> bool:
+        """Whether it starts an action that assigns, sends or waits."""
+        acting = [each for each in steps_of(part) if self._acts(each)] if part.kind in CONTAINERS else []
+        return bool(acting) and (any(map(is_performed, acting)) or any(map(_leads_from_start, part.usages)))
 
     @staticmethod
     def _covered(root: Feature) -> frozenset[Declaration]:
@@ -207,6 +233,8 @@ class Anatomy:
                     found.update(filter(None, [declared(name.base)] if isinstance(name, terms.Index) else ()))
                     name = name.base  # type: ignore[assignment]
             found.update(filter(None, map(declared, names)) if declaration.direction is not None else ())
+            listed = terms.names_in(*(each.arguments[0] for each in terms.library_calls_in(*terms_of(declaration))))
+            found.update(each for name in listed for each in declarations_in(name) if _is_a_few_parts(each))
             generals = declaration.binder.inheritance.generals(declaration) if declaration.kind in STEPS else ()
             pending += (fresh := [each for each in (*declaration.members, *generals) if each not in seen])
             seen.update(fresh)

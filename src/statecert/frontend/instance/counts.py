@@ -8,10 +8,13 @@ from statecert.base.source import Span
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import ends_of
+from statecert.frontend.library import NONE
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.datatypes import DataType
 from statecert.frontend.semantic.features import Somewhere
 from statecert.frontend.semantic.kinds import CONNECTORS, Kind, Modifier
+from statecert.model.expr import INT
 
 MAX_INSTANCES = 20_000
 _MOST_NUMBERS = 8  # that are tried for one multiplicity
@@ -51,6 +54,12 @@ def bounds_of(instance: Instance) -> tuple[int, int | None]:
     if least < 0 or (most is not None and most < least):
         raise error(Code.E_TYPE, "a multiplicity cannot be negative, or end before it begins", high.span)
     return least, most
+
+
+def scalar_of(value: Instance) -> DataType | None:
+    if value.whole and not value.position:
+        return DataType(INT, NONE, *(bounds_of(value) if value.feature.counted else (0, None)))
+    return value.world.types.scalar(value.feature)
 
 
 def copies_of(part: Instance) -> list[Instance]:

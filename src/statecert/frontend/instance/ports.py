@@ -130,7 +130,7 @@ class Ports:
         if receiver.is_in(part):
             return all(each.part is not part and each.is_in(part) for each in others)
         is_passed_on = any(each.is_in(part) for each in others)
-        return not is_passed_on and (not self._survey.machines_in(part) or bool(part.feature.missing))
+        return not is_passed_on and (not self._survey.has_behaviour(part) or bool(part.feature.missing))
 
 
 def _heading(here: Instance, there: Instance, going: _Heading, is_binding: bool, is_at_start: bool) -> _Heading | None:

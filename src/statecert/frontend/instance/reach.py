@@ -1,7 +1,9 @@
 """The reach of one system, as the readers of its behaviour and properties need it."""
 
 from statecert.base.records import entity
-from statecert.frontend.instance.effects import Effects, changes_something, effects_of
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.activities import Activity, activities_of, is_run_elsewhere
+from statecert.frontend.instance.effects import Effects, changes_something, effects_of, steps_in
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.ports import Ports
 from statecert.frontend.instance.roles import Roles
@@ -29,6 +31,15 @@ def reach_of(world: World) -> Reach:
     run = [(effects_of(action), machine) for action, machine in survey.actions]
     others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
     referred = {each for effects in (*(effects for effects, _ in run), *others.values()) for each in effects.refers_to}
+    performed = set[Instance]()
+    referred |= {each for each in survey.idle_actions if each not in referred and is_run_elsewhere(each, performed)}
+    owners = {each for each in survey.holders if each.kind is Kind.STATE or each.kind in anatomy.CONTAINERS}
+    for activity in activities_of(
+        each for each in survey.idle_actions if each not in referred and each.parent in owners
+    ):
+        machine = survey.add(activity)
+        run += (own := [(others.pop(each), machine) for each in activity.actions])
+        _doubt_overlap(activity, [effects for effects, _ in own])
     idle, idle_sends, outside_sends, drawn = set(survey.idle_actions), [], [], list[Instance]()
     unrun: list[tuple[Instance, Gap]] = []
     for action, effects in others.items():
@@ -72,10 +83,21 @@ def reach_of(world: World) -> Reach:
     return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
 
 
+def _doubt_overlap(activity: Activity, effects: list[Effects]) -> None:
+    """Its runs are explored one after another. They could also overlap, if each has several steps."""
+    steps = [each for action in activity.actions for each in steps_in(action) if each.feature.detail]
+    if activity.is_optional and len(steps) > 1:
+        first = activity.actions[0]
+        hint = f"write 'perform action {first.label}' if it runs once, from the start"
+        failure = UnreadError(f"starting {first.label} again while it runs", first.span, hint)
+        writes = tuple(each for one in effects for each in one.writes if not each.action)
+        first.world.ledger.add(Gap(failure, None if any(each.sends for each in effects) else writes, is_doubt=True))
+
+
 def _not_run(action: Instance, is_own: bool) -> UnreadError:
     if is_own:
-        hint = "make it an entry, do or exit action, or the effect of a transition"
-        return UnreadError(f"{action.label}, an action that runs beside the machines,", action.span, hint)
+        hint = "move it into a part, or into a state of a machine"
+        return UnreadError(f"{action.label}, an action in this place,", action.span, hint)
     what = f"an action of {action.part.label}, outside the system {action.world.root.label},"
     return UnreadError(what, action.span, "verify one part that holds both")
 

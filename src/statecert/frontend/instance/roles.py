@@ -9,7 +9,7 @@ from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.ledger import Gap
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, counterpart
-from statecert.frontend.instance.values import Given, given_to
+from statecert.frontend.instance.values import Given, element_of, given_to
 from statecert.frontend.instance.wiring import Wiring, too_deep
 from statecert.frontend.instance.world import World
 from statecert.frontend.problems import UnreadError
@@ -93,7 +93,7 @@ class Roles:
             yield from map(world.stored, world.denoted(found))
 
     def is_written(self, value: Instance) -> bool:
-        return any(each in self.writers for each in self.class_of(value))
+        return any(each in self.writers for each in self.class_of(value.whole or value))
 
     def class_of(self, value: Instance) -> list[Instance]:
         return self._wiring.classes.get(value, [value])
@@ -103,13 +103,21 @@ class Roles:
         return self.is_written(value) or (value.feature.identity in self._namesakes and self._is_general(value))
 
     def is_drawn(self, value: Instance) -> bool:
-        return value in self._drawn
+        return (value.whole or value) in self._drawn
 
     def is_shared(self, value: Instance) -> bool:
-        return value in self._wiring.classes
+        return (value.whole or value) in self._wiring.classes
+
+    def is_set_with_a_whole(self, value: Instance) -> bool:
+        """A structure around it, or around what is one with it, is assigned or is the output of an opaque action."""
+        around = (above for each in self.class_of(value) for above in list(each.lineage_in_holder())[1:])
+        return any(each in self.replaced or each in self._drawn_wholes for each in around)
 
     def of(self, instance: Instance) -> Value:
         instance = self._world.stored(instance)
+        if instance.whole and instance not in self._values:
+            value = _element(self.of(instance.whole), instance.position)
+            self._values |= dict.fromkeys(value.members, value)
         if instance not in self._values:
             members = self._wiring.classes.get(instance, [instance])
             value = self._value(tuple(members))
@@ -303,6 +311,12 @@ class Roles:
         if written and (other := written.get(not self._is_vague(member))):
             what = f"{member.path}, which may or may not be {other.path},"
             yield Gap(UnreadError(what, other.holder.span, "name it through a part of the system"), (member,))
+
+
+def _element(whole: Value, position: int) -> Value:
+    members, open_ = (tuple(each.element(position) for each in group) for group in (whole.members, whole.open))
+    given = element_of(whole.given, position)
+    return Value(whole.holder.element(position), whole.supply, given, members, open_, whole.gaps)
 
 
 def _is_a_reference(instance: Instance) -> bool:

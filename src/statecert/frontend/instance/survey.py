@@ -6,6 +6,7 @@ from functools import cache
 from statecert.base.diagnostics import MAX_NESTING, Code, error
 from statecert.base.records import lazy
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.activities import Activity
 from statecert.frontend.instance.counts import MAX_INSTANCES, copies_of, too_many
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.tree import Instance, Scope, counterpart
@@ -32,6 +33,7 @@ class Survey:
     actions: list[tuple[Instance, Instance]] = field(default_factory=list)  # that a machine runs, each with that
     idle_actions: list[Instance] = field(default_factory=list)  # that nothing may turn out to refer to
     outside_actions: list[Instance] = field(default_factory=list)
+    activities: dict[Instance, list[Activity]] = field(default_factory=dict)  # by machine, without the do actions
     connectors: list[Instance] = field(default_factory=list)
     subsets: list[Instance] = field(default_factory=list)  # that may be another feature
     outside_claims: list[Instance] = field(default_factory=list)
@@ -61,9 +63,20 @@ class Survey:
         return self.machines_in(holder) or [each for each in holder.lineage() if each in self.position]
 
     def owner(self, machine: Instance) -> Instance:
-        return (
-            machine if machine is self.root or machine.kind is not Kind.STATE or not machine.parent else machine.parent
-        )
+        is_whole_part = machine is self.root or (machine.kind is not Kind.STATE and machine.kind not in STEPS)
+        return machine if is_whole_part or not machine.parent else machine.parent
+
+    def has_behaviour(self, part: Instance) -> bool:
+        """An action that need never run is none."""
+        return any(e.kind not in STEPS or not self.activities[e][0].is_optional for e in self.machines_in(part))
+
+    def add(self, activity: Activity) -> Instance:
+        """Returns its machine. That of a part's activity is named by its first action."""
+        if (machine := self.states.get(activity.owner)) is None or activity.owner.kind is not Kind.STATE:
+            self.machines.append(machine := activity.actions[0])
+        self.activities.setdefault(machine, []).append(activity)
+        self.actions += [(each, machine) for each in activity.actions]
+        return machine
 
 
 def survey_of(world: World) -> Survey:

@@ -21,6 +21,9 @@ _OPPOSITE = {Modifier.IN: Modifier.OUT, Modifier.OUT: Modifier.IN}
 
 
 class Instance:
+    whole: Instance | None = None  # the collection that it is an element of
+    position = 0  # in that, from 1. At 0 it is the size
+
     def __init__(self, world: World, feature: Feature, parent: Instance | None, name: str | None = None) -> None:
         self.world, self.feature, self.parent = world, feature, parent
         self.name = name or feature.name
@@ -104,6 +107,18 @@ class Instance:
 
     def copy(self, name: str | None = None) -> Instance:
         return Instance(self.world, self.feature, self.parent, name or self.name)._picked_as([self])
+
+    def element(self, position: int) -> Instance:
+        if position not in self._elements:
+            self._elements[position] = found = self.copy(
+                f"{self.label}[{position}]" if position else f"size of {self.label}"
+            )
+            found.whole, found.position = self, position
+        return self._elements[position]
+
+    @lazy
+    def _elements(self) -> dict[int, Instance]:
+        return {}
 
     def scope(self, declaration: Declaration | None = None) -> Scope:
         return Scope(self, declaration or self.feature.own)

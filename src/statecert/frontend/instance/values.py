@@ -23,6 +23,8 @@ class Given(NamedTuple):
 
 
 def given_to(instance: Instance) -> Given | None:
+    if instance.whole:
+        return element_of(given_to(instance.whole), instance.position)
     whole, feature = instance.parent, instance.feature
     if whole and instance.kind in DATA | {Kind.PART} and not whole.feature.is_definition:
         if whole.kind in DATA or (whole.kind is Kind.PART and whole.feature.valued):
@@ -54,6 +56,10 @@ def _overrides(field: Instance, outer: Given) -> bool:
         return False
     general = field.world.model.features.of(outer.giver).classifiers[own.binding is not Binding.DEFAULT :]
     return any(each in whole.conforms and each not in general for each in own.lineage())
+
+
+def element_of(given: Given | None, position: int) -> Given | None:
+    return given and given._replace(term=terms.Element(given.term.span, given.term, position))
 
 
 def field_in(written: Written, whole: Instance, field: Instance) -> Written | None:

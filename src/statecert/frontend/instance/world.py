@@ -169,7 +169,8 @@ class World:
                 members = ((target and e.child(target)) or e.named(term.name) for e in self.find(term.base, scope))
                 return [each for each in members if each]
             case terms.Index(position=terms.Literal(value=int(position))) if position > 0:
-                return self.find(term.base, scope)[position - 1 : position]
+                found_all = self.find(term.base, scope)
+                return [] if any(map(self.is_collection, found_all)) else found_all[position - 1 : position]
             case terms.Context():
                 return [self._context(term.word, scope)]
         return []
@@ -249,6 +250,14 @@ class World:
 
     def is_itself(self, instance: Instance) -> bool:
         return self.denoted(instance) == [instance]
+
+    def is_collection(self, instance: Instance) -> bool:
+        """Whether it holds several single values. People leave the multiplicity out where they list them."""
+        feature = instance.feature
+        is_listed = feature.counted is None and isinstance(feature.valued and feature.valued.value, terms.Sequence)
+        if (feature.is_single and not is_listed) or instance.whole or instance.kind is Kind.PORT:
+            return False
+        return self.types.scalar(feature) is not None
 
     def stands_for_several(self, instance: Instance) -> bool:
         return not instance.feature.is_single and self.copies.get(instance) == [instance]
@@ -372,6 +381,8 @@ class World:
 
     def stored(self, value: Instance) -> Instance:
         """A copy of an action or a requirement keeps a value where the original does, so that it can be named there."""
+        if value.whole:
+            return self.stored(value.whole).element(value.position)
         holder = value.holder
         if holder is value or (holder.kind not in STEPS and holder.kind not in CONDITIONS):
             return value

@@ -31,7 +31,7 @@ def _is_only_at_start(constraint: Instance) -> bool:
 class Ranges:
     def __init__(self, reach: Reach, expressions: Expressions, constraints: Constraints) -> None:
         self._world, self._roles, self._ledger = reach.world, reach.roles, reach.world.ledger
-        self._data, self._constraints = expressions.data, constraints
+        self._data, self._collections, self._constraints = expressions.data, expressions.collections, constraints
         self._done: set[Instance] = set()
         self._unread: list[tuple[Instance, InputError]] = []
         self._in_ports: list[Instance] = []
@@ -62,7 +62,16 @@ class Ranges:
         return not is_given and not any(map(self._roles.is_written, self._roles.leaves(item)))
 
     def _read_on(self, owner: Instance) -> None:
-        for constraint in asserted_in(owner):
+        """What is asserted in a collection is asserted of each of its values."""
+        constraints = asserted_in(owner)
+        if constraints and self._world.is_collection(owner):
+            places = self._collections.places(owner, owner.span)
+            if not places or not all(each.position for each in places):
+                raise UnreadError("a constraint in a collection whose size varies", constraints[0].span)
+            for each in constraints:
+                self._ledger.take(each, Use.SETTLED)
+            constraints = [each for place in places for each in asserted_in(place)]
+        for constraint in constraints:
             self.read(constraint)
 
     def read(self, constraint: Instance, is_claimed: bool = True) -> None:
@@ -158,7 +167,8 @@ class Ranges:
             for member in (each for value in values for each in value.members if not each.action):
                 if member.holder.kind not in (Kind.CALC, Kind.CONSTRAINT):
                     for owner in member.lineage_in_holder():
-                        self._read_on(owner)
+                        with self._ledger.reading():
+                            self._read_on(owner.whole or owner)
         for item in self._in_ports:  # if nothing reads it, it stands for events, which have their own ranges
             self._ledger.taken[item] = Use.SETTLED
         for constraint, failure in self._unread:

@@ -34,7 +34,7 @@ class Properties:
         extra: Sequence[tuple[Logic, Span]],
     ) -> None:
         survey, ledger = reach.survey, reach.world.ledger
-        expressions.calls.states = {state: each.name for state, each in behaviour.states.items()}
+        expressions.calls.allows_runs = True
         self.catalogue = catalogue = Catalogue()
         formulas = Formulas(survey, expressions, Vocabulary(survey, behaviour, expressions))
         self.stated = StatedProperties(reach, behaviour, expressions, formulas, catalogue)
@@ -45,6 +45,9 @@ class Properties:
             with ledger.reading():
                 self.stated.read(holder)
                 self.claims.read_links(holder)
+        for action in behaviour.actions:
+            with ledger.reading():
+                self.claims.read_links(action)
         for logic, span in extra:
             with ledger.reading():
                 catalogue.add(self.stated.plain(logic.value + UNNUMBERED, span, span, survey.root.scope(), logic))

@@ -8,6 +8,7 @@ from statecert.base.diagnostics import Code, InputError
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.anatomy import is_composite
+from statecert.frontend.instance.counts import scalar_of
 from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.reach import Reach
@@ -30,7 +31,10 @@ def read_bounded_names(reach: Reach, expressions: Expressions, catalogue: Catalo
     world, found = expressions.world, []
     for value, kind in (each for holder in reach.survey.holders for each in _bounded_in(holder)):
         try:
-            if not world.is_itself(value):
+            if world.is_collection(value):
+                if world.is_itself(value) and (given_to(value) or reach.roles.is_shared(value)):
+                    expressions.collections.held_by(value, value.span, kind.sort)
+            elif not world.is_itself(value):
                 found += [(value, expressions.of_instance(e, value.span, kind.sort).expr) for e in world.denoted(value)]
             elif reach.roles.is_shared(value) or _may_leave(value):
                 expressions.of_instance(value, value.span, kind.sort)
@@ -47,7 +51,8 @@ def _bounded_in(holder: Instance) -> Iterator[tuple[Instance, DataType]]:
     """Its values, and the fields of its structures. Ports and items are holders of their own."""
     types = holder.world.types
     for feature in holder.feature.usages:
-        is_held_here = feature.kind in DATA and feature.is_single and not is_composite(feature)
+        is_held_here = feature.kind in DATA and not is_composite(feature)
+        is_held_here &= feature.is_single or types.scalar(feature) is not None
         for way in ([()] if types.scalar(feature) else types.leaves(feature)) if is_held_here else ():
             kind = types.scalar(way[-1] if way else feature)
             if kind and kind.is_bounded:
@@ -105,7 +110,7 @@ def bounds_to_prove(
         elif attribute.role is not Role.TEMPORARY:
             held += [(member, term, [term]) for member in value.members if member not in value.open and value.open]
     for member, expr, values in held:
-        kind = expressions.world.types.scalar(member.feature) or UNTYPED
+        kind = scalar_of(member) or UNTYPED
         if limits(expr, kind) and not member.action and not all(is_kept(each, kind) for each in values):
             if member.holder.kind in (Kind.CALC, Kind.CONSTRAINT):
                 expressions.calls.unchecked.setdefault(member.feature.own, member.name or "result")

@@ -8,6 +8,7 @@ from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mea
 from statecert.base.records import lazy
 from statecert.base.source import Span
 from statecert.frontend.behaviour.reader import Behaviour
+from statecert.frontend.expressions.collections import MOST_ITEMS
 from statecert.frontend.expressions.quantities import Typed
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance import anatomy
@@ -41,6 +42,14 @@ def _values_in(holder: Instance, depth: int = 0) -> Iterator[Instance]:
                 yield from _values_in(inner, depth + 1 + is_reference)
 
 
+def _elements_of(collection: Instance) -> list[Instance]:
+    """Those that it always has."""
+    low, high = (collection.feature.counted and collection.feature.counted.multiplicity) or (None, None)
+    least = low or high
+    count = least.value if isinstance(least, terms.Literal) and isinstance(least.value, int) else 0
+    return [collection.element(each) for each in range(1, min(count, MOST_ITEMS) + 1)]
+
+
 def _has_in_order(path: Names, names: Names) -> bool:
     rest = iter(path[:-1])
     return all(each in rest for each in names[:-1])
@@ -71,12 +80,15 @@ class Vocabulary:
         known = dict.fromkeys(each for holder in self._survey.holders for each in _values_in(holder))
         for value in known:
             is_one = value.kind is Kind.CALC or self._world.types.scalar(value.feature)
-            if is_one and value.feature.identity not in events.known:
+            if self._world.is_collection(value):
+                yield from (Meaning(each.names, "attribute", each) for each in _elements_of(value))
+            elif is_one and value.feature.identity not in events.known:
                 yield from (Meaning(names, "attribute", value) for names in _spellings(value))
         calculations = {each.path for each in known if each.kind is Kind.CALC}
         for term, attribute in data.attributes.items():
             holder = data.values[term].holder if term in data.values else None
-            if attribute.role is not Role.TEMPORARY and holder not in known and term.name not in calculations:
+            is_known = holder in known or (holder is not None and holder.position > 0 and holder.whole in known)
+            if attribute.role is not Role.TEMPORARY and not is_known and term.name not in calculations:
                 yield Meaning(
                     holder.names if holder else (term.name.rpartition(".")[2].strip("'"),), "attribute", holder or term
                 )
@@ -121,6 +133,10 @@ class Vocabulary:
         is_literal = wanted and names[-1] in wanted.literals and names[:-1][-1:] in ((), (wanted.name,))
         if wanted and is_literal and not any(each.kind == "attribute" for each in found):
             return Typed(const(wanted.literals.index(names[-1]), wanted))
+        if not found:  # an action is meant last, so that it hides nothing
+            named = (each for each in self._behaviour.actions.items() if each[0].names[-len(names) :] == names)
+            found = [Meaning(action.names, "action", is_running) for action, is_running in named if action.name]
+            found = [each for each in found if each.names[: len(scope.instance.names)] == scope.instance.names] or found
         if len(found) != 1 or found[0].kind == "attribute":
             found = self._as_declared(reference, scope, found)
         values = {self._value(each.thing, span, wanted): each for each in found}

@@ -108,6 +108,14 @@ class Sequence(NamedTuple):
     items: tuple[Term, ...]
 
 
+class Element(NamedTuple):
+    """What a collection that is given `whole` has at a position. At 0 that is its size."""
+
+    span: Span
+    whole: Term
+    position: int
+
+
 class Unbounded(NamedTuple):
     span: Span
 
@@ -138,6 +146,7 @@ Term = (
     | Quantity
     | Index
     | Sequence
+    | Element
     | Unbounded
     | Body
     | Uninterpreted
@@ -248,6 +257,18 @@ def names_in(*roots: Term | Detail | None) -> list[Named | Index]:
         else:
             pending += filter(None, found[::-1])
     return names
+
+
+def library_calls_in(*roots: Term | Detail | None) -> list[Call]:
+    """Those with arguments, of a function that the model does not declare."""
+    calls: list[Call] = []
+    pending: list[object] = [*roots]
+    for found in pending:
+        if isinstance(found, Call) and found.arguments and isinstance(found.callee, Reference):
+            calls += [found] if isinstance(found.callee.target, Entry | None) else []
+        if isinstance(found, tuple) and not isinstance(found, Span | Reference | Literal):
+            pending += found
+    return calls
 
 
 def base_of(term: Term) -> Term:

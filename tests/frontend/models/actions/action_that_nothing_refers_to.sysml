@@ -1,6 +1,6 @@
 part def P {
     attribute n : Integer := 0;
-    action bump { assign n := 1; } // expect: W_UNREAD
-    //@fsm:ltl G (n == 0) // expect: unknown
+    action bump { assign n := 1; }
+    //@fsm:ltl G (n == 0) // expect: violated
     exhibit state m { entry; then A; state A; }
 }

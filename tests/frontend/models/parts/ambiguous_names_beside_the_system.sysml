@@ -10,7 +10,7 @@ part def Watched {
 }
 
 part assigned : Watched;
-part meddler { perform action bump { assign z := 1; assign assigned.n := 1; } } // expect: W_UNREAD
+part meddler { perform action bump { assign z := 1; assign assigned.n := 1; } } // expect: W_UNREAD, E_AMBIGUOUS_NAME
 
 part withAGuest : Watched { ref part helper { bind z = n; } } // expect: E_AMBIGUOUS_NAME
 

@@ -37,9 +37,9 @@ part def NeverRun {
 attribute def Pair { attribute a : Integer; attribute b : Integer; }
 part def Whole {
     attribute pair : Pair := new Pair(0, 0);
-    perform action bump { assign pair := new Pair(1, 1); } // expect: W_UNREAD
+    perform action bump { assign pair := new Pair(1, 1); }
     state m { entry; then x; state x; }
-    assert constraint { pair.a == 0 } // expect: unknown
+    assert constraint { pair.a == 0 } // expect: violated
 }
 
 part watched {

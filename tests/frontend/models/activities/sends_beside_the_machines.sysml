@@ -16,32 +16,32 @@ part def Caller {
 }
 action def Kick { in part whom; send Halt() to whom; }
 
-part def StaysExternal {
+part def SentByActivities {
     part b : Waiter;
     part a {
         port o;
-        action never { send Go() to b; } // expect: W_UNREAD
-        action typed : Kick { in part whom = b; } // expect: W_UNREAD
-        perform action beside { if true { send Command::up via o; } } // expect: W_UNREAD
-        action unheard { send Other() to b; } // expect: W_UNREAD
+        action never { send Go() to b; }
+        action typed : Kick { in part whom = b; }
+        perform action beside { if true { send Command::up via o; } }
+        action unheard { send Other() to b; }
     }
     connect a.o to b.i;
-    //@fsm:ltl G !z // expect: unknown
+    //@fsm:ltl G !z // expect: violated
 }
 
 // Go is not external here, so the proof would overlook the second sender.
 part def Overlooked {
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    perform action beside { send Go() to b; } // expect: W_UNREAD
-    //@fsm:ltl G (z -> q) // expect: unknown
+    perform action beside { send Go() to b; }
+    //@fsm:ltl G (z -> q) // expect: violated
 }
 
 part def MadeExternal {
     //@fsm:external Go
     part b : Waiter;
     part a : Caller { ref part :>> peer = b; }
-    perform action beside { send Go() to b; } // expect: W_UNREAD
+    perform action beside { send Go() to b; }
 }
 
 part def FromAReference {

@@ -1,0 +1,33 @@
+"""When a transition fires and what it does, while that is being read."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from statecert.base.source import Span
+from statecert.frontend.behaviour.edges import Edge
+from statecert.model.chart import Block, Shape, Signal, Trigger, Varying
+from statecert.model.expr import TRUE, Expr, Number
+
+
+class Reaction:
+    """The fields are those of `Transition`."""
+
+    signal: Signal | None = None
+    condition: Expr = TRUE
+    delay: Fraction | Varying | None = None
+    guard_span: Span | None = None
+    repeats = awaits_completion = is_else = is_implied = False
+    priority: Number | None = None
+    joins: str | None = None
+
+    def __init__(self, edge: Edge) -> None:
+        is_branch, self.is_guess = edge.source.shape is Shape.CHOICE, edge.is_guess
+        self.trigger = Trigger.INITIAL if edge.is_initial else Trigger.BRANCH if is_branch else Trigger.URGENT
+        self.guard: Expr = edge.guard
+        self.effect: Block = edge.effect
+
+    def conditions(self) -> Iterator[Expr]:
+        """All that it reads outside its effect."""
+        yield from (self.guard, self.condition)
+        if isinstance(self.delay, Varying):
+            yield self.delay.seconds
