@@ -109,6 +109,9 @@ def test_a_slip_is_no_new_name(label):
         "internal : Tick [n < 1] / { n = n + 1 }",
         "event Tick [n < 1] / n++",
         "Tick[n<1]/n++",
+        "after 2 [s] / n = 1",
+        "every(2 s), Tick [n < 1] / n++",
+        "when (n < 1) / n++",
         "enter / n = 1",
         "onEntry: n = 1",
         "entry [n == 0] / n = 1",
@@ -210,3 +213,30 @@ def test_styles_and_macros_for_them_change_nothing():
 def test_two_diagrams_of_a_document_may_have_one_title():
     block = f"```mermaid\n---\ntitle: Door\n---\n{mermaid('[*] --> A')}\n```\n"
     assert statecert.load_text(block * 2, name="design.md").systems == ("Door_1", "Door_2")
+
+
+REGIONS = "state Busy {\n[*] --> Idle1\nFill --> Full : Level\n--\n[*] --> Idle2\nHeat --> Hot : Temp\n}\n[*] --> Off"
+
+
+@pytest.mark.parametrize("bars", [("fork", "join"), ("fork", "fork"), ("join", "join")])
+def test_bars_enter_and_leave_regions_together(bars):
+    body = "state split <<{}>>\nstate both <<{}>>\n".format(*bars) + REGIONS
+    body += "\nOff --> split : Start\nsplit --> Fill\nsplit --> Heat\nFull --> both\nHot --> both\nboth --> Off"
+    formulas = ("G (Off && Start -> X (Fill && Heat))", "G (Fill || Heat -> X !Off)", "G (Full && Hot -> X Off)")
+    assert holds(body, *formulas, "G !(Full && Hot)") == ["proved", "proved", "proved", "violated"]
+
+
+def test_bars_outside_regions_are_branches_and_merges():
+    body = """state split <<fork>>\nstate both <<join>>\n[*] --> A\nA --> split : Go\nsplit --> B : left\nsplit --> C
+        B --> both : Done\nC --> both : Done\nboth --> A"""
+    assert holds(body, "G (A && Go -> X (B || C)) && G (B && Done -> X A)", "G !B", "G !C") == [
+        "proved",
+        "violated",
+        "violated",
+    ]
+
+
+@pytest.mark.parametrize("guard", ["in Full", "Full", "IN(Full) && not in Fill", "Busy.Full"])
+def test_a_guard_asks_whether_a_state_is_active(guard):
+    body = f"{REGIONS}\nOff --> Fill : Start\nIdle2 --> Hot : Go [{guard}]"
+    assert holds(body, "G (Hot -> Full)", "G !Hot") == ["proved", "violated"]

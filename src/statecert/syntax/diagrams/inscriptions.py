@@ -20,9 +20,9 @@ _STAY = re.compile(r"(?:invariant\s+)?stay(?:\s+duration)?\s*<=")
 _DEFERRAL = re.compile(r"defer\s+(.+)|(.+?)\s*/\s*defer")
 _MARK = re.compile(r"(?i:internal)\s*:|(?:on|event) (?=\w.*[/\[])")
 _REMARK = re.compile(r"(?:comment|note|description)\s*[/:]", re.IGNORECASE)
-_TRIGGER = rf"(?:(?:after|every|when|at)\s*[\d(][^/]*?|when [^/]*?|(?:{QUOTED.pattern}|{WORD})(?:\([^()]*\)| via \w+)?)"
+_TRIGGER = rf"(?:(?:after|every|when) [^/,\[]++|(?:{QUOTED.pattern}|{WORD})(?:\s*\(.*?\)| via \w+)?)"
 _AFTER_TRIGGER = rf"\[.*\]\s*/.*|(?<=.)\[[^\]]*\]|(?:(?<=\s)|^)/.*|/(?:\s.*|\{{.*|{WORD}(?:\(.*\))?;?|)"
-_INTERNAL = re.compile(rf"(?:{_TRIGGER}(?:\s*,\s*{_TRIGGER})*\s*)?(?:\(prio.*?\)\s*)?(?:{_AFTER_TRIGGER})")
+_INTERNAL = re.compile(rf"(?:{_TRIGGER}(?:\s*,\s*{_TRIGGER})*+\s*)?(?:\(prio.*?\)\s*)?(?:{_AFTER_TRIGGER})")
 _BREAK = re.compile(r"\\[nlr]|<br\s*/?>")
 
 
@@ -33,13 +33,13 @@ def members_of(line: Span, known: Vocabulary) -> list[Element]:
 
 def _parts(line: Span) -> Iterator[Fragment]:
     """A line break ends a part, unless that is plainly unfinished."""
-    start = line.start
+    start, end, depth, quotes = line.start, line.start, 0, 0
     for found in _BREAK.finditer(line.source.text, line.start, line.end):
-        part = shown(Span(line.source, start, found.start()))
-        is_open = sum(map(part.text.count, "{(")) > sum(map(part.text.count, "})")) or part.text.count('"') % 2
-        if not is_open and not part.text.endswith(("/", ",")):
-            start = found.start()
-            yield part
+        row, end = shown(Span(line.source, end, found.start())).text, found.start()
+        depth, quotes = depth + sum(map(row.count, "{(")) - sum(map(row.count, "})")), quotes + row.count('"')
+        if depth <= 0 and quotes % 2 == 0 and not row.endswith(("/", ",")):
+            yield shown(Span(line.source, start, end))
+            start, depth = end, 0
     yield shown(Span(line.source, start, line.end))
 
 
