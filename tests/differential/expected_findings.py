@@ -114,7 +114,7 @@ class ExpectedFindings:
             if state.path in self.unreachable and machine.lineage[state][-2] in self._reached:
                 yield "W_UNREACHABLE_STATE", state.span.line
         for transition in machine.transitions:
-            if transition.path in self.dead and transition.joins:
+            if transition.path in self.dead and transition.joins and transition.in_activity:
                 if machine.lineage[transition.source][-2] in self._reached:
                     yield "W_DEAD_TRANSITION", transition.span.line
             elif transition.path in self.dead and transition.source in self._reached:

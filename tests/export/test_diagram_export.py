@@ -145,6 +145,20 @@ def test_random_models_keep_their_verdicts(seed):
     assert_round_trips(statecert.load_text(generate(seed)), [list(ENDINGS)[seed % 3]])
 
 
+@pytest.mark.parametrize("feature", ["frame", "fork", "collection"])
+def test_what_the_reader_rewrites_keeps_its_verdicts(feature):
+    assert_round_trips(statecert.load_text(generate(1, [feature])), ["sysml2"])
+
+
+def test_a_state_in_a_guard_stays_one():
+    model = statecert.load_text("""part s {
+        part door { exhibit state m { entry; then ajar; state ajar; accept Shut then closed; state closed; } }
+        part car { state m { entry; then still; state still; accept Go if door.m.closed then moving; state moving; } }
+        //@fsm:ltl G (moving -> closed)
+    }""")
+    assert_round_trips(model)
+
+
 @pytest.mark.parametrize("text", [AWKWARD, DIALECT, ACTIONS], ids=["awkward names", "dialect", "actions"])
 def test_hard_cases_keep_their_verdicts(text):
     assert_round_trips(statecert.load_text(text))

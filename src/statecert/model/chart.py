@@ -174,6 +174,7 @@ class State:
     activities: tuple[str, ...] = ()  # the names of its opaque `do` actions
     does_once: bool = False  # `entry` ends with a `do` action that assigns or sends
     is_action: bool = False  # it is, or lies in, the region of an activity; active while that action is due
+    outline: Block = ()  # of an activity, or of an action in one: what its steps do, in a row. It is never run
 
     @property
     def is_leaf(self) -> bool:
@@ -257,7 +258,8 @@ class Transition:
     is_named: bool = False  # else `name` is made from its ends
     is_guess: bool = False  # one of the initial transitions that stand in where the model has none
     is_implied: bool = False  # it only passes control on in an activity, so it is no finding if it never fires
-    joins: str | None = None  # the name of the join in an activity that it completes
+    joins: str | None = None  # the name of the join that it completes
+    forked_by: str | None = None  # the name of the fork for which it stands in for an initial transition
 
     @property
     def in_activity(self) -> bool:

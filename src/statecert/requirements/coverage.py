@@ -62,5 +62,6 @@ def coverage_of(system: System, result: SystemResult) -> Coverage:
     for machine in system.written_machines:  # the state that is the whole machine counts only if it is linked
         whole = machine.top.children[0] if len(machine.top.children) == 1 and machine.top.children[0].children else None
         elements += [element(s) for s in machine.states if linked[s] or not (s.is_implicit or s is whole)]
-        elements += [element(t) for t in machine.transitions if linked[t] or t.trigger is not Trigger.INITIAL]
+        written = (each for each in machine.transitions if not each.in_activity)  # else its action stands for it
+        elements += [element(t) for t in written if linked[t] or t.trigger is not Trigger.INITIAL]
     return Coverage(result, tuple(elements))

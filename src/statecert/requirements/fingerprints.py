@@ -5,6 +5,7 @@ Layout, comments and position in the file do not count; the value of a constant 
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
 from typing import assert_never
@@ -17,6 +18,7 @@ from statecert.model.chart import (
     LoopLimit,
     Opaque,
     Send,
+    Shape,
     State,
     Statement,
     Transition,
@@ -66,6 +68,10 @@ def _digest(thing: object) -> str:
             return _digest(thing.seconds)
         case Property():
             parts = (thing.logic.name, thing.formula)
+        case State() if thing.is_action:
+            parts = (thing.name, as_written(thing.outline))
+        case State() if any(each.is_action for each in thing.children):
+            return _digest(_with_activities_at_entry(thing))
         case State():
             parts = (thing.name, thing.shape.name, *map(as_written, (thing.entry, thing.exit, thing.ongoing)))
             parts += (thing.children, thing.defers, thing.is_final, *thing.activities)
@@ -81,6 +87,15 @@ def _digest(thing: object) -> str:
         case _:
             return str(thing)
     return _hashed(*map(_digest, parts))
+
+
+def _with_activities_at_entry(state: State) -> State:
+    """So a `do` action has one digest, whether or not it is assumed to end with the entry action."""
+    steps = (step for each in state.children for step in each.outline)
+    inner = tuple(each for each in state.children if not each.is_action)
+    whole = inner[0] if inner and inner[0].is_scaffold else state if inner else replace(state, shape=Shape.PLAIN)
+    children = inner if whole is state or not inner else whole.children
+    return replace(state, shape=whole.shape, children=children, entry=(*state.entry, *steps))
 
 
 def _statement(statement: Statement) -> str:

@@ -247,6 +247,8 @@ class Narrator:
     def _is_worth_showing(transition: Transition) -> bool:
         if transition.is_implied and transition.target and transition.target.shape is Shape.CHOICE:
             return False
+        if transition.is_implied and (transition.joins or transition.awaits_completion):
+            return False  # the summary of the step says it
         has_effect = not all(map(is_implied, transition.effect)) if transition.is_implied else transition.effect
         return transition.trigger is not Trigger.INITIAL or bool(transition.guard_span or has_effect)
 
@@ -297,7 +299,7 @@ class Narrator:
         if transition and transition.in_activity:
             is_start = transition.source.shape is Shape.DONE and transition.target
             started = f"{transition.target.name} starts" if transition.target and is_start else None
-            return transition.joins or started or transition.source.name
+            return transition.joins or started or "end of " * bool(transition.source.children) + transition.source.name
         if cause is Cause.WAIT:
             return f"wait {duration_text(step.ticks * self._system.tick)}" if step.ticks else "nothing happens"
         return {Cause.START: "start", Cause.URGENT: "without an event", Cause.UNSCHEDULED: "at some moment"}[cause]

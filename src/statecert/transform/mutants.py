@@ -57,7 +57,7 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
         blocks = [(state.path, state.entry + state.exit) for state in machine.states]
         for transition in machine.transitions:
             blocks.append((transition.path, transition.effect))
-            if transition.trigger is not Trigger.INITIAL or transition.guard_span:
+            if (transition.trigger is not Trigger.INITIAL or transition.guard_span) and not transition.is_implied:
                 transitions[transition.span].append((transition, machine))
         for owner, block in blocks:
             for each in statements_in(block):

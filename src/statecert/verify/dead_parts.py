@@ -45,7 +45,7 @@ class DeadParts:
                     message = f"{'Action' if state.is_action else 'State'} {state.name} is unreachable."
                     self._findings.add(Diagnostic(Code.W_UNREACHABLE_STATE, message, state.span, bounded), about=state)
         for transition in machine.transitions:
-            if fired[transition].exists is False and transition.joins:
+            if fired[transition].exists is False and transition.joins and transition.in_activity:
                 if reached[machine.lineage[transition.source][-2]].exists:
                     self._report_join(transition, bounded)
             elif fired[transition].exists is False and not transition.is_implied:

@@ -217,6 +217,7 @@ def _transition(transition: Transition) -> Json:
         "awaits_completion": transition.awaits_completion,
         "else": transition.is_else,
         "priority": _number(transition.priority),
+        "joins": transition.joins,
         "history": transition.history.name.lower() if transition.history else None,
         "effect": _block(transition.effect),
         **_place(transition.span),

@@ -48,11 +48,11 @@ class Terms:
         def combine(part: Expr, operands: list[Text]) -> Text:
             if sum(len(text) for text, _ in operands) > LONGEST:
                 raise error(Code.E_LIMIT, f"an expression would take more than {LONGEST:,} characters to write")
-            return _operation(part, operands, is_formula) if operands else self._leaf(part, payload)
+            return _operation(part, operands, is_formula) if operands else self._leaf(part, payload, is_formula)
 
         return fold(root, combine, {})[0]
 
-    def _leaf(self, part: Expr, payload: str) -> Text:
+    def _leaf(self, part: Expr, payload: str, is_formula: bool) -> Text:
         names, system = self._names, self._system
         if part.op is Op.VAR:
             return (payload if part in self.fields else "") + names.variable(part), _ATOM
@@ -63,7 +63,9 @@ class Terms:
             if fact is Fact.DELIVERED_TO:
                 machine, event = system.delivered(part)
                 return f"{names[machine.top.children[0]]}.{names[event]}", _ATOM
-            call = {Fact.EXITED: "left({})", Fact.DISCARDED: "discarded({})"}.get(fact, "{}")
+            call = {Fact.EXITED: "left({})", Fact.DISCARDED: "discarded({})"}.get(
+                fact, "{}" if is_formula else "isStateActive({})"
+            )
             return call.format(names[system.state[path]]), _ATOM
         if part.sort.literals:  # a colon would end a label in Mermaid
             return f"{names[part.sort]}{'.' if names.plain else '::'}{names.literal(part.sort, part.value)}", _ATOM

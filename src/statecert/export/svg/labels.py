@@ -57,6 +57,8 @@ def _statements(block: Block, system: System) -> list[str]:
 def transition_lines(transition: Transition, system: System) -> list[str]:
     """Its trigger, [guard] and / effect."""
     guard, parts = transition.guard_span, []
+    if transition.joins or transition.forked_by:
+        parts.append(f"from {transition.forked_by}" if transition.forked_by else f"at {transition.joins}")
     if transition.signal:
         port = transition.signal.port
         parts.append(system.event[transition.signal.event].name + (f" via {port.rpartition('.')[2]}" if port else ""))

@@ -57,7 +57,12 @@ class Activities:
     def add(self, state: Draft, first: Instance, flow: Flow, is_optional: bool = False) -> None:
         """Unless it is optional, the state is not complete before it has ended."""
         known = len(self.moves)
-        region = self._point(Draft(state.path, "", first.span, None), first, name_of(first), "activity")
+        region = self._point(
+            Draft(state.path, "", first.span, None),
+            first,
+            "do" if name_of(first) == "action" else name_of(first),
+            "activity",
+        )
         region.parent, region.is_final = state, is_optional
         self.regions[state].append(region)
         begin, done = self._point(region, first, "start"), self._point(region, first, "done", shape=Shape.DONE)
@@ -69,6 +74,15 @@ class Activities:
         self._body(first, flow, begin, done)
         self._contract(list(self.moves)[known:])
         self._keep_across_steps(list(self.moves.values())[known:])
+        self._outline(region, list(self.moves)[known:])
+
+    def _outline(self, region: Draft, edges: list[Edge]) -> None:
+        steps: dict[Draft, Block] = defaultdict(tuple)
+        for edge in edges:
+            steps[edge.source] += (own := self.moves[edge].in_outline(edge.span))
+            region.outline += own
+        for points in (each for each in self.points.values() if each and each[0] in steps):
+            points[0].outline = points[0].outline or tuple(step for each in points for step in steps[each])
 
     def _point(self, region: Draft, action: Instance, name: str, role: str = "", shape: Shape = Shape.PLAIN) -> Draft:
         self._paths[path := f"{action.path}.({role or name})"] += 1
@@ -175,7 +189,7 @@ class Activities:
         thread, around, span = flow.threads(), at.parent or at, flow.start.span
         regions, idle, flags = dict.fromkeys(thread.values(), around), dict.fromkeys(thread.values(), then), {}
         if is_split := len(regions) > 1:
-            whole = self._point(around, action, at.name, shape=Shape.PARALLEL)
+            whole = self._point(around, action, "the branches", shape=Shape.PARALLEL)
             regions = {
                 n: self._point(whole, action, f"thread {n + 1}")
                 for n in sorted({thread[each] for each in flow.nodes[1:]})
@@ -184,6 +198,7 @@ class Activities:
         points = {
             node: self._point(regions[thread[node]], node.instance or action, _node_name(node))
             for node in flow.nodes[1:]
+            if not _is_opening_fork(node, flow.start)
         }
 
         def flag(arc: Arc, target: Node) -> Expr:
@@ -207,6 +222,8 @@ class Activities:
             goes, wakes = hand_on(arcs, [own])
             self._move(source, goes[own], span, effect=wakes, **fields)
 
+        for node in flow.nodes:
+            self._ledger.take(node.instance or action, Use.ACTION)
         firsts, wakes = hand_on(_through_forks(flow.start), regions)
         for node, point in points.items():
             self._node(node, point, then, partial(go, own=thread[node]), action)
@@ -223,7 +240,6 @@ class Activities:
                 read = self._move(idle[thread[node]], point, node.span, guard=all_of(due) if is_whole else FALSE)
                 read.effect, read.joins = taken, _node_name(node) if node.kind is Kind.JOIN else None
         whole.exit = tuple(Assign(span, each, FALSE, is_implied=True) for each in flags.values())
-        whole.name = f"end of {name_of(action)}"
         self._move(whole, then, span, awaits_completion=True, guard=all_of(map(not_, flags.values())))
 
     def _node(self, node: Node, at: Draft, end: Draft, go: Callable[..., None], around: Instance) -> None:
@@ -232,7 +248,6 @@ class Activities:
             self._run(instance, at, after := self._point(region, instance, at.name), end)
             go(after, arcs=node.arcs, span=node.span)
             return
-        self._ledger.take(instance or around, Use.ACTION)
         if node.kind is not Kind.DECIDE or not node.arcs:
             go(at, arcs=node.arcs, span=node.span)
             return
@@ -281,6 +296,12 @@ def _node_name(node: Node) -> str:
     if node.instance and node.kind is Kind.ACTION:
         return name_of(node.instance)
     return (node.instance and node.instance.name) or str(node.kind)
+
+
+def _is_opening_fork(node: Node, start: Node) -> bool:
+    """Its branches are entered with the body, so it is no step."""
+    is_simple = node.kind is Kind.FORK and len(node.incoming) == 1
+    return is_simple and (node.incoming[0].source is start or _is_opening_fork(node.incoming[0].source, start))
 
 
 def _through_forks(node: Node) -> list[Arc]:

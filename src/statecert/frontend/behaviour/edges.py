@@ -21,7 +21,8 @@ class Edge:
     guard: Expr = TRUE  # beside the one that is written
     effect: Block = ()  # likewise
     other_targets: tuple[Draft, ...] = ()  # of a fork
-    is_joining: bool = False  # its guard says when the regions of its source are ready, so it awaits no completion
+    forked_by: str | None = None
+    joins: str | None = None  # then its guard says when the regions of its source are ready
 
 
 def entered_by_default(edge: Edge) -> list[Draft]:

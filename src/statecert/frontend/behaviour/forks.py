@@ -86,7 +86,7 @@ class Forks:
         whole = _around(sources)
         ready = all_of(atom(Fact.ACTIVE, self._place_before(join, each, arriving).path) for each in sources)
         for edge in leaving:
-            self._edges[self._edges.index(edge)] = replace(edge, source=whole, guard=ready, is_joining=True)
+            self._edges[self._edges.index(edge)] = replace(edge, source=whole, guard=ready, joins=join.name)
         if join.parent:
             join.parent.children.remove(join)
             join.parent = None
@@ -121,4 +121,6 @@ class Forks:
             other.guard = and_(other.guard, not_(flag))
         fork.effect += (Assign(span, flag, TRUE, is_implied=True),)
         lowered = (Assign(span, flag, FALSE, is_implied=True),)
-        self._edges.append(Edge(state, start, span, is_initial=True, guard=flag, effect=lowered))
+        self._edges.append(
+            Edge(state, start, span, is_initial=True, guard=flag, effect=lowered, forked_by=fork.source.name)
+        )

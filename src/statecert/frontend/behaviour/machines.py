@@ -128,7 +128,7 @@ class MachineReader:
 
     def unschedule(self) -> bool:
         """Lets each transition with no trigger and no guard fire at any time. Tells whether there is one."""
-        joining = (read for edge, read in self._read.items() if edge.is_joining and read.guard_span is None)
+        joining = (read for edge, read in self._read.items() if edge.joins and read.guard_span is None)
         bare = [each for each in self._read.values() if each.awaits_completion]
         bare += [each for each in joining if each.trigger is Trigger.URGENT]
         for each in bare:
@@ -173,7 +173,7 @@ class MachineReader:
                 read.trigger = Trigger.CHANGE
         elif read.trigger is Trigger.URGENT:
             read.trigger = Trigger.UNSCHEDULED if edge.source.activities else Trigger.URGENT
-            read.awaits_completion = detail.guard is None and not edge.is_joining
+            read.awaits_completion = detail.guard is None and not edge.joins
 
     def _read_wait(self, edge: Edge, read: Reaction, action: Instance) -> None:
         if action in self._accepted:
@@ -291,6 +291,7 @@ class MachineReader:
             tuple(draft.defers),
             marked_final=draft.is_final,
             is_action=draft.is_action,
+            outline=draft.outline,
             is_implicit=draft.instance is None,
             activities=draft.activities,
             does_once=draft.does_once,

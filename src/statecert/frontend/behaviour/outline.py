@@ -33,6 +33,7 @@ class Draft:
     does_once: bool = False
     defers: list[str] = field(default_factory=list)
     is_action: bool = False
+    outline: Block = ()
     is_final: bool = False
 
     def lineage(self) -> Iterator[Draft]:

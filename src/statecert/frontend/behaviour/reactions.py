@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.edges import Edge
-from statecert.model.chart import Block, Shape, Signal, Trigger, Varying
+from statecert.model.chart import Block, If, Opaque, Shape, Signal, Trigger, Varying
 from statecert.model.expr import TRUE, Expr, Number
 
 
@@ -18,13 +18,22 @@ class Reaction:
     guard_span: Span | None = None
     repeats = awaits_completion = is_else = is_implied = False
     priority: Number | None = None
-    joins: str | None = None
 
     def __init__(self, edge: Edge) -> None:
         is_branch, self.is_guess = edge.source.shape is Shape.CHOICE, edge.is_guess
         self.trigger = Trigger.INITIAL if edge.is_initial else Trigger.BRANCH if is_branch else Trigger.URGENT
+        self.joins, self.forked_by = edge.joins, edge.forked_by
         self.guard: Expr = edge.guard
         self.effect: Block = edge.effect
+
+    def in_outline(self, span: Span) -> Block:
+        """Its effect, under words for whatever else decides when that happens."""
+        if self.trigger is Trigger.STEP and self.guard is TRUE:
+            return self.effect
+        signal, delay = self.signal and (self.signal.event, self.signal.port), self.delay
+        words = f"{self.trigger.name} {signal} {delay.text if isinstance(delay, Varying) else delay} {self.joins}"
+        is_written = not self.is_implied or self.joins
+        return (If(span, self.guard, (Opaque(span, TRUE, self.effect, name=words),)),) if is_written else self.effect
 
     def conditions(self) -> Iterator[Expr]:
         """All that it reads outside its effect."""

@@ -21,6 +21,7 @@ _TAKES = {
     "delay": frozenset({"connection", "interface", "flow", "message"}),
     **dict.fromkeys(("priority", *TRANSITION_MARKS), _TRANSITIONS),
 }
+_STEPS = frozenset({"action", "accept", "send", "assign"})
 _EXPECTED = {"req": "a state, a transition or a property", "final": "a state", "delay": "a connection"}
 _WITHOUT_DIRECTIVES = frozenset({"action", "attribute", "calc", "constraint", "metadata", "reference", *_TRANSITIONS})
 
@@ -111,6 +112,7 @@ def _target(directive: Directive, owner: Element, properties: list[Directive]) -
     positions = range(bisect_right(owner.body, start, key=lambda each: each.span.start), len(owner.body))
     later = (owner.body[each] for each in positions)
     if directive.word == "req":
+        kinds |= _STEPS if owner.kind in _STEPS else frozenset()
         element = next((each for each in later if each.kind in kinds and _can_be_linked(each)), None)
         for stated in properties[(position := bisect_right(properties, start, key=_start)) : position + 1]:
             if element is None or stated.span.start < element.span.start:

@@ -101,7 +101,7 @@ class _Undeclared:
             case tree.Binary(operator=operator, left=left, right=right) if operator in _COMPARISONS:
                 if not self._is_free(term) or (self._is_linear(left) and self._is_linear(right)):
                     return term._replace(left=self._value(left), right=self._value(right))
-            case tree.Literal(value=bool()):
+            case tree.Literal(value=bool()) | tree.Call(callee=tree.Name(parts=("isStateActive",))):
                 return term
         if state := self._state(term):
             return state

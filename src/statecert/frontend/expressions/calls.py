@@ -186,12 +186,12 @@ class Calls:
         return None
 
     def _state(self, name: Term, scope: Scope) -> Instance:
-        """As in a transition, the one state of that name in the machine needs no path."""
+        """As in a formula, the nearest state of that name needs no path."""
         world = self._world
         if isinstance(name, terms.Reference) and not name.rivals and world.one(name, scope) not in self.states:
-            machine = [each for each in scope.instance.lineage() if each in self.states][-1:]
-            found = [e for e in self.states if e.names[-len(name.names) :] == name.names and any(map(e.is_in, machine))]
-            if len(found) == 1:
+            namesakes = [each for each in self.states if each.names[-len(name.names) :] == name.names]
+            inside = ([each for each in namesakes if each.is_in(above)] for above in scope.instance.lineage())
+            if len(found := next(filter(None, inside), [])) == 1:
                 return found[0]
         if (state := world.require(name, scope, "a state")) not in self.states:
             raise error(Code.E_TYPE, f"{state.label} is not a state of this system", name.span)
