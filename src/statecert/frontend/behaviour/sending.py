@@ -31,7 +31,7 @@ class Sending:
     def __init__(
         self, reach: Reach, expressions: Expressions, routing: Routing, checks: Checks, delays: Delays
     ) -> None:
-        self._delays = delays
+        self._delays, self._ports = delays, reach.ports
         self._world, self._roles, self._expressions = reach.world, reach.roles, expressions
         self._events, self._routing, self._checks = expressions.events, routing, checks
 
@@ -140,15 +140,19 @@ class Sending:
         return made if made[0] is not typed and made[0].is_a(typed) else None
 
     def _check_is_told(self, general: EventType, sent: Term) -> None:
-        if any(
+        special = [] if isinstance(key := general.keys[0], str) else self._world.model.specializations.get(key, [])
+        if not self._ports.items.isdisjoint(special) or any(
             each is not general and self._routing.acceptors_of(each) != self._routing.acceptors_of(general)
             for each in self._events.kinds[general.keys[0]]
         ):
             raise UnreadError("passing on an event whose specializations are told apart", sent.span)
 
     def _check_numbers(self, sent: EventType, receiver: Instance, span: Span) -> None:
-        """An Integer is a Real, and a sum may be a Natural, but each type is an event of its own here."""
+        """An Integer is a Real, and a sum may be a Natural, but each type, or usage, is an event of its own here."""
         accepted = [each for each, _ in self._routing.accepted.get(receiver, ())]
+        for item in (e.example for e in accepted if e.example and e.example.port and e is not sent and e.is_a(sent)):
+            what = f"sending {sent.names[-1]} to a machine that accepts the item {item.label} of a port"
+            raise UnreadError(what, span, "accept its type, with 'via'")
         for other in (each for each in accepted if sent.is_number and each.is_number and not sent.is_a(each)):
             if isinstance(other.keys[0], str):
                 what = f"sending {sent.names[-1]} to a machine that accepts {other.names[-1]}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from statecert.frontend.expressions.strings import Strings
-from statecert.frontend.instance.ports import Key
+from statecert.frontend.instance.ports import EVERYTHING, Key
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import World
 from statecert.frontend.library import Entry, entry
@@ -22,7 +22,6 @@ from statecert.syntax.lexer import quoted
 
 Way = tuple[Declaration, ...]  # down to a field, by identity
 _EVENT_KINDS = (Kind.ITEM, Kind.ATTRIBUTE)
-_EVERYTHING = ("Anything", "Occurrence", "Object", "Item", "DataValue")
 
 
 @dataclass(eq=False, repr=False)
@@ -91,7 +90,7 @@ class Events:
             raise world.unknown(name, scope, "an event")
         scalar = of_library(name.target) if isinstance(name.target, Entry) else of_dialect(name)
         is_typed = name.target or any(each.name for each in scope.instance.feature.having(Modifier.PAYLOAD))
-        if name.name in _EVERYTHING and is_typed:
+        if name.name in EVERYTHING and is_typed:
             raise UnreadError("accepting every kind of event", name.span, "let the events specialize one item def")
         if name.lost_import and not scalar:
             raise world.unknown(name._replace(path=()), scope, "an event")

@@ -7,13 +7,14 @@ from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Span
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.values import given_to
 from statecert.frontend.instance.world import ends_of
 from statecert.frontend.library import NONE
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DataType
 from statecert.frontend.semantic.features import Somewhere
-from statecert.frontend.semantic.kinds import CONNECTORS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONNECTORS, Binding, Kind, Modifier
 from statecert.model.expr import INT
 
 MAX_INSTANCES = 20_000
@@ -38,9 +39,11 @@ def whole_number(term: terms.Term, scope: Scope) -> int:
             return _OPERATORS[term.operator](whole_number(term.left, scope), whole_number(term.right, scope))
         case terms.Reference() | terms.Member():
             found = world.require(term, scope, "a number")
-            giver, changed = found.feature.valued, world.anatomy.singled_out(world.root.feature)
-            if giver and giver.value and found.feature.identity not in changed and found.facing is None:
-                return whole_number(giver.value, Scope(found, giver))
+            given, changed = given_to(found), world.anatomy.singled_out(world.root.feature)
+            is_joined = any(each.feature.identity in world.model.mentions.changed for each in found.lineage_in_holder())
+            is_firm = given and (given.binding is Binding.FIXED or not (is_joined or found.feature.variants))
+            if given and is_firm and found.feature.identity not in changed and found.facing is None:
+                return whole_number(given.term, given.scope)
     raise UnreadError("a multiplicity that is not a constant", term.span)
 
 

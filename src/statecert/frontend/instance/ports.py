@@ -13,6 +13,7 @@ from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import Kind, Modifier
 
 Key = Declaration | str  # an event, by its declaration or, if it has none, by its name
+EVERYTHING = ("Anything", "Occurrence", "Object", "Item", "DataValue")  # the library's names for any event
 Carries = Callable[[Key], bool]  # whether an event is of that kind
 
 
@@ -44,7 +45,9 @@ class Ports:
         self._survey, self._parts = survey, set(survey.parts)
         self._onward: dict[Instance, list[Wire]] = defaultdict(list)
         self._back: dict[Instance, list[Wire]] = defaultdict(list)
-        self.opened: set[Instance] = set()  # those that are fed by something that is no port, and that no send runs
+        # Those that are fed by something that is no port, and that no send runs, with the event if it is just one.
+        self.opened: dict[Instance, set[Key | None]] = defaultdict(set)
+        self.items: set[Key | None] = set()  # that some wire is limited to
         self.suspects: dict[Instance, InputError] = {}  # ports, and parts with ports, that an unread connector may join
         self.hops: list[Hop] = []
 
@@ -52,6 +55,7 @@ class Ports:
         self, source: Instance, target: Instance, is_binding: bool = False, item: Key | None = None, route: Route = ()
     ) -> None:
         self.hops += route
+        self.items.add(item)
         self._onward[source].append(Wire(target, is_binding, item, route))
         self._back[target].append(Wire(source, is_binding, item))
 
@@ -116,13 +120,13 @@ class Ports:
         if not self.is_wired(port) or self._is_outside(port):
             return True
         sources = self._follow(self._back, port, _Heading.OUT, carries)
-        if not self.opened.isdisjoint((port, *sources)):
+        if any(key is None or carries(key) for each in (port, *sources) for key in self.opened.get(each, ())):
             return True
         return any(self._is_outside(each) or self._is_loose_end(each, port) for each in sources)
 
     def _is_outside(self, port: Instance) -> bool:
         is_boundary = port.part is self._survey.root and Modifier.PRIVATE not in port.modifiers
-        return is_boundary or port.part not in self._parts
+        return is_boundary or port.part not in self._parts or Modifier.REF in port.modifiers
 
     def _is_loose_end(self, port: Instance, receiver: Instance) -> bool:
         part = port.part

@@ -61,11 +61,12 @@ def reach_of(world: World) -> Reach:
                 )
         else:
             outside_sends += effects.sends
-            for mystery in effects.unknown:
+            for mystery in (*effects.unknown, *([failure] if effects.lost_targets else ())):
                 ledger.add(Gap(mystery, (action.part,)))
     every = (*(effects for effects, _ in run), *(others[each] for each in others if each not in referred))
     wiring = Wiring(world, survey, (each for effects in every for each in effects.connectors))
-    wiring.ports.opened.update(each.port for effects in every for each in effects.items if each.port)
+    for item in (each for effects in every for each in effects.items if each.port):
+        wiring.ports.opened[item.port or item].add(None)
     writes = [(each, machine) for effects, machine in run for each in effects.writes]
     for part in (each for each, _ in writes if each.kind is Kind.PART):
         if inner := [each for each in part.usages if each.kind is Kind.PART and world.is_itself(each)]:

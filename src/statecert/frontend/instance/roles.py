@@ -276,17 +276,23 @@ class Roles:
         is_supplied = self.is_shared(other) or self._is_source(other, (other,)) or _is_an_inlet(other)
         return is_supplied or given is None or not _is_same(own.term, given.term)
 
-    def _is_unseen(self, top: Instance) -> bool:
-        """Only a formula or a case leads to this member of a package, so nothing has looked at what changes it."""
+    def _is_unseen(self, member: Instance, top: Instance) -> bool:
+        """Nothing has looked at what changes it: it is named through a definition, or only by a formula or a case."""
         world, own = self._world, top.feature.own
+        if own.is_definition:
+            is_changed = any(
+                each.feature.identity in world.model.mentions.changed for each in member.lineage_in_holder()
+            )
+            is_changed &= member.feature.identity not in self._namesakes  # else the system does, and that is said
+            return is_changed and top.kind in (Kind.PART, Kind.STATE) and not world.root.is_in(top)
         is_busy = world.model.mentions.is_acted_on(own) or (
             top.kind not in DATA and world.anatomy.has_activity(top.feature)
         )
-        return is_busy and not own.is_definition and not world.root.is_in(top) and own not in self._survey.neighbours
+        return is_busy and not world.root.is_in(top) and own not in self._survey.neighbours
 
     def _gaps_on(self, member: Instance, is_written: bool) -> Iterator[Gap]:
         top = next(each for each in member.lineage() if not each.parent or each.parent.kind is Kind.PACKAGE)
-        if not self._world.is_inside(member) and top.kind not in anatomy.DORMANT and self._is_unseen(top):
+        if not self._world.is_inside(member) and top.kind not in anatomy.DORMANT and self._is_unseen(member, top):
             what = f"what changes {member.path}, outside the system {self._world.root.label},"
             yield Gap(UnreadError(what, top.span, "verify one part that holds both"), (member,))
         for above in member.lineage():

@@ -9,15 +9,15 @@ from statecert.base.spelling import is_near_miss
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.annotations import delay_of
 from statecert.frontend.instance.ledger import Gap, Use
-from statecert.frontend.instance.ports import Hop, Key, Ports, Route
+from statecert.frontend.instance.ports import EVERYTHING, Hop, Key, Ports, Route, items_of
 from statecert.frontend.instance.survey import Survey
-from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.tree import Instance, Scope, counterpart
 from statecert.frontend.instance.world import World, ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import declared
-from statecert.frontend.semantic.kinds import CONNECTORS, DATA, Binding, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONNECTORS, DATA, STEPS, Binding, Kind, Modifier
 
 _ONE_WAY = (Kind.FLOW, Kind.MESSAGE)
 
@@ -42,7 +42,7 @@ def too_deep(value: Instance) -> UnreadError:
 
 class Wiring:
     def __init__(self, world: World, survey: Survey, in_actions: Iterable[Instance]) -> None:
-        self._world, self._ledger = world, world.ledger
+        self._world, self._ledger, self._states = world, world.ledger, survey.states
         self.ports = Ports(survey)
         self.classes: dict[Instance, list[Instance]] = {}  # of the values that are one
         self.feeds: dict[Instance, list[Instance]] = defaultdict(list)  # where the value of each receiver comes from
@@ -94,11 +94,24 @@ class Wiring:
         if any(each.kind is Kind.PART and each.feature.direction for each in named):
             failure = UnreadError("a flow of a whole part", connector.feature.own.extent, "let its attributes flow")
             self._ledger.refuse(failure, ends[-1])
-        owner = connector.parent or connector
+        owner, joined = connector.parent or connector, [each for found in ends for each in found]
+        is_passing = owner.kind in STEPS or self._states.get(owner, owner) is not owner
+        if is_passing and not any(e.is_in(owner) or e.action for one in written for e in world.locate(*one)):
+            what = f"a {connector.kind} that lasts only as long as {owner.label}"
+            self._leave_unread(
+                connector, UnreadError(what, connector.feature.own.extent, "move it to the part"), ends, None
+            )
+            return
+        for above in (each for each in connector.lineage() if each in world.optional):
+            world.choices.matters(above.names)
+        for end, above in ((e, one) for e in joined if e.port for one in e.lineage() if world.may_be_the_root(one)):
+            if not connector.is_in(above) and (twin := counterpart(end.port or end, above, world.root)):
+                self.ports.opened[twin].add(None)
         for end in (each for found in ends for each in found if each.kind in DATA):
             if owner.kind is Kind.PACKAGE or not end.is_in(connector.part):
                 self.joined_from_outside[end] = connector
         item = key_of(detail.item) if isinstance(detail, terms.Connector) and detail.item else None
+        item = None if item in EVERYTHING else item
         for sources, targets in combinations(ends, 2):
             for source, target in product(sources, targets):
                 if source is not target:
@@ -151,9 +164,10 @@ class Wiring:
             return
         for near, far in [(source, target)] if kind in _ONE_WAY else [(source, target), (target, source)]:
             is_silent = near.kind is Kind.PART and not self._world.anatomy.holds_machines(near.feature)
+            is_silent |= near.kind is Kind.PART and not near.modifiers.isdisjoint(anatomy.REFERRING)
             is_supplied = near.kind in DATA and not near.port and (kind is Kind.FLOW or near.facing is not None)
-            if far.port and (is_silent or (is_supplied and near.kind is Kind.ITEM)):
-                self.ports.opened.add(far.port)
+            if far.port and (is_silent or is_supplied):
+                self.ports.opened[far.port].add(None if is_silent or near.kind is Kind.ITEM else type_key(near))
         if self._delayed and not (source.kind in DATA and target.kind in DATA and source.port and target.port):
             self._ledger.unread("a delay on a connection that does not join ports", connector.feature.own.extent)
         is_value = source.kind in DATA and (source.kind is not Kind.PORT or types.scalar(source.feature))
@@ -178,6 +192,8 @@ class Wiring:
         if source.port and target.port:
             is_typed = types.scalar(source.feature) is None or item is None
             carried = item or (type_key(source) if source.kind is not Kind.PORT and is_typed else None)
+            is_untyped = len(source.feature.classifiers) == 1 and carried is source.feature.identity
+            carried = None if carried in EVERYTHING or (is_untyped and items_of(source.port) == [source]) else carried
             self.ports.wire(source.port, target.port, item=carried, route=there)
             if kind not in _ONE_WAY:
                 self.ports.wire(target.port, source.port, item=carried, route=back)

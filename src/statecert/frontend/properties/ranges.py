@@ -32,6 +32,7 @@ class Ranges:
     def __init__(self, reach: Reach, expressions: Expressions, constraints: Constraints) -> None:
         self._world, self._roles, self._ledger = reach.world, reach.roles, reach.world.ledger
         self._data, self._collections, self._constraints = expressions.data, expressions.collections, constraints
+        self._states = reach.survey.states
         self._done: set[Instance] = set()
         self._unread: list[tuple[Instance, InputError]] = []
         self._in_ports: list[Instance] = []
@@ -128,6 +129,14 @@ class Ranges:
             for each in named
             if each in values and any(one.is_in(constraint.parent or one) for one in values[each].members)
         ]
+        is_passing = any(self._states.get(each, each) is not each for each in constraint.lineage()) and own != named
+        is_changing = any(attributes[each].role is Role.INPUT for each in named if each in attributes)
+        if is_passing or (is_changing and _is_only_at_start(constraint)):
+            what = "a range of an input that holds only for a time"
+            self._unread.append((constraint, UnreadError(what, constraint.feature.own.extent)))
+            return True
+        for above in (each for each in constraint.lineage() if each in self._world.optional and own != named):
+            self._world.choices.matters(above.names)
         self._data.assume((own or named)[-1], holds)
         return True
 

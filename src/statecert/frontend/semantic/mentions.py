@@ -63,6 +63,7 @@ class Mentions:
         self._acted_on: set[Declaration] = set()
         self._read: set[Declaration] = set()  # the members of packages that an expression in another names
         self._position: dict[Declaration, int] = {}
+        self.changed: set[Declaration] = set()  # what is assigned, joined or an output anywhere, by identity
         self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
         self.instantiated: set[Declaration] = set()  # what a part, a state or a definition takes its members from
         for file in files:
@@ -117,7 +118,9 @@ class Mentions:
     def _add_acts(self, declaration: Declaration, top: Declaration) -> None:
         for name in terms.names_in(*_acted_on(declaration)):
             start = declared(terms.base_of(name))
-            if start and _is_a_name(start) and declaration.kind in STEPS:  # it may be any part of its type
+            if declaration.detail or declaration.direction in (Modifier.OUT, Modifier.INOUT):
+                self.changed.update(e.binder.inheritance.redefined(e)[-1] for e in declarations_in(name)[:1])
+            if start and _is_a_name(start) and declaration.kind in STEPS | CONNECTORS:  # it may be any of its type
                 for other in (*declarations_in(name), *filter(None, map(declared, start.ancestry.types))):
                     self._reaching_in[other.outermost] += [top] if other.outermost is not top else []
             self._acted_on.update(each.outermost for each in declarations_in(name) if each.outermost is not top)
