@@ -212,7 +212,8 @@ class Actions:
             found = whole
             for step in way:
                 found = found.of(step)
-            yield from (each for one in self._world.denoted(found) for each in self._expressions.places(one, one.span))
+            for one in self._world.denoted(found):
+                yield from self._expressions.places(one, one.span) if self._assignments.is_held(one) else ()
 
     def _shared_first_values(self, action: Instance) -> Iterator[Statement]:
         """A value that is one with an attribute outside the action still starts afresh at each call."""

@@ -1,5 +1,8 @@
 """Assignments to single values, structures and collections."""
 
+from collections.abc import Iterator
+from functools import reduce
+
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
@@ -49,13 +52,15 @@ class Assignments:
 
     def of(self, target: Instance, written: Written, span: Span) -> Block:
         if self._world.is_collection(target):
-            return self._collection(target, written, span)
+            return sum(self._collection(target, written, span), ())
         if self._world.types.scalar(target.feature):
             return self._assign_one(target, written, span)
         # All the fields are read before any is written.
         reads: list[Statement] = []
         writes: list[Statement] = []
         for way in self._world.types.leaves(target.feature):
+            if not self.is_held(reduce(Instance.of, way, target)):
+                continue
             value: Written | None = written
             leaf = target
             for step in way:
@@ -68,8 +73,15 @@ class Assignments:
                 and giver.owner.is_definition
             ):
                 value = giver.value, Scope(leaf, giver)
+            if value is None and self._world.is_collection(leaf):
+                writes += self._arbitrary(self._world.denoted(leaf)[0], span)
+                continue
             if value is None:
                 raise error(Code.E_TYPE, f"this gives no value for {leaf.label}", written[0].span)
+            if self._world.is_collection(leaf):
+                read, write = self._collection(self._world.denoted(leaf)[0], value, span)
+                reads, writes = [*reads, *read], [*writes, *write]
+                continue
             first, *rest = self._assign_one(self._world.denoted(leaf)[0], value, span)
             if isinstance(first, Assign):
                 held = self._data.temporary("field", first.target.sort, span)
@@ -77,6 +89,18 @@ class Assignments:
                 first = Assign(span, first.target, held)
             writes += (first, *rest)
         return (*reads, *writes)
+
+    def _arbitrary(self, collection: Instance, span: Span) -> Iterator[Havoc]:
+        for place in self._expressions.places(collection, span):
+            kind = self._data.type_of(place, span)
+            yield Havoc(span, self._data.target(place, span, None).expr, kind.low, kind.high)
+
+    def is_held(self, value: Instance) -> bool:
+        """A collection that has no places is unread wherever it is read, so nothing need set it."""
+        try:
+            return bool(self._expressions.places(self._world.denoted(value)[0], value.span))
+        except UnreadError:
+            return False
 
     def _assign_one(self, instance: Instance, written: Written, span: Span) -> Block:
         data, expressions = self._data, self._expressions
@@ -99,7 +123,8 @@ class Assignments:
             return held
         return value
 
-    def _collection(self, whole: Instance, written: Written, span: Span) -> Block:
+    def _collection(self, whole: Instance, written: Written, span: Span) -> tuple[Block, Block]:
+        """What reads the values, and what writes them."""
         data, collections, reads = self._data, self._expressions.collections, list[Statement]()
         targets = {each.position: data.target(each, span, None) for each in collections.places(whole, span)}
         last = targets[max(targets)] if targets else Typed(ONE)
@@ -112,7 +137,7 @@ class Assignments:
             value = padded(values, position, target.expr.sort) if position else Typed(size_of(values))
             given = self._expressions.converted(value, target, written[0].span)
             writes.append(Assign(span, target.expr, self._held(given, span, reads)))
-        return (*reads, *writes, *(each for write in writes for each in self.within_bounds(write)))
+        return tuple(reads), (*writes, *(each for write in writes for each in self.within_bounds(write)))
 
     def _element(self, whole: Instance, index: terms.Term, written: Written, span: Span) -> Block:
         """That there is a value at the position is a property. If there is none, nothing changes."""

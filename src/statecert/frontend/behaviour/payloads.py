@@ -10,6 +10,7 @@ from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.expressions.samples import sample_of
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import Binding
 from statecert.model.build import all_of, ite, substitute
 from statecert.model.expr import Expr, Op, conjuncts, node, variables_of
@@ -17,7 +18,8 @@ from statecert.model.expr import Expr, Op, conjuncts, node, variables_of
 
 def constraints_on(event: EventType) -> list[Instance]:
     owners = dict.fromkeys(step for way in ((), *event.fields) for step in event.steps_to(way))
-    return [each for owner in owners for each in asserted_in(owner) if is_formal(each)]
+    wholes = {each.whole for each in owners}  # what they assert is of each of their values
+    return [each for owner in owners if owner not in wholes for each in asserted_in(owner) if is_formal(each)]
 
 
 def condition_of(expressions: Expressions, event: EventType, constraint: Instance) -> Expr:
@@ -35,7 +37,8 @@ def ranges_of(expressions: Expressions, event: EventType) -> Iterator[Expr]:
         field = event.steps_to(way)[-1] if way else None
         if field and (giver := field.feature.valued) and giver.value and giver.binding is Binding.FIXED:
             with expressions.events.accepting(event.example):
-                value = expressions.value(giver.value, Scope(field, giver), term.sort)
+                written = terms.Element(giver.span, giver.value, field.position) if field.whole else giver.value
+                value = expressions.value(written, Scope(field, giver), term.sort)
             yield node(Op.EQ, term, expressions.converted(value, Typed(term, None), field.span))
         elif field and field.feature.variants:
             raise UnreadError("a variation in a payload", field.span)

@@ -9,7 +9,7 @@ from statecert.frontend.behaviour.payloads import condition_of, constraints_on, 
 from statecert.frontend.behaviour.routing import Routing, items_for
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.calls import text_of
-from statecert.frontend.expressions.events import EventType, Way
+from statecert.frontend.expressions.events import EventType, Way, step_to
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.expressions.samples import sample_of
@@ -184,14 +184,23 @@ class Sending:
             return (value[0].arguments[0], value[1]) if len(value[0].arguments) == 1 else None
         steps = event.steps_to(way)
         for whole, field in pairwise(steps):
+            if field.whole:
+                return value and self._element_of(value, field)
             value = value and field_in(value, whole, field)
             if value is None and (giver := field.feature.valued) and giver.value:
                 value = giver.value, Scope(field, giver)
         return value
 
+    def _element_of(self, whole: Written, field: Instance) -> Written:
+        (term, scope), collections, count = whole, self._expressions.collections, field.feature.fixed_count or 0
+        items = collections.items(term, scope, self._expressions.data.type_of(field, term.span).sort)
+        if collections.fits(items, (count, count), term.span) is not TRUE:
+            raise UnreadError("sending a sequence whose size varies", term.span)
+        return terms.Element(term.span, term, field.position), scope
+
 
 def _field_of(item: Instance, way: Way) -> Instance | None:
-    inner = item.child(way[0]) if way else None
+    inner = step_to(item, way[0]) if way else None
     return _field_of(inner, way[1:]) if inner else None if way else item
 
 

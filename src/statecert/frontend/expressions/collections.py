@@ -102,8 +102,8 @@ class Collections:
     def _bounds(self, collection: Instance, span: Span) -> tuple[int, int]:
         """With no upper bound, it must be a name for a sequence, and has the size of that."""
         shared, label = self._roles.of(collection), collection.label
-        if self._roles.is_set_with_a_whole(collection) or collection.feature.variants:
-            raise UnreadError(f"{label}, a collection in a variation or in a structure that is set whole,", span)
+        if collection.feature.variants:
+            raise UnreadError(f"{label}, a variation with several values,", span)
         sizes = {bounds_of(each) if each.feature.counted else (0, None) for each in shared.members}
         if not all(map(self._world.is_collection, shared.members)) or len(sizes) > 1:
             raise UnreadError(f"sharing {label} with an attribute of another multiplicity", span)

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from statecert.base.source import Span
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.instance.ports import EVERYTHING, Key
 from statecert.frontend.instance.tree import Instance, Scope
@@ -20,7 +22,27 @@ from statecert.model.chart import Event
 from statecert.model.expr import REAL, Expr, Sort, var
 from statecert.syntax.lexer import quoted
 
-Way = tuple[Declaration, ...]  # down to a field, by identity
+MOST_IN_A_PAYLOAD = 64  # values of one collection
+
+
+class Place(NamedTuple):
+    """In a collection."""
+
+    position: int
+    span: Span
+
+    @property
+    def label(self) -> str:
+        return str(self.position)
+
+
+Way = tuple[Declaration | Place, ...]  # down to a field, by identity
+
+
+def step_to(whole: Instance, step: Declaration | Place) -> Instance | None:
+    return whole.element(step.position) if isinstance(step, Place) else whole.child(step)
+
+
 _EVENT_KINDS = (Kind.ITEM, Kind.ATTRIBUTE)
 
 
@@ -49,7 +71,7 @@ class EventType:
         """From the example down to a field."""
         found = [self.example] if self.example else []
         for step in way:
-            found += filter(None, [found[-1].child(step)])
+            found += filter(None, [step_to(found[-1], step)])
         return found
 
 
@@ -124,7 +146,7 @@ class Events:
         )
 
     def declared(self, kind: Instance) -> EventType:
-        feature, types = kind.feature, self._world.types
+        feature = kind.feature
         if feature.identity not in self.known:
             for lost in (each for each in feature.missing if not of_dialect(each)):
                 failure = self._world.model.mistakes.missing(lost, _EVENT_KINDS)
@@ -133,9 +155,21 @@ class Events:
                     raise failure
             example = kind.copy()
             self.payloads[example] = event = EventType(kind.path, kind.names, keys_of(feature), example)
-            leaves = ((way, types.scalar(way[-1] if way else feature) or UNTYPED) for way in types.leaves(feature))
-            self._add(event, [(tuple(e.identity for e in way), tuple(e.label for e in way), t) for way, t in leaves])
+            self._add(event, list(self._fields_of(feature)))
         return self.known[feature.identity]
+
+    def _fields_of(self, kind: Feature) -> Iterator[tuple[Way, tuple[str, ...], DataType]]:
+        """A collection costs a field for each value, so it is left out unless something names it."""
+        types, used = self._world.types, self._world.model.mentions.used
+        for way in types.leaves(kind):
+            leaf, steps, labels = (kind, *way)[-1], tuple(e.identity for e in way), tuple(e.label for e in way)
+            declared, count = types.scalar(leaf) or UNTYPED, leaf.fixed_count or 0
+            if not way or leaf.is_single:
+                yield steps, labels, declared
+            elif count <= MOST_IN_A_PAYLOAD and not used.isdisjoint(leaf.declarations):
+                for position in range(1, count + 1):
+                    place = Place(position, leaf.identity.span)
+                    yield (*steps, place), (*labels[:-1], f"{labels[-1]}[{position}]"), declared
 
     def narrowed(self, kind: EventType, item: Instance) -> EventType:
         """The event as an item of a port takes it in, with what that asserts of it."""
@@ -166,7 +200,9 @@ class Events:
 
     def field_for(self, instance: Instance) -> tuple[Instance, Expr] | None:
         """The payload that has this value, and the variable for it."""
-        way: list[Declaration] = []
+        way: list[Declaration | Place] = [Place(instance.position, instance.feature.identity.span)] * bool(
+            instance.whole
+        )
         for above in instance.lineage():
             if above in self.payloads and (term := self.payloads[above].fields.get(tuple(way))):
                 return above, term

@@ -108,11 +108,6 @@ class Roles:
     def is_shared(self, value: Instance) -> bool:
         return (value.whole or value) in self._wiring.classes
 
-    def is_set_with_a_whole(self, value: Instance) -> bool:
-        """A structure around it, or around what is one with it, is assigned or is the output of an opaque action."""
-        around = (above for each in self.class_of(value) for above in list(each.lineage_in_holder())[1:])
-        return any(each in self.replaced or each in self._drawn_wholes for each in around)
-
     def of(self, instance: Instance) -> Value:
         instance = self._world.stored(instance)
         if instance.whole and instance not in self._values:

@@ -43,11 +43,7 @@ def _values_in(holder: Instance, depth: int = 0) -> Iterator[Instance]:
 
 
 def _elements_of(collection: Instance) -> list[Instance]:
-    """Those that it always has."""
-    low, high = (collection.feature.counted and collection.feature.counted.multiplicity) or (None, None)
-    least = low or high
-    count = least.value if isinstance(least, terms.Literal) and isinstance(least.value, int) else 0
-    return [collection.element(each) for each in range(1, min(count, MOST_ITEMS) + 1)]
+    return [collection.element(each) for each in range(1, min(collection.feature.fixed_count or 0, MOST_ITEMS) + 1)]
 
 
 def _has_in_order(path: Names, names: Names) -> bool:

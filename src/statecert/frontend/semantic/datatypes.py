@@ -119,13 +119,14 @@ class DataTypes:
         return kind.is_bounded and value is not None
 
     def leaves(self, feature: Feature, depth: int = 0) -> Iterator[tuple[Feature, ...]]:
-        """The way from a value down to each of its single values."""
+        """The way from a value down to each of its single values, and to each collection of such."""
         found = self.scalar(feature)
         if found and (depth or found.sort):
             yield ()
         elif depth < DEEPEST_FIELD:
             for field in fields_of(feature):
-                if field.name and field.is_single and not (self.scalar(field) or UNTYPED).doubt:
+                kind = self.scalar(field)
+                if field.name and (field.is_single or kind) and not (kind or UNTYPED).doubt:
                     yield from ((field, *rest) for rest in self.leaves(field, depth + 1))
 
 

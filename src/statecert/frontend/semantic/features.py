@@ -116,6 +116,13 @@ class Feature:
         return high is None or (isinstance(high, terms.Literal) and high.value == 1)
 
     @property
+    def fixed_count(self) -> int | None:
+        """If its multiplicity is one number."""
+        low, high = (self.counted and self.counted.multiplicity) or (None, None)
+        is_fixed = low is None or (isinstance(low, terms.Literal) and low.value == getattr(high, "value", None))
+        return high.value if is_fixed and isinstance(high, terms.Literal) and isinstance(high.value, int) else None
+
+    @property
     def may_be_empty(self) -> bool:
         low = self.counted.multiplicity[0] if self.counted and self.counted.multiplicity else None
         return isinstance(low, terms.Literal) and low.value == 0

@@ -65,6 +65,7 @@ class Mentions:
         self._position: dict[Declaration, int] = {}
         self.changed: set[Declaration] = set()  # what is assigned, joined or an output anywhere, by identity
         self.exposed: set[Declaration] = set()  # the features of actions that are named through their action
+        self.used: set[Declaration] = set()  # what some expression names
         self.instantiated: set[Declaration] = set()  # what a part, a state or a definition takes its members from
         for file in files:
             for declaration in file.descendants():
@@ -94,6 +95,7 @@ class Mentions:
 
     def _add_use(self, name: Term, top: Declaration, is_claim: bool) -> None:
         self._add_named(meant := declarations_in(name), top)
+        self.used.update(meant)
         self._read.update(each.outermost for each in meant if each.outermost is not top)
         for each in meant[:-1]:
             if each.owner and each.owner.kind in STEPS:
