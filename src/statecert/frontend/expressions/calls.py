@@ -271,7 +271,8 @@ class Calls:
     def _result(self, calculation: Instance, span: Span, wanted: Sort | None) -> Typed:
         feature = calculation.feature
         for inner, owner in pairwise(calculation.lineage()):
-            is_open = owner.kind in DATA | {Kind.PART} and (owner.facing or owner.modifiers & _OF_ANY_KIND)
+            is_open = owner.kind is Kind.PART and bool(owner.facing or owner.modifiers & _OF_ANY_KIND)
+            is_open |= owner.kind in DATA - {Kind.PORT} and not owner.feature.is_definition
             if (
                 is_open
                 and self._world.is_itself(owner)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.ledger import Gap
 from statecert.frontend.instance.survey import Survey
-from statecert.frontend.instance.tree import Instance, counterpart
+from statecert.frontend.instance.tree import Instance, Scope, counterpart
 from statecert.frontend.instance.values import Given, element_of, given_to
 from statecert.frontend.instance.wiring import Wiring, too_deep
 from statecert.frontend.instance.world import World
@@ -16,7 +16,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD
 from statecert.frontend.semantic.declarations import Declaration
-from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
+from statecert.frontend.semantic.kinds import DATA, STEPS, Binding, Kind, Modifier
 
 _INWARD = (Modifier.IN, Modifier.INOUT)
 _RANK = {Binding.FIXED: 0, Binding.INITIAL: 1, Binding.DEFAULT: 2}
@@ -69,6 +69,9 @@ class Roles:
             for leaf in self.leaves(target):
                 self.writers[leaf].append(machine)
                 self._namesakes[leaf.feature.identity].setdefault(self._is_vague(leaf), leaf)
+                if leaf is not target and _is_derived(leaf, target):
+                    what = f"assigning all of {target.label}, whose {leaf.label} follows from its other fields,"
+                    self._gaps[leaf].append(Gap(UnreadError(what, leaf.span, "assign each other field"), (leaf,)))
         for gap in world.ledger.gaps.values():
             for touched in gap.touches or ():
                 for each in {touched, *self.leaves(touched)} if touched.kind in DATA else [touched]:
@@ -220,9 +223,10 @@ class Roles:
     def _is_source(self, member: Instance, members: tuple[Instance, ...]) -> bool:
         """Whether it is set from outside the system, or by a part whose behaviour is not given."""
         holder, facing = member.holder, member.facing
-        if member.action or member in self._wiring.feeds or member in self._drawn:
+        is_around = holder.kind is Kind.PACKAGE or (holder.kind in STEPS and self._world.root.is_in(holder))
+        if (member.action and not is_around) or member in self._wiring.feeds or member in self._drawn:
             return member in self._drawn
-        if holder is self._world.root and facing in _INWARD:
+        if (is_around or holder is self._world.root) and facing in _INWARD:
             return True
         if self.guest_of(member):
             return facing is not Modifier.IN or len(members) == 1
@@ -235,7 +239,8 @@ class Roles:
             if facing is Modifier.OUT and holder.kind is Kind.PART and not self.is_written(member):
                 return not self._world.anatomy.holds_machines(thing[0].feature)
         is_silent = holder.kind in anatomy.CONTAINERS - DATA
-        is_silent = is_silent and not self._world.anatomy.holds_machines(holder.feature)
+        is_left_out = self._world.is_inside(holder) and not self._survey.machines_in(holder)  # in this configuration
+        is_silent = is_silent and (is_left_out or not self._world.anatomy.holds_machines(holder.feature))
         return (is_silent and facing in (Modifier.OUT, Modifier.INOUT) and not holder.feature.is_definition) or (
             is_silent and facing is Modifier.OUT and holder is self._world.root
         )
@@ -318,6 +323,14 @@ def _element(whole: Value, position: int) -> Value:
     members, open_ = (tuple(each.element(position) for each in group) for group in (whole.members, whole.open))
     given = element_of(whole.given, position)
     return Value(whole.holder.element(position), whole.supply, given, members, open_, whole.gaps)
+
+
+def _is_derived(field: Instance, whole: Instance) -> bool:
+    giver = field.feature.valued
+    if giver is None or giver.binding is not Binding.FIXED:
+        return False
+    named = (each for name in terms.names_in(giver.value) for each in field.world.locate(name, Scope(field, giver)))
+    return any(each.is_in(whole) for each in named)
 
 
 def _is_a_reference(instance: Instance) -> bool:

@@ -289,6 +289,9 @@ class World:
                 stated = feature.declarations[: feature.declarations.index(declaration) + 1]
                 if not any(each.binding for each in stated):
                     return self.find(redefined, Scope(instance, declaration)) or None
+            is_output = parent.kind in STEPS and feature.direction in (Modifier.OUT, Modifier.INOUT)
+            for whole, declaration in anatomy.subsetted(feature) if is_output and not feature.valued else ():
+                return self.find(whole, Scope(instance, declaration)) or None
         giver = feature.valued
         for declaration in feature.declarations if instance.kind not in _RUN_AS_COPIES else ():
             if giver and (declaration is giver or giver.binding is Binding.FIXED):
@@ -320,6 +323,7 @@ class World:
         if isinstance(value, terms.Context) and instance.kind is not Kind.ATTRIBUTE:
             return [self._enclosing(instance)]
         is_from_outside = instance.facing in (Modifier.IN, Modifier.INOUT) and instance.holder.kind in _THINGS
+        is_from_outside |= instance.facing is Modifier.OUT and instance.holder.kind is Kind.PART and is_scalar
         is_first_value = is_from_outside and giver.binding is not Binding.FIXED
         if is_first_value and instance.kind is Kind.PART and instance.parent is self.root:
             self.ledger.doubt(f"another part that is given for {instance.label}", instance.span, "bind it with '='")
