@@ -127,7 +127,11 @@ CLAUSES = [
             "on an attribute, or beside an expression, it is inert",
             (Use.PART, _S, _T, _C),
         ),
-        ("snapshot timeslice", "`snapshot`, `timeslice`", "where it gives a value, or asserts something"),
+        (
+            "snapshot timeslice",
+            "`snapshot`, `timeslice`",
+            "where it gives a value, asserts something, or has an action with an effect or a connector of its own",
+        ),
         ("classification istype hastype as meta", "casts and type tests", ""),
     ),
 ]

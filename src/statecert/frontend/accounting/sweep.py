@@ -16,10 +16,11 @@ from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
-from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.features import Feature, Somewhere
+from statecert.frontend.semantic.kinds import CONNECTORS, CONTROL_NODES, DATA, PORTIONS, STEPS, Binding, Kind, Modifier
 from statecert.frontend.semantic.mistakes import not_inherited
 from statecert.frontend.semantic.model import metadata_type
+from statecert.model.text import with_article
 
 _BEHAVIOURS = (Use.STATE, Use.TRANSITION, Use.ACTION)
 _CLAIMS = (Use.REQUIREMENT, Use.CONSTRAINT, Use.CALCULATION)
@@ -115,12 +116,14 @@ class Sweep:
                     more = (e for e in asserted_in(instance) if not any(one.like(e) for one in meant))
                     self.lost_claims += filter(is_formal, more)
         elif self._is_whole and not self._is_harmless(instance, around):
-            self._ledger.unread(f"a {kind} in this place", feature.own.extent)
+            self._ledger.unread(f"{with_article(kind)} in this place", feature.own.extent)
 
     def _is_harmless(self, instance: Instance, around: Use) -> bool:
         feature = instance.feature
         if instance.kind in STEPS and (feature.direction or Modifier.REF in feature.modifiers):
             return True  # it is only a name for an action
+        if any(each.modifiers & PORTIONS for each in instance.lineage()) and self._only_recounts(instance):
+            return True
         if around not in _CLAIMS:
             return False
         if instance.kind is Kind.BINDING:  # it is read if the feature that it binds is
@@ -132,6 +135,22 @@ class Sweep:
             )
             return any(each and (each.valued is None or each.valued.binding is Binding.DEFAULT) for each in ends)
         return not changes_something(instance)
+
+    def _only_recounts(self, instance: Instance) -> bool:
+        """In a time slice: an opaque action with no effect, or a connector that the system has anyway."""
+        if instance.kind in CONNECTORS:
+            taken = (each for each, use in self._ledger.taken.items() if use is Use.CONNECTOR)
+            return any(each.feature.own is instance.feature.own for each in taken)
+        return instance.kind is Kind.ACTION and not changes_something(instance) and not _reaches_out(instance.feature)
+
+
+def _reaches_out(action: Feature) -> bool:
+    def does(each: Feature) -> bool:
+        is_bound = each.kind is Kind.BINDING or (each.valued and each.direction not in (None, Modifier.IN))
+        is_unknown = each.missing or each.foreign_text
+        return bool(is_bound or is_unknown or anatomy.is_claim(each) or isinstance(each.detail, terms.Accept))
+
+    return Somewhere(does, lambda each: each.usages)(action)
 
 
 def _duplicate(second: Declaration, first: Declaration) -> InputError:
@@ -156,7 +175,9 @@ def _is_partly_conjugated(port: Feature) -> bool:
     """`Instance.facing` turns all that the port inherits, and so is right only if all comes from conjugated types."""
     conjugated = [each for each in port.classifiers if Modifier.CONJUGATED in each.modifiers]
     turned = {each for one in conjugated for each in one.binder.inheritance.classifiers_of(_types_of(one)[:1])}
-    return bool(conjugated) and any(e.is_definition and e.members and e not in turned for e in port.classifiers)
+    others = {each for each in port.classifiers if each.is_definition and each not in turned} if conjugated else ()
+    is_directed = Somewhere(lambda each: bool(each.direction or each.missing), lambda each: each.usages)
+    return any(is_directed(each) for each in port.usages if any(one.owner in others for one in each.declarations))
 
 
 def _types_of(usage: Declaration) -> tuple[Declaration, ...]:
@@ -165,7 +186,7 @@ def _types_of(usage: Declaration) -> tuple[Declaration, ...]:
 
 def _faults_of(feature: Feature, use: Use) -> list[InputError]:
     found: list[InputError] = [
-        UnreadError(f"a {feature.kind} with {words}", feature.span)
+        UnreadError(f"{with_article(feature.kind)} with {words}", feature.span)
         for symbol, words in _clauses_of(feature)
         if use in UNREAD_ON.get(symbol, ())
     ]

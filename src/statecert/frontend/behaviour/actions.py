@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import assert_never
 
-from statecert.base.diagnostics import Code, error
+from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.frontend.behaviour.assignments import Assignments
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.decisions import Control
@@ -183,10 +183,15 @@ class Actions:
                     each.having(Modifier.EFFECT) or each.having(Modifier.PAYLOAD)
                 ):
                     self._ledger.take(each, Use.SETTLED)  # they order steps that do nothing
-                elif each.feature.direction in OUTPUTS and computed_by(each):
+                elif (giver := computed_by(each)) and not self._passes_on(each, giver):
                     self._ledger.unread("an output that is computed all the while", each.span)
             found += self._outputs(step, OUTPUTS)
         return tuple(found)
+
+    def _passes_on(self, output: Instance, giver: Declaration) -> bool:
+        """What only hands on the output of an opaque step is as arbitrary as that."""
+        named = self._world.locate(giver.value, Scope(output, giver)) if giver.value else []
+        return bool(named) and all(e.feature.direction is Modifier.OUT and e.parent is not output.parent for e in named)
 
     def _is_seen_outside(self, output: Instance, action: Instance) -> bool:
         world = self._world
@@ -225,13 +230,21 @@ class Actions:
     def _results(self, action: Instance) -> Block:
         """An output that is bound to an expression has its value when the action ends."""
         outputs = ((each, computed_by(each)) for each in action.fields if each.feature.direction is Modifier.OUT)
-        assignments = (
-            self._assignments.of(target, (giver.value, Scope(output, giver)), giver.extent)
-            for output, giver in outputs
-            if giver and giver.value
-            for target in self._world.denoted(output)
-        )
-        return tuple(chain(*assignments))
+        return tuple(chain(*(self._result(output, giver, action) for output, giver in outputs if giver)))
+
+    def _result(self, output: Instance, giver: Declaration, action: Instance) -> Block:
+        """A type error in an output that nothing sees costs no verdict."""
+        assert giver.value
+        written, targets = (giver.value, Scope(output, giver)), self._world.denoted(output)
+        try:
+            return tuple(chain(*(self._assignments.of(each, written, giver.extent) for each in targets)))
+        except InputError as failure:
+            fault = failure.diagnostics[0]
+            if fault.code is not Code.E_TYPE or self._is_seen_outside(output, action) or asserted_in(output):
+                raise
+            message = f"{fault.message}, but nothing reads {output.label}"
+            self._ledger.problems.add(Diagnostic(Code.W_NO_EFFECT, message, fault.span))
+            return ()
 
     def _checks_of(self, action: Instance, is_end: bool) -> Block:
         """What is asserted of a value that the action is given, or that it computes."""

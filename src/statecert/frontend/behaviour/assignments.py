@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from statecert.base.diagnostics import Code, error
+from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
 from statecert.frontend.expressions.collections import padded, size_of
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.ledger import Gap
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.values import Written, field_in
@@ -44,6 +45,11 @@ class Assignments:
             ):
                 raise UnreadError(f"making {named.label} refer to something else", span)
         target = world.require(detail.target, scope, "an attribute")
+        if target.kind is Kind.ACTION and not target.feature.is_definition and not changes_something(target):
+            self._expressions.value(detail.value, scope)  # it is data, and so no other action
+            message, hint = f"{target.label} is an action, so this sets nothing", "assign an attribute, or perform it"
+            world.ledger.problems.add(Diagnostic(Code.W_NO_EFFECT, message, span, help=hint))
+            return ()
         if world.types.literal(target.feature.own) or target.feature.is_definition or target.kind not in DATA:
             raise error(
                 Code.E_TYPE, f"{target.label} is not an attribute, so it cannot be assigned", detail.target.span

@@ -117,7 +117,7 @@ class MachineReader:
             for edge in self.topology.edges:
                 self._read[edge] = read = Reaction(edge)
                 payload = self._accepted[edge].payload if edge in self._accepted else None
-                if edge.written and edge.written.instance:
+                if edge.written:
                     with self._ledger.reading(), self._expressions.events.accepting(payload):
                         self._read_reaction(edge, edge.written, read)
             for activity in self._owned:
@@ -219,7 +219,8 @@ class MachineReader:
         return Fraction(value.expr.value) if is_constant else Varying(value.expr, written.span.one_line)
 
     def _priority(self, written: WrittenTransition) -> Number | None:
-        given = [setting_of(each, "value") for each in metadata_of(written.scope.instance, "Priority")]
+        ranks = metadata_of(written.scope.instance, "Priority") if written.instance else ()
+        given = [setting_of(each, "value") for each in ranks]
         given += [(written.detail.priority, written.scope)] if written.detail.priority else []
         values = [self._expressions.constant(*each, "a priority") for each in given]
         if len(set(values)) > 1:

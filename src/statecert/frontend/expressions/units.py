@@ -99,6 +99,8 @@ class Units:
 def _by_its_names(unit: Declaration) -> Unit:
     """One that is declared with no conversion is the library's only if its name and its symbol agree on that."""
     meanings = {library.unit_named(each) for each in (unit.name, unit.short_name) if each}
+    if "/" in (unit.short_name or ""):  # a quotient explains itself
+        meanings = meanings - {None} or meanings
     return (
         next(iter(meanings)) or library.base_unit(unit.label) if len(meanings) == 1 else library.base_unit(unit.label)
     )

@@ -95,11 +95,8 @@ def field_in(written: Written, whole: Instance, field: Instance) -> Written | No
 
 def parameters_of_constructor(call: terms.Call, made: Feature) -> list[Feature]:
     """The feature that each argument goes to. A definition's own come before those it inherits (KerML 8.3.4.8.3)."""
-    usable = (
-        fields_of(made)
-        if made.kind is not Kind.PART
-        else [each for each in made.usages if each.kind in DATA | {Kind.PART}]
-    )
+    fields = set(fields_of(made))
+    usable = [each for each in made.usages if each in fields or each.kind is Kind.PART]
     rank = {each: position for position, each in enumerate(made.classifiers)}
     public = [each for each in usable if each.modifiers.isdisjoint((Modifier.PRIVATE, Modifier.PROTECTED))]
     public.sort(key=lambda each: rank.get(each.own.owner or each.own, 0))

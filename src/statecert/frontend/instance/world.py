@@ -15,7 +15,7 @@ from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
-from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, PORTIONS, STEPS, Binding, Kind, Modifier
 from statecert.frontend.semantic.mistakes import ambiguous
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.frontend.semantic.terms import Term
@@ -85,6 +85,8 @@ class World:
         self._originals.clear()
 
     def note_hidden(self, old: Declaration, new: Declaration) -> None:
+        if new.kind is Kind.ACTION and any(each.modifiers & PORTIONS for each in new.lineage()):
+            return  # the part itself keeps the first, and the second is unread if it does anything
         hint = f"write ':>> {old.label}' to redefine it, or give it another name"
         self.ledger.doubt(f"a second {old.label} beside the one inherited from {old.span.place}", new.span, hint)
 
