@@ -132,6 +132,8 @@ class RandomMachine:
             return "", (), ()
         if self._uses("guard_only", 0.25 * rarity):
             return None, (), ()
+        if self._names.paths and self._uses("state_guard", 0.15):
+            return f"accept when {random.choice(self._names.paths)}", (), ()
         if self._uses("when", 0.35 * rarity):
             return f"accept when {self._data.condition()}", (), ()
         if self._uses("timer", 0.35):

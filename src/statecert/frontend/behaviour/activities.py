@@ -160,7 +160,7 @@ class Activities:
                 self._move(choice, branch(detail.body, again), span, guard=loop.goes_on, effect=loop.fetch)
                 self._move(choice, then, span, is_else=True)
                 self._move(again, test, span, effect=loop.advance)
-            case terms.Listed() if not detail.items and Modifier.BRANCH not in (action.parent or action).modifiers:
+            case terms.Listed() if not detail.items and _is_a_plain_action(action.parent):
                 self._move(at, end, span, is_implied=False)
                 at.instance = action
             case terms.Listed():
@@ -290,6 +290,10 @@ class Activities:
             users.update({*written, *variables_of(*(each for one in statements for each in read_by(one)))})
             self._data.make_last(variables_of(*read.conditions()))
         self._data.make_last(term for term, count in users.items() if count > 1)
+
+
+def _is_a_plain_action(owner: Instance | None) -> bool:
+    return owner is not None and owner.kind is Kind.ACTION and Modifier.BRANCH not in owner.modifiers
 
 
 def _node_name(node: Node) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Container
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.activities import waits
 from statecert.frontend.instance.ports import Route, items_of
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.wiring import type_key
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
+from statecert.frontend.semantic.kinds import DATA, STEPS, Kind, Modifier
 
 Arrival = tuple[Instance, Instance | None]  # a machine, and the port that an event comes through
 Arrivals = list[tuple[Arrival, Route]]
@@ -171,6 +172,10 @@ class Routing:
         machines, span = self._survey.position, (send.to or receiver).span
         if receiver in machines and receiver.kind is Kind.STATE:
             return [receiver]
+        if receiver.kind in STEPS and waits(receiver):
+            if found := [each for each in machines if each.kind in STEPS and self._survey.runs(each, receiver)]:
+                return found
+            raise UnreadError("sending to an action that is no activity of a part", span, "send it to the part")
         if receiver in self._survey.states and receiver.kind is Kind.STATE:
             raise UnreadError("sending to a substate", span, "if it is the target, write 'then' for 'to'")
         if receiver.feature.is_definition and receiver not in self._owned:

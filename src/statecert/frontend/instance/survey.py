@@ -70,6 +70,9 @@ class Survey:
         """An action that need never run is none."""
         return any(e.kind not in STEPS or not self.activities[e][0].is_optional for e in self.machines_in(part))
 
+    def runs(self, machine: Instance, action: Instance) -> bool:
+        return any(action.is_in(each) for activity in self.activities.get(machine, ()) for each in activity.actions)
+
     def add(self, activity: Activity) -> Instance:
         """Returns its machine. That of a part's activity is named by its first action."""
         if (machine := self.states.get(activity.owner)) is None or activity.owner.kind is not Kind.STATE:

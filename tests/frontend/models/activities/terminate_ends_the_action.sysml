@@ -10,3 +10,8 @@ part p {
     }
     //@fsm:ltl F G (n == 2) // expect: proved
 }
+state def OfAState {
+    entry; then A;
+    state A { do action stop terminate; } // expect: W_UNREAD
+    //@fsm:ltl G A // expect: unknown
+}
