@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import combinations, takewhile
+from itertools import combinations
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.frontend.accounting.clauses import UNREAD_ON
@@ -209,9 +209,10 @@ def _faults_of(feature: Feature, use: Use) -> list[InputError]:
         if not any(other in each.binder.inheritance.redefined(each)[1:] for each in stating):
             what = f"inheriting {feature.label} both from here and from {stating[0].span.place}"
             found.append(UnreadError(what, other.span, "redefine it where both are inherited"))
-    for body in takewhile(lambda each: not each.detail, feature.classifiers) if stating else ():
-        moved = (e for e in body.members if Modifier.END in e.modifiers and (e.ancestry.references or e.value))
-        found += (UnreadError("moving one end of a connector", e.span, "write 'connect' with all ends") for e in moved)
+    if isinstance(feature.detail, terms.Connector) and len(moved := anatomy.moved_ends(feature)) < len(
+        feature.detail.ends
+    ):
+        found += (UnreadError("moving one end of a connector", e.span, "give all its ends") for e in moved)
     for member in (each for body in feature.classifiers for each in body.members) if use is not Use.METADATA else ():
         if twin := member.twin:
             found.append(_duplicate(member, twin))

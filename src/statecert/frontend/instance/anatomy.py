@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from statecert.frontend.library import Entry
 from statecert.frontend.semantic import terms
@@ -105,6 +106,13 @@ def is_performed(action: Feature) -> bool:
 def _leads_from_start(edge: Feature) -> bool:
     source = edge.detail.source if isinstance(edge.detail, terms.Transition) else None
     return isinstance(source, terms.Reference) and source.names == ("start",)
+
+
+def moved_ends(connector: Feature) -> list[Feature]:
+    """Those that are attached anew, below the declaration that says what it joins."""
+    below = list(takewhile(lambda each: each is not connector.detailed, connector.classifiers))
+    ends = (each for each in connector.having(Modifier.END) if each.own.owner in below)
+    return [each for each in ends if each.own.ancestry.references or each.own.value]
 
 
 def is_claim(feature: Feature) -> bool:

@@ -422,8 +422,9 @@ def _accepted_around(name: terms.Reference, instance: Instance) -> Instance | No
 def ends_of(connector: Instance) -> Iterator[tuple[Term, Scope]]:
     feature = connector.feature
     if feature.detailed and isinstance(feature.detail, terms.Connector) and feature.detail.ends:
-        yield from ((each, Scope(connector, feature.detailed)) for each in feature.detail.ends)
-        return
+        if len(anatomy.moved_ends(feature)) < len(feature.detail.ends):
+            yield from ((each, Scope(connector, feature.detailed)) for each in feature.detail.ends)
+            return
     for end in connector.having(Modifier.END):
         for declaration in end.feature.declarations:
             if written := declaration.ancestry.references or declaration.value:
