@@ -17,6 +17,7 @@ FEATURES += LENGTHS
 
 # Some exports cannot carry these, so a model has them only if it is asked to.
 EXTRAS = ("activity", "activity", "performed", "owned", "frame", "state_guard", "fork", "collection")
+FEATURES += tuple(dict.fromkeys(EXTRAS))
 
 _NEEDS = {
     "activity": ["integer"],
@@ -62,11 +63,11 @@ _NEEDS = {
 }
 # Faults leave little to prove, and data with no bound is slow to check without the reductions.
 _WEIGHTS = {"zero_divisor": 0.4, "no_branch": 0.4, "counter": 0.5, "parallel": 2, "parts": 2, "send": 2, "timer": 2}
-_WEIGHTS |= {"race": 4, "ordered": 2} | dict.fromkeys(LENGTHS, 0)
+_WEIGHTS |= {"race": 4, "ordered": 2} | dict.fromkeys((*LENGTHS, *EXTRAS), 0)
 
 
 def with_prerequisites(features):
-    if unknown := set(features) - {*FEATURES, *EXTRAS}:
+    if unknown := set(features) - set(FEATURES):
         raise ValueError(f"unknown features: {', '.join(sorted(unknown))}")
     found = list(features)
     for feature in found:

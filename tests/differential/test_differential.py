@@ -10,7 +10,7 @@ import pytest
 from differential import comparison
 from differential.campaign import check_model
 from differential.comparison import WAYS, compare, system_of
-from differential.features import EXTRAS, FEATURES, LENGTHS
+from differential.features import FEATURES, LENGTHS
 from differential.generator import generate
 from differential.reference import Reference
 from differential.shrinking import shrink
@@ -83,7 +83,7 @@ def test_a_model_that_once_failed(path):
     assert compare(path.read_text(encoding="utf-8"), BUILT_IN_WAYS).disagreements == []
 
 
-@pytest.mark.parametrize("feature", sorted({*FEATURES, *EXTRAS}))
+@pytest.mark.parametrize("feature", FEATURES)
 def test_each_feature_gives_a_model_that_can_be_read(feature):
     text = generate(1, {feature})
     assert text == generate(1, [feature])
