@@ -26,7 +26,7 @@ class Calculations:
     def after(self, calculation: Instance) -> Iterator[None]:
         """In its `with` block, the locals are what the statements leave."""
         data, values = self._data, dict[Expr, Expr]()
-        written = set(effects_of(calculation).writes)
+        written = dict.fromkeys(effects_of(calculation).writes)
         for stray in (each for each in written if each.parent is not calculation):
             raise UnreadError(
                 f"a calculation that assigns {stray.label}, which is not one of its own values,", stray.span

@@ -226,7 +226,8 @@ class Scopes:
             elif detail.members or detail.recursive:
                 level = Access.INSIDE if detail.takes_all else Access.OUTSIDE
                 spaces = self._spaces_below(target) if detail.recursive else [target]
-                if detail.recursive and self._unsettled:  # what the types below inherit may depend on these links
+                # What the types below inherit may depend on the links or the generals that are being resolved.
+                if detail.recursive and (self._unsettled or self._inheritance.depth):
                     spaces = [each for each in spaces if each.kind is Kind.PACKAGE or name in each.by_name]
                 wildcard += next((x for each in spaces if (x := self._in(each, name, level, link, visited, fits))), [])
         return [each for each in named if fits(each)] or [each for each in wildcard if fits(each)]
