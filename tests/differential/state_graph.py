@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import count
 from typing import NamedTuple
 
 from differential.domains import SMALL_INTEGERS, Domains
@@ -16,6 +17,7 @@ from statecert.simulate.evaluate import evaluate
 from statecert.simulate.simulator import Simulator
 
 MOST_STEPS = 1500
+_MOST_WAYS = 2000  # to take one step
 
 
 class TooLargeError(Exception):
@@ -42,7 +44,11 @@ class _Chooser(Scripted):
 
 def _outcomes(attempt):
     scripts = [[]]
-    while scripts:
+    for tries in count():
+        if not scripts:
+            return
+        if tries > _MOST_WAYS:
+            raise TooLargeError
         script = scripts.pop()
         chooser = _Chooser(script)
         with suppress(NotARunError):  # a first value outside its range, or a rendezvous that a machine is not ready for
