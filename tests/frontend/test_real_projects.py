@@ -56,3 +56,30 @@ def test_a_copy_of_the_standard_library_changes_nothing(tmp_path):
     timers = "state def M { entry; then A; state A; accept after 59 [s] then B; accept after 1 [min] then C;"
     (tmp_path / "m.sysml").write_text(f"import SI::*; {timers} state B; state C;\n//@fsm:ltl G !C\n }}")
     assert verdicts(statecert.load(tmp_path)) == {"M": ["proved"]}
+
+
+def test_a_part_with_no_keyword_in_a_state_is_a_reference():
+    text = """item def Ping;
+        part def Peer { exhibit state m { entry; then A; state A; accept Ping then B; state B; accept Go then A; } }
+        part def Host { exhibit state m { peer : Peer; entry; then A; state A;
+            accept Go do send Ping() to peer then C; state C; accept Go then C; } }
+        part pair { part far : Peer; part host : Host { exhibit m :>> m { :>> peer = far; } }
+            //@fsm:ctl EF B
+        }"""
+    assert verdicts(statecert.load_text(text)) == {"pair": ["proved"]}
+
+
+def test_valid_text_beside_a_machine_raises_no_alarm():
+    text = """abstract action def Task { action parts[*] : Task :>> subactions; }
+        part def Coarse { requirement range { doc /* 10 km. */ } }
+        part def Long :> Coarse { requirement range :>> Coarse::range { doc /* 90 km. */ } }
+        part def Rover { perform action survey : Task; exhibit state m : M; }"""
+    results = statecert.load_text(text + MACHINE.format("true", REACHES_B)).verify()
+    assert (results.exit_code, codes(results)) == (0, [])
+
+
+def test_a_machine_is_not_an_instance_of_itself():
+    text = "state def M { in x : Integer; entry; if x > 0 then A; state A; accept Go then A; }"
+    assert [each.message for each in statecert.load_text(text).verify().diagnostics] == [
+        "M can be entered with no branch to take."
+    ]

@@ -82,6 +82,8 @@ def test_a_description_adds_nothing(line):
         "A --> B : Go if n is big",
         "A --> B : Go [n is not big]",
         "A --> B : Go [n > 3",
+        "A --> B : Go [n is big]",
+        "A --> B : set n to zero",
         "A --> B : Go / --n",
         "A --> B : Go / send Go now to self",
         "A --> B : Go / raise Go",

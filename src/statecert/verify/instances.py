@@ -25,8 +25,8 @@ class _Instance(NamedTuple):
     is_dead: bool
 
     @property
-    def definition(self) -> tuple[bool, Span, str]:
-        return isinstance(self.element, State), self.element.span, self.element.name
+    def definition(self) -> tuple[bool, bool, Span, str]:
+        return isinstance(self.element, State), self.element is self.machine.top, self.element.span, self.element.name
 
 
 def _instances(number: int, system: System, result: SystemResult) -> Iterator[_Instance]:

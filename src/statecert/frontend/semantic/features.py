@@ -48,6 +48,10 @@ class Feature:
             self.modifiers = _modifiers_of(declarations)
         self.direction = next(iter(self.modifiers & DIRECTIONS), None) if self.modifiers else None
         self.kind = own.kind if own.kind is not Kind.REFERENCE else self._implied_kind()
+        if self.kind is Kind.PART and own.kind is Kind.REFERENCE and len(declarations) == 1:
+            is_plain = not (own.syntax.tags or own.syntax.specializes)
+            if is_plain and own.owner and own.owner.kind is Kind.STATE:  # as tools export `ref x : T`
+                self.modifiers |= {Modifier.REF}
         for each in declarations if self.kind is Kind.STATE else ():
             self.kind = Kind.DECIDE if each.ancestry.is_choice else self.kind
 

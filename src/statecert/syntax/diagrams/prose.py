@@ -19,8 +19,11 @@ def settle_prose(root: Element, known: Vocabulary) -> Iterator[Diagnostic]:
             _check_slash(part.trigger, part.effect, known)
     for part in parts:
         if isinstance(part, tree.Accept) and isinstance(part.event, tree.Name) and _is_unquoted(part.event.span):
-            if re.sub(r"^(?:not|no) ", "", part.event.parts[0]) in known.is_input:
-                yield _problem(part.span, "is read as an event, but names data", "put a condition in [ ]")
+            words = part.event.parts[0]
+            if re.sub(r"^(?:not|no) ", "", words) in known.is_input or (" " in words and known.changeable_in(words)):
+                yield _problem(
+                    part.span, "is read as an event, but names data", "put a condition in [ ], or an event in quotes"
+                )
         elif isinstance(part, Element) and "perform" in part.modifiers and isinstance(part.references, tree.Name):
             name, written = part.references.parts[-1], part.references.span
             text = written.text if _is_unquoted(written) else ""

@@ -40,7 +40,8 @@ def condition(text: Fragment, known: Vocabulary) -> tree.Expression:
     """Several plain words, as in `[door closed]`, are one name."""
     text = text._replace(text=_IN_STATE.sub(lambda e: " " * len(e[0]) if e[1] in known.states else e[0], text.text))
     words = text.text.split()
-    if words[1:] and _WORDS.fullmatch(text.text) and not _OPERATOR_WORD.search(text.text):
+    is_plain = _WORDS.fullmatch(text.text) and not _OPERATOR_WORD.search(text.text)
+    if words[1:] and is_plain and not known.changeable_in(text.text):
         return tree.Name(text.span, (" ".join(words),))
     return _expression(text, "a condition", "[ready && level > 3]")
 
