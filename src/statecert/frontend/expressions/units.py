@@ -44,6 +44,8 @@ class Units:
                 return self._named(term, scope)
             case terms.Literal(value=1):
                 return PLAIN
+            case terms.Literal(value=int() | Fraction() as factor) if factor > 0:
+                return Unit(Fraction(factor), NONE)
             case terms.Binary(operator="*" | "/"):
                 return self.of(term.left, scope).times(self.of(term.right, scope), 1 if term.operator == "*" else -1)
             case terms.Binary(operator="**") if (power := _small_power(term.right)) is not None:
