@@ -1,10 +1,11 @@
 """A transition system rewritten, where that can be done exactly, to have only bounded Integers for numbers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor, lcm
 
+from statecert.analysis.gains import Gains
 from statecert.analysis.partition import representatives
 from statecert.analysis.scaling import Ratio, Scaling
 from statecert.base.records import record
@@ -21,10 +22,19 @@ GUESSES = (7, None)  # bounds that intervals miss are mostly small; the last gue
 @record
 class Finite:
     system: TransitionSystem
-    rewrite: Scaling  # for the observed formulas and their parts
+    rewrite: Callable[[Expr], Expr]  # for the observed formulas and their parts
     classes: Mapping[Expr, tuple[Expr, list[Number]]]  # for each class index, its variable and their representatives
-    merges_configurations: bool
+    merged: tuple[Expr, ...]  # state variables in which a value stands for its class
     guessed: tuple[Expr, ...]  # state variables whose bounds are only a guess
+
+    @property
+    def merges_configurations(self) -> bool:
+        return bool(self.merged)
+
+    @property
+    def stored_classes(self) -> int:
+        """An estimate of how many combinations of classes the state holds."""
+        return int(max((len(table) for _, table in self.classes.values()), default=1) ** len(self.merged))
 
     def rewritten(self, formula: Expr) -> Expr:
         """`rewrite`, below the temporal operators."""
@@ -53,7 +63,23 @@ def finite(
     guess: int | None = None,
 ) -> Finite | Infinite:
     observed = list(observed)
-    tables = representatives(system, observed) if may_partition else {}
+    if may_partition and (gains := Gains(system)).of:
+        plain, asked = gains.system(), list(map(gains.rewrite, observed))
+        if gains.of.keys() <= (tables := representatives(plain, asked)).keys():
+            found = _finite(plain, asked, tables, may_guess, guess)
+            if isinstance(found, Finite):
+                scaling = found.rewrite
+                return replace(found, rewrite=lambda each: scaling(gains.rewrite(each)))
+    return _finite(system, observed, representatives(system, observed) if may_partition else {}, may_guess, guess)
+
+
+def _finite(
+    system: TransitionSystem,
+    observed: list[Expr],
+    tables: Mapping[Expr, list[Number]],
+    may_guess: bool,
+    guess: int | None,
+) -> Finite | Infinite:
     ratios: dict[Expr, Ratio] = {}
     classes: dict[Expr, tuple[Expr, list[Number]]] = {}
     rewritten: dict[Expr, Variable] = {}
@@ -102,7 +128,9 @@ def finite(
         progress=tuple(map(scaling, system.progress)),
         fairness=tuple(map(scaling, system.fairness)),
     )
-    return Finite(result, scaling, classes, any(each.term in tables for each in system.state), tuple(guessed))
+    return Finite(
+        result, scaling, classes, tuple(each.term for each in system.state if each.term in tables), tuple(guessed)
+    )
 
 
 def _expressions(system: TransitionSystem) -> list[Expr]:

@@ -1,8 +1,10 @@
-"""An exact finite partition of the numbers that are only copied, and compared with constants.
+"""An exact finite partition of the numbers that are only copied, compared with constants, and put through min or max.
 
-Two values between the same neighbouring constants take the same branches for ever, so one can stand for the other.
+Two values on the same side of each constant take the same branches for ever, so one can stand for the other. The side
+of a minimum or a maximum follows from those of its operands.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
@@ -17,6 +19,7 @@ from statecert.model.expr import COMPARISONS, INT, REAL, Expr, Number, Op, const
 # A number as `factor * variable + offset`; a constant has no variable.
 Affine = tuple[Expr | None, Number, Number]
 Alternatives = frozenset[Affine] | None  # one for each branch; none for any other arithmetic
+Bound = tuple[Number, bool]  # the values below a number, or with `True` those up to it
 
 _MOST_ALTERNATIVES = 256
 _FEW_VALUES = 64  # an Integer input with no more is left as it is
@@ -44,13 +47,26 @@ def representatives(system: TransitionSystem, observed: Iterable[Expr]) -> dict[
         if not _is_infinite(source) and state.intersection(group):
             continue  # finite as it is, and so its configurations can be counted
         members = [system.variable[term] for term in group]
-        cuts = {cut for term in group for cut in uses.cuts[term]}
-        cuts |= {end for each in members if each.term not in state for end in (each.low, each.high) if end is not None}
-        values = _one_from_each_class(sorted(cuts))
+        bounds = sorted({bound for term in group for bound in uses.bounds[term]})
+        stored = {value for term in group for value in uses.constants[term]}
+        ends = {end for each in members if each.term not in state for end in (each.low, each.high) if end is not None}
+        values = _one_from_each_class(sorted({*(cut for cut, _ in bounds), *stored, *ends}))
         for each in members:
             fitting = [value for value in values if each.term.sort is REAL or value.denominator == 1]
-            found[each.term] = [value for value in fitting if each.term in state or _allows(each, value)]
+            allowed = [value for value in fitting if _allows(each, value)]
+            found[each.term] = fitting if each.term in state else _told_apart(allowed, bounds, stored)
     return found
+
+
+def is_extremum(part: Expr) -> bool:
+    """Whether it is the lesser or the greater of two numbers."""
+    return part.op is Op.ITE and part.args[0].op in (Op.LT, Op.LE) and {*part.args[0].args} == {*part.args[1:]}
+
+
+def _told_apart(values: list[Number], bounds: list[Bound], stored: set[Number]) -> list[Number]:
+    """One for each way to lie among the bounds: one that is stored anyway, or else the least."""
+    best_last = sorted(values, key=lambda value: (value in stored, -value))
+    return sorted({bisect_right(bounds, (value, False)): value for value in best_last}.values())
 
 
 def _is_infinite(variable: Variable) -> bool:
@@ -78,13 +94,22 @@ def _one_from_each_class(cuts: list[Number]) -> list[Number]:
 class _Uses:
     def __init__(self, system: TransitionSystem) -> None:
         self.groups = Groups()
-        self.cuts: dict[Expr, set[Number]] = defaultdict(set)
+        self.bounds: dict[Expr, set[Bound]] = defaultdict(set)
+        self.constants: dict[Expr, set[Number]] = defaultdict(set)  # that it is assigned
         self.exact: set[Expr] = set()  # variables whose every value counts
         self._variable = system.variable
         self._shapes: dict[Expr, Alternatives] = {}
+        self._unused: set[Expr] = set()  # comparisons that so far only pick a minimum or a maximum
 
     def scan(self, expression: Expr) -> Alternatives:
-        return fold(expression, self._shape, self._shapes)
+        shape = fold(expression, self._shape, self._shapes)
+        self._use([expression])
+        return shape
+
+    def _use(self, parts: Iterable[Expr]) -> None:
+        for part in self._unused.intersection(parts):
+            self._unused.remove(part)
+            self._compare(part.op, *(self._shapes[each] for each in part.args))
 
     def assign(self, term: Expr, value: Expr) -> None:
         shape = self.scan(value)
@@ -95,14 +120,15 @@ class _Uses:
             self._keep_exact(shape)
             return
         self.groups.unite([term, *sorted((source for source, _, _ in shape if source), key=lambda each: each.name)])
-        self.cuts[term].update(offset for source, _, offset in shape if source is None)
+        self.constants[term].update(offset for source, _, offset in shape if source is None)
 
     def _keep_exact(self, *shapes: Alternatives) -> None:
         self.exact.update(source for shape in shapes for source, _, _ in shape or () if source)
 
     def _shape(self, part: Expr, operands: list[Alternatives]) -> Alternatives:
+        self._use(() if is_extremum(part) else part.args)
         if part.op in COMPARISONS and part.args[0].sort.is_numeric:
-            self._compare(*operands)
+            self._unused.add(part)
         if not part.sort.is_numeric:
             return None
         if not operands:
@@ -132,7 +158,7 @@ class _Uses:
             found.update(values)
         return found or None
 
-    def _compare(self, left: Alternatives, right: Alternatives) -> None:
+    def _compare(self, op: Op, left: Alternatives, right: Alternatives) -> None:
         if left is None or right is None:
             self._keep_exact(left, right)
             return
@@ -144,7 +170,11 @@ class _Uses:
             if source and other[0] and self._is_listable((source, factor, offset)):
                 self.exact.add(source)
             elif source:
-                self.cuts[source].update(Fraction(value - offset) / factor for value in values or ())
+                is_below = (other is pair[1]) == (factor > 0)  # the comparison holds for small values
+                sides = (False, True) if op is Op.EQ else ((op is Op.LE) == is_below,)
+                self.bounds[source].update(
+                    (Fraction(e - offset) / factor, side) for e in values or () for side in sides
+                )
 
     def _is_listable(self, affine: Affine) -> int:
         return 2 if affine[0] is None else int(self._values(affine) is not None)

@@ -7,7 +7,7 @@ Turns fall due by work and not by the clock, so the same engine wins and the sam
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field
 from math import inf
 from typing import TYPE_CHECKING, Self
@@ -72,6 +72,9 @@ class Entrant:
     def __init__(self, problem: Problem, like: Self | None) -> None:
         """`like` is the entrant for a system that differs a little, and may lend what they have in common."""
         self.problem = problem
+
+    def follow(self, others: Mapping[str, Entrant], name: str) -> None:
+        """Meets the entrants for the first slice of the same system, among which it would have that name."""
 
     @property
     def knows_all_states(self) -> bool:

@@ -9,6 +9,7 @@ from itertools import count
 from math import inf
 from typing import TYPE_CHECKING
 
+from statecert.analysis.finite import GUESSES, Finite
 from statecert.engines.base import WORK_BETWEEN_PAUSES, Answer, Deadline, Engine, Goal
 from statecert.engines.entrant import Entrant, Problem, Request, Turn
 from statecert.engines.entrants import Bdds, Solver
@@ -49,11 +50,19 @@ class Portfolio:
         apt = {name for name, each in self._entrants.items() if each.leads_other_slices}
         self._leaders |= other._leaders & apt
         self._overtakers |= other._overtakers & apt
+        for name, each in self._entrants.items() if len(self.system.state) > len(other.system.state) else ():
+            each.follow(other._entrants, name)
 
     @property
     def is_refused(self) -> bool:
         """Whether some entrant cannot take this slice, and might take a smaller one."""
         return any(each.refusal() for each in self._entrants.values())
+
+    @cached_property
+    def stored_classes(self) -> int:
+        """The combinations of values that the state can hold in place of numbers that are only compared."""
+        finite = self.problem.finite(GUESSES[0])
+        return finite.stored_classes if isinstance(finite, Finite) else 1
 
     @property
     def bdd(self) -> BddEngine | None:

@@ -21,7 +21,7 @@ from statecert.verify.side_conditions import SideConditions
 from statecert.verify.workbench import Workbench
 
 _MOST_PARTS_TRIED = 16
-_SHARE_OF_THE_TIME = 0.1
+_LEAST_SHARE, _SHARE_OF_THE_TIME, _SHARE_OF_ALL = 1 / 30, 0.1, 0.5
 _HAVE_POLARITY = (Kind.CONNECTIVE, Kind.TEMPORAL, Kind.QUANTIFIER)
 
 Part = tuple[Expr, bool, Callable[[Expr], Expr]]  # whether it is positive, and the whole with another in its place
@@ -64,7 +64,8 @@ class Explainer:
     def __init__(self, bench: Workbench, known: SideConditions, claim: Property) -> None:
         self._bench, self._known, self._claim = bench, known, claim
         self._refuter = Refuter(bench, known, claim.formula, claim.logic, "auto")
-        self._deadline = bench.deadline(f"the evidence for {claim.id}", _SHARE_OF_THE_TIME)
+        share = min(max(_SHARE_OF_ALL / len(bench.system.properties), _LEAST_SHARE), _SHARE_OF_THE_TIME)
+        self._deadline = bench.deadline(f"the evidence for {claim.id}", share)
 
     def explained(self, result: PropertyResult, needs_no_fairness: bool) -> PropertyResult:
         invariant, name_of = invariant_of(self._claim.formula), self._bench.narrator.name_of
@@ -76,6 +77,7 @@ class Explainer:
         return replace(result, needs=needed, witness=self._witness())
 
     def _holds(self, formula: Expr, refuter: Refuter) -> bool:
+        refuter = refuter.about(formula)
         with refuter.engine.without_paths():
             return refuter.refute(formula, self._deadline).answer.exists is False
 

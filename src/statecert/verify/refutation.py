@@ -1,5 +1,6 @@
 """Looks for a counterexample to one formula, by the cheapest question that settles it."""
 
+from copy import copy
 from dataclasses import replace
 from itertools import product
 
@@ -55,6 +56,12 @@ class Refuter:
             unfair is ALL_FAIRNESS,
         )
         self.assumed = assumption_monitors(bench, frozenset(n - fair for n in without)) if assumptions else []
+
+    def about(self, formula: Expr) -> "Refuter":
+        """For just that one of the formulas made from the parts."""
+        other = copy(self)
+        other.engine = self._bench.narrowed(self.engine, formula)
+        return other
 
     def refute(self, formula: Expr, deadline: Deadline) -> Refutation:
         return self.despite_rounding(formula, self._refute(formula, deadline), deadline)

@@ -187,7 +187,7 @@ class Judge:
         asked = list(islice(demands(claim.formula, claim.logic is Logic.CTL), _MOST_IMPLICATIONS + 1))
         undecided = f"it has more than {_MOST_IMPLICATIONS} implications" if len(asked) > _MOST_IMPLICATIONS else None
         for condition, somewhere in dict.fromkeys(asked):
-            answer = self._ever(refuter, somewhere, deadline)
+            answer = self._ever(refuter.about(somewhere), somewhere, deadline)
             if answer.exists is False:
                 text = formula_text(condition, self._bench.narrator.name_of)
                 text = "a condition on constants" if condition is FALSE else text

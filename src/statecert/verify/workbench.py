@@ -26,6 +26,7 @@ from statecert.simulate.traces import Narrator
 from statecert.verify.options import VerifyOptions
 
 ALL_FAIRNESS = frozenset({-1})  # stands for the user's and for that of the semantics
+_FEW_CLASSES = 500
 _TESTS = frozenset({Op.VAR, Op.AMONG, *COMPARISONS})
 
 
@@ -82,10 +83,22 @@ class Workbench:
         name = self.options.checking_engine if chosen(name) == chosen("auto") else name
         wanted = _Slice(self.cone(formulas), None, name, time_must_pass, unfair)
         shared = self._portfolio(wanted)
-        if not shared.is_refused or len(self.system.properties) <= len(formulas):
+        if len(self.system.properties) <= len(formulas):
             return shared
-        alone = self._portfolio(wanted._replace(formulas=tuple(formulas)))  # another property may be the obstacle
-        return shared if alone.is_refused else alone
+        if not shared.is_refused and shared.stored_classes <= _FEW_CLASSES:
+            return shared
+        # Another property may be the obstacle, or may tell apart values that this one need not.
+        alone = self._portfolio(wanted._replace(formulas=tuple(formulas)))
+        is_better = shared.is_refused or alone.stored_classes < shared.stored_classes
+        return alone if is_better and not alone.is_refused else shared
+
+    def narrowed(self, wide: Portfolio, formula: Expr) -> Portfolio:
+        """For a formula made of parts of those that `wide` is for. It may need far less of the data."""
+        wanted = next(key for key, each in self._portfolios.items() if each is wide)
+        if wide.stored_classes <= _FEW_CLASSES or (cone := self.cone([formula])) == wanted.cone:
+            return wide
+        narrow = self._portfolio(wanted._replace(cone=cone, formulas=(formula,)))
+        return wide if narrow.is_refused else narrow
 
     def counting_engine(self) -> Portfolio:
         return self._portfolio(_Slice(self._everything, engine=self.options.checking_engine))

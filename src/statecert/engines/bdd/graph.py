@@ -74,8 +74,10 @@ class Graph:
             becomes, fits = space.becomes(term, value)
             reads = space.terms_in(value)
             allowed, bits = space.ranges_of(reads)
-            factors.append(Factor(becomes & fits & allowed, space.bits(reads) | bits | next_bits(space.bits([term]))))
-            fitting &= allowed.imp(fits)
+            support = space.bits(reads) | bits
+            factors.append(Factor(becomes & fits & allowed, support | next_bits(space.bits([term]))))
+            if not fits.valid():  # mostly a part of the guard sees to it, and the whole guard can be very large
+                fitting &= space.all_of((allowed, *(e.function for e in guards if e.support <= support))).imp(fits)
         escapes = space.all_of([~fitting, *(each.function for each in guards)])
         return Relation(space, factors, space.bits(command.updates)), escapes.exists(
             space.cube(space.inputs | space.choices)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import inf, log10
 from typing import TYPE_CHECKING, Self
@@ -57,6 +57,23 @@ class States(Entrant):
         self._engine: ExplicitEngine | None = None
         self._obstacle: str | None = None
         self._debt = 0.0  # the price of the turns that it has had since it last finished a question
+        self._mentors: tuple[list[States], Entrant | None] = [], None
+
+    def follow(self, others: Mapping[str, Entrant], name: str) -> None:
+        self._mentors = [each for each in others.values() if isinstance(each, States)], others.get(name)
+
+    @property
+    def _handicap(self) -> float:
+        """More data multiplies the states of each variant alike. So one that was dear without it stays so."""
+        variants, own = self._mentors
+        done = [each._work_to_explore for each in variants if each._engine and each._engine.explored.is_enclosed]
+        return min(max(own._work_to_explore / min(done), 1), _DEAR) if done and isinstance(own, States) else 1
+
+    @property
+    def _work_to_explore(self) -> int:
+        """So far, with or without the reduction."""
+        explorations = self._engine.explored.explorations.values() if self._engine else ()
+        return max((each.work for each in explorations), default=1) or 1
 
     def refusal(self) -> Answer | None:
         finite = self.problem.finite(GUESSES[0])
@@ -150,7 +167,8 @@ class States(Entrant):
                 return
             price = self._least_price(self._engine.explored) * self._dearness(self._engine)
             price *= min(max(self._stride / _SHORT_STRIDE, 1), _DEAR)
-            self._debt, work = self._debt + (self._engine.work - before) / 1000 * min(price, 10), work * _GROWTH
+            self._debt += (self._engine.work - before) / 1000 * min(price * self._handicap, 10)
+            work *= _GROWTH
 
     def count(self, request: Request, deadline: Deadline, was_overtaken: bool) -> int | None:
         if was_overtaken and type(self) is States and self.is_worth_a_turn(request) and self._engine:

@@ -89,6 +89,16 @@ class Exploration:
     def is_broken(self) -> bool:
         return self.exact.is_broken
 
+    @property
+    def is_enclosed(self) -> bool:
+        """Whether no reachable state is missing from what it has."""
+        return self.exact.is_complete
+
+    @property
+    def work(self) -> int:
+        """That has gone into getting there."""
+        return self.exact.work
+
     def _listing(self, space: Space, ample_sets: AmpleSet | None, unwatched: Flood | None) -> Flood | ZoneSearch:
         table, steps = Table(width=space.encoding.width), space.all_steps.first
         search = Flood(table=table, steps=steps, ample_sets=ample_sets, edges=Edges(), batch=Batch())
@@ -143,6 +153,14 @@ class ZoneExploration(Exploration):
     @property
     def is_broken(self) -> bool:
         return self.exact.is_broken or self._rough.is_broken
+
+    @property
+    def is_enclosed(self) -> bool:
+        return self.exact.is_complete or self._rough.is_complete
+
+    @property
+    def work(self) -> int:
+        return self._rough.work
 
     def _listing(self, space: Space, ample_sets: AmpleSet | None, unwatched: Flood | None) -> Flood | ZoneSearch:
         table = Table(width=space.encoding.width)

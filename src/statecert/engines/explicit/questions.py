@@ -9,6 +9,7 @@ from functools import partial
 from weakref import ref
 
 from statecert.analysis.finite import Finite
+from statecert.analysis.prospects import Prospects
 from statecert.engines.base import LONGEST_PATH, Answer, Goal, Moment
 from statecert.engines.explicit.ctl import Ctl
 from statecert.engines.explicit.encoding import UnfitError
@@ -24,12 +25,12 @@ from statecert.engines.formulas import with_conditions
 from statecert.lower.monitor import Monitor, recorder_of
 from statecert.lower.transition_system import Decision, Path
 from statecert.model.build import all_of, and_, substitute
-from statecert.model.expr import FALSE, Expr, Value, atoms_of
+from statecert.model.expr import FALSE, TRUE, Expr, Value, atoms_of
 
 NAME = "explicit"
 _FIRST_LOOK_FOR_A_CYCLE, _GROWTH_BETWEEN_LOOKS = 50_000, 4  # in states
 _GAIN_WITH_ZONES = 1.7  # of the reduction; a guess, as their searches do not go by depth
-_MOST_SPINS_TRIED = 64
+_MOST_SPINS_TRIED, _MOST_PRUNED = 64, 2
 
 
 class Explored:
@@ -40,15 +41,25 @@ class Explored:
         self.explorations: dict[object, Exploration] = {}  # the one without reduction is under None
         self.is_reducing = False  # a search with reduction is at the question
         self._limits: dict[object, Limits] = defaultdict(dict)
+        self.prospects, self._pruned = Prospects(space.system), set[Expr]()
 
-    def exploration(self, key: object, make: Callable[[Limits], Exploration]) -> Exploration:
+    def exploration(self, key: object, make: Callable[[Space, Limits], Exploration], aim: Expr) -> Exploration:
+        """It may leave out the states that cannot lead to the aim. Few do, as other questions cannot share them."""
+        if key not in self.explorations and (within := self.prospects.of(aim)) is not TRUE:
+            self._pruned.add(within)
+            if len(self._pruned) <= _MOST_PRUNED:
+                return make(self.space.pruned(within), {})
         if key not in self.explorations:
-            self.explorations[key] = make(self._limits[key])
+            self.explorations[key] = make(self.space, self._limits[key])
         return self.explorations[key]
 
     @property
     def is_complete(self) -> bool:
         return None in self.explorations and self.explorations[None].exact.is_complete
+
+    @property
+    def is_enclosed(self) -> bool:
+        return any(each.is_enclosed for each in self.explorations.values())
 
     @property
     def gain(self) -> float | None:
@@ -92,9 +103,9 @@ class Questions:
     def _new(space: Space, limits: Limits) -> Exploration:
         return (ZoneExploration if space.encoding.has_zones else Exploration)(space, limits)
 
-    def _whole(self) -> Task[Exploration]:
+    def _whole(self, aim: Expr = TRUE) -> Task[Exploration]:
         yield from self._space.prepare()
-        return self._working_on(self._explored.exploration(None, partial(self._new, self._space)))
+        return self._working_on(self._explored.exploration(None, self._new, aim))
 
     def _watched_space(self, monitors: Sequence[Monitor], space: Space) -> Space:
         rewrite = self._finite.rewrite
@@ -104,7 +115,12 @@ class Questions:
         ]
         return Space(space.system, space.encoding.has_zones, space, rewritten)
 
-    def _watched(self, monitors: Sequence[Monitor]) -> Task[Exploration]:
+    def _hopeful(self, space: Space, goal: Goal | None) -> Space:
+        """Without the states from which its monitors cannot meet the goal, or with no goal cannot have a fair run."""
+        bound = (each for each in space.monitors if goal is None or goal.condition is each.settled)
+        return space.pruned(all_of(self._explored.prospects.of_monitor(each, goal is not None) for each in bound))
+
+    def _watched(self, monitors: Sequence[Monitor], goal: Goal | None = None) -> Task[Exploration]:
         if not monitors:
             return (yield from self._whole())
         space = self._watched_space(monitors, self._space)
@@ -112,11 +128,11 @@ class Questions:
         known = self._explored.explorations[None].listing if self._explored.is_complete else None
         if isinstance(known, Flood) and space.monitors_read_only_the_state:
             return self._working_on(Exploration(space, {}, unwatched=known))
-        return self._working_on(self._new(space, {}))
+        return self._working_on(self._new(self._hopeful(space, goal), {}))
 
-    def _showing(self, goal: Goal, monitors: Sequence[Monitor]) -> Task[Exploration]:
+    def _showing(self, goal: Goal, monitors: Sequence[Monitor], may_prune: bool = False) -> Task[Exploration]:
         """An exploration that has the goal if it is reachable."""
-        return self._watched(monitors)
+        return self._watched(monitors, goal) if monitors else self._whole(goal.condition if may_prune else TRUE)
 
     def _shown(self, walk: Walk, build: Task[bool | None]) -> Task[Answer]:
         """Something is known to exist, even if its path cannot be had."""
@@ -172,7 +188,7 @@ class Questions:
         goal = self._rewritten(goal)
         if (values := self._at_start(goal)) is not None:
             return Answer(True, NAME, Path(Decision(None, values), (), values).mapped(self._finite.lift))
-        return (yield from self._reach((yield from self._showing(goal, watching)), goal))
+        return (yield from self._reach((yield from self._showing(goal, watching, may_prune=True)), goal))
 
     def _reach(self, exploration: Exploration, goal: Goal) -> Task[Answer]:
         def extend(walk: Walk) -> None:

@@ -15,7 +15,7 @@ from statecert.engines.explicit.livelocks import Spin
 from statecert.engines.explicit.native.kernel import OutOfMemoryError, TooWideError
 from statecert.engines.explicit.questions import NAME, Explored, Questions
 from statecert.engines.explicit.sets import having, inside, outside
-from statecert.engines.explicit.space import Gate, Task
+from statecert.engines.explicit.space import Gate, Space, Task
 from statecert.lower.monitor import Monitor
 from statecert.model.build import and_, any_of, eq, not_
 from statecert.model.expr import TRUE, Expr, Fact, Op, atom, variables_of
@@ -47,11 +47,11 @@ class ReducedQuestions(Questions):
             numbers |= dict.fromkeys(each.commands, number)
         return Gate(first, numbers)
 
-    def _reduced(self, visible: frozenset[int] = frozenset()) -> Task[Exploration]:
+    def _reduced(self, visible: frozenset[int] = frozenset(), aim: Expr = TRUE) -> Task[Exploration]:
         """One in which a step of a visible command never stands for others."""
-        space, allowed = self._space, self._allowed(visible)
+        allowed = self._allowed(visible)
 
-        def explore(limits: Limits) -> Exploration:
+        def explore(space: Space, limits: Limits) -> Exploration:
             gate = self._gate(allowed)
             return (
                 ZoneExploration(space.gated(gate), limits)
@@ -59,12 +59,12 @@ class ReducedQuestions(Questions):
                 else Exploration(space, limits, gate.first)
             )
 
-        yield from space.prepare()
+        yield from self._space.prepare()
         if allowed not in self._explored.explorations:
             self._explored.keep_only(None, self._allowed(frozenset()))
-        return self._working_on(self._explored.exploration(allowed, explore))
+        return self._working_on(self._explored.exploration(allowed, explore, aim))
 
-    def _whole(self) -> Task[Exploration]:
+    def _whole(self, aim: Expr = TRUE) -> Task[Exploration]:
         return self._reduced()
 
     def _visible_to(self, goal: Goal) -> frozenset[int]:
@@ -76,7 +76,7 @@ class ReducedQuestions(Questions):
         filling = (each.name for each in parts if each.op is Op.ATOM and each.value[0] is Fact.QUEUE_FULL)
         return writers.union(self._space.instances(condition) if read else (), *map(independence.of_machine, filling))
 
-    def _watched(self, monitors: Sequence[Monitor]) -> Task[Exploration]:
+    def _watched(self, monitors: Sequence[Monitor], goal: Goal | None = None) -> Task[Exploration]:
         space, system = self._watched_space(monitors, self._space), self._space.system
         read = variables_of(*(each.constraint for each in space.monitors))
         reads_inputs = any(each.term in read for each in system.inputs)
@@ -86,19 +86,19 @@ class ReducedQuestions(Questions):
         if self._has_zones:
             space = self._watched_space(monitors, self._space.gated(self._gate(self._allowed(visible))))
             yield from space.prepare()
-            return self._working_on(ZoneExploration(space, {}))
+            return self._working_on(ZoneExploration(self._hopeful(space, goal), {}))
         if not space.monitors_read_only_the_state:
             raise UnfitError(_UNFIT)
         unwatched = (yield from (yield from self._reduced(visible)).graph()).listing
         assert isinstance(unwatched, Flood)
         return self._working_on(Exploration(space, {}, unwatched=unwatched))
 
-    def _showing(self, goal: Goal, monitors: Sequence[Monitor]) -> Task[Exploration]:
+    def _showing(self, goal: Goal, monitors: Sequence[Monitor], may_prune: bool = False) -> Task[Exploration]:
         if not monitors:
-            return self._reduced(self._visible_to(goal))
+            return self._reduced(self._visible_to(goal), goal.condition if may_prune else TRUE)
         if len(monitors) > 1 or not monitors[0].always_settles or goal.condition is not monitors[0].settled:
             raise UnfitError(_UNFIT)
-        return self._watched(monitors)
+        return self._watched(monitors, goal)
 
     def _is_reachable(self, goal: Goal) -> Task[bool]:
         known = self._explored.explorations.get(self._allowed(frozenset()))

@@ -120,6 +120,7 @@ class Space:
         facts = (each for command in system.commands for each in command.facts if each.value[0] is not Fact.TIME_PASSES)
         self.facts: dict[Expr, int] = base.facts if base else {each: n for n, each in enumerate(dict.fromkeys(facts))}
         self._gate: Gate | None = base._gate if base else None
+        self._within = TRUE
         self.scope = self._scope()
         self.stepper = self.scope.stepper
 
@@ -127,6 +128,15 @@ class Space:
         """With only the steps that the reduction keeps. It shares all else."""
         other = copy(self)
         other._gate = gate
+        vars(other).pop("all_steps", None)
+        return other
+
+    def pruned(self, within: Expr) -> Space:
+        """With no steps from the states in which the condition fails. It shares all else."""
+        if within is TRUE:
+            return self
+        other = copy(self)
+        other._within = within
         vars(other).pop("all_steps", None)
         return other
 
@@ -278,9 +288,9 @@ class Space:
 
         def stages(command: Command, condition: Expr) -> list[_Written]:
             own, test = self._stages_of(command), self._tests(condition, ticks=command.ticks)
-            return [*own, *test] if self.encoding.shape(condition).is_open else [*test, *own]
+            return [*first, *own, *test] if self.encoding.shape(condition).is_open else [*first, *test, *own]
 
-        commands = self.system.commands
+        commands, first = self.system.commands, self._tests(self._within)
         options = ((n, stages(commands[n], each)) for n, each in conditions.items() if each is not FALSE)
         return self._chained(options, self._gate)
 
