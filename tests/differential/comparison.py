@@ -248,10 +248,10 @@ class _Comparison:
         self._check_count(result, must_conclude and must_count)
         undecided = [each.diagnostic.message for each in result.findings if each.diagnostic.code.name == "W_UNDECIDED"]
         self._expect(not undecided or not must_conclude or checks.fills_a_queue, "undecided", str(undecided))
-        found = {
-            (NEVER_FIRES, line) if code in NEVER_FIRES and (NEVER_FIRES, line) in expected else (code, line)
-            for code, line in self._findings(result, self._system)
-        }
+        found, expected = (  # the steps of an activity share a line
+            {(NEVER_FIRES if code in NEVER_FIRES and (NEVER_FIRES, n) in expected else code, n) for code, n in each}
+            for each in (self._findings(result, self._system), expected)
+        )
         if undecided and not must_conclude:
             self._expect(set(result.unreachable_states) <= checks.unreachable, "unreachable states", "too many")
             self._expect(set(result.dead_transitions) <= checks.dead, "dead transitions", "too many")

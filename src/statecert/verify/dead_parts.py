@@ -46,6 +46,7 @@ class DeadParts:
                     self._findings.add(Diagnostic(Code.W_UNREACHABLE_STATE, message, state.span, bounded), about=state)
         for transition in machine.transitions:
             if fired[transition].exists is False and transition.joins and transition.in_activity:
+                self.dead.append(transition)
                 if reached[machine.lineage[transition.source][-2]].exists:
                     self._report_join(transition, bounded)
             elif fired[transition].exists is False and not transition.is_implied:
@@ -62,7 +63,6 @@ class DeadParts:
             self._findings.undecided(question, open_ones[0][1].reason, machine.top.span)
 
     def _report_join(self, join: Transition, bounded: tuple[str, ...]) -> None:
-        self.dead.append(join)
         notes = ("the branches that it waits for are never all done", *bounded)
         hint = "branches of which only one is taken end in a merge"
         message = f"The join {join.joins} never completes." if join.joins != "join" else "This join never completes."
