@@ -44,6 +44,8 @@ def states_of(text):
         ("after 500", True),
         ("after 3 retries", True),
         ("after payment", True),
+        ("after 5 s or more", True),
+        ("after 5 s, if idle", True),
         ("POST /orders/cancel", False),
         ("/api/session answers", False),
         ("I/O error", False),
@@ -175,6 +177,12 @@ def test_a_slash_between_two_events_and_a_send_to_nobody_are_pointed_out():
 def test_a_choice_in_words_takes_some_branch(branches):
     body = "state C <<choice>>\n[*] --> A\nA --> C : Go\nC --> B : {}\nC --> D : {}".format(*branches)
     assert holds(body, "G (A && Go -> X (B || D))", "G !B", "G !D") == ["proved", "violated", "violated"]
+
+
+@pytest.mark.parametrize(("guard", "action"), [("queue.isEmpty()", "queue.push(x)"), ("a % 2 == 0", "a = a + 1")])
+def test_words_may_change_a_guard_that_shares_a_name_with_them(guard, action):
+    body = f"state C <<choice>>\n[*] --> A\nA --> C : Go [{guard}] / {action}\nC --> A : [{guard}]\nC --> B : [else]"
+    assert holds(body, "G !B") == ["violated"]
 
 
 def test_a_run_passes_through_the_points_on_a_border():

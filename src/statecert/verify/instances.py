@@ -82,7 +82,7 @@ class _Merger:
 
     def _said_once(self, group: list[tuple[int, Finding]]) -> Finding:
         number, first = group[0]
-        if first.element:
+        if first.element and (number, first.element) in self._at:
             peers = self._of[self._at[number, first.element].definition]
             is_dead = first.diagnostic.code in _OF_DEAD_PARTS
             named = peers if is_dead else [self._at[own, each.element or ""] for own, each in group]

@@ -22,8 +22,10 @@ from statecert.frontend.instance.effects import (
     OUTPUTS,
     changes_something,
     computed_by,
+    effects_of,
     first_value_of,
     is_exposed,
+    is_needed,
     mystery_in,
     sent_by,
     steps_in,
@@ -166,7 +168,7 @@ class Actions:
         """If its outputs are computed or set under a condition, or a value of one of its steps is read afterwards."""
         steps = list(steps_in(opaque))
         values = [(step, each) for step in steps for each in step.fields]
-        if any(step is not opaque and (is_exposed(each) or asserted_in(each)) for step, each in values):
+        if any(step is not opaque and (is_needed(each) or asserted_in(each)) for step, each in values):
             return True
         outputs = [each for _, each in values if each.feature.direction in OUTPUTS]
         is_conditional = any(each.kind in (Kind.IF, Kind.WHILE, Kind.FOR) for each in steps)
@@ -248,17 +250,27 @@ class Actions:
 
     def _checks_of(self, action: Instance, is_end: bool) -> Block:
         """What is asserted of a value that the action is given, or that it computes."""
-        found: list[Statement] = []
+        found: Block = ()
         for local in action.fields:
             is_computed = self._roles.is_written(local) and changes_something(action)
             is_given = local.facing is not Modifier.OUT and (given_to(local) or not self._world.is_itself(local))
-            for constraint in filter(is_formal, asserted_in(local)) if (is_computed if is_end else is_given) else ():
-                claim = constraint.name, text_of(constraint), constraint.feature.own.extent
-                try:
-                    found += self._checks.record(*claim, self._expressions.calls.holds(constraint))
-                except UnreadError as failure:
-                    self._checks.leave_open(*claim, str(failure))
-        return tuple(found)
+            found += tuple(self._checks_on(local)) if (is_computed if is_end else is_given) else ()
+        return found
+
+    def as_a_step(self, step: Instance) -> Block:
+        """Of an activity. What it gives to values of the actions around it lasts, and so is checked at once."""
+        around = [each for action in self._data.frames for each in action.fields if asserted_in(each)]
+        writes = effects_of(step).writes if around else []
+        written = [each for each in around if any(e.is_in(one) for one in self._world.denoted(each) for e in writes)]
+        return (*self.of(step), *chain(*map(self._checks_on, written)))
+
+    def _checks_on(self, local: Instance) -> Iterator[Statement]:
+        for constraint in filter(is_formal, asserted_in(local)):
+            claim = constraint.name, text_of(constraint), constraint.feature.own.extent
+            try:
+                yield from self._checks.record(*claim, self._expressions.calls.holds(constraint))
+            except UnreadError as failure:
+                self._checks.leave_open(*claim, str(failure))
 
     def _statement(self, action: Instance, scope: Scope) -> Block:
         detail, span, hoisted = scope.declaration.detail, scope.declaration.extent, list[Statement]()

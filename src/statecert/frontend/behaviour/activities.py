@@ -104,13 +104,13 @@ class Activities:
         """`end` is where the action around it ends."""
         detail, span = action.feature.detail, action.feature.own.extent
         if not (changes_something(action) or waits(action)):
-            effect = self._actions.of(action)
+            effect = self._actions.as_a_step(action)
             is_named = bool(opaque_name(action))  # then nothing says how long it takes
             self._move(at, then, span, effect=effect, trigger=Trigger.UNSCHEDULED if is_named else Trigger.STEP)
             at.ongoing = tuple(e for e in statements_in(effect) if isinstance(e, Havoc) and self._is_lasting(e))
             at.instance = action if is_named else None
         elif isinstance(detail, terms.Assignment | terms.Send) and not nodes_in(action):
-            self._move(at, then, span, effect=self._actions.of(action), is_implied=False)
+            self._move(at, then, span, effect=self._actions.as_a_step(action), is_implied=False)
             at.instance = action
         else:
             point = partial(self._point, at.parent or at, action, at.name)

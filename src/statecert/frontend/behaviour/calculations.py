@@ -12,10 +12,18 @@ from statecert.frontend.instance.values import given_to
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.datatypes import DataType
 from statecert.frontend.semantic.kinds import Binding, Modifier
-from statecert.model.build import and_, ite, not_, substitute
+from statecert.model.build import and_, divides_by_zero, ite, not_, or_, substitute
 from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send
-from statecert.model.expr import BOOL, FALSE, TRUE, Expr
+from statecert.model.expr import BOOL, FALSE, TRUE, Expr, var
 from statecert.model.system import Role
+
+_FAULT = var("#divides by zero", BOOL)
+
+
+def _evaluated(expression: Expr, path: Expr, values: dict[Expr, Expr]) -> Expr:
+    """A division by zero is noted apart, as the result may not need it, and simplifying would lose it."""
+    values[_FAULT] = or_(values[_FAULT], and_(path, substitute(divides_by_zero(expression), values)))
+    return substitute(expression, values)
 
 
 class Calculations:
@@ -23,11 +31,11 @@ class Calculations:
         self._expressions, self._data, self._actions, self._checks = expressions, expressions.data, actions, checks
 
     @contextmanager
-    def after(self, calculation: Instance) -> Iterator[None]:
-        """In its `with` block, the locals are what the statements leave."""
-        data, values = self._data, dict[Expr, Expr]()
+    def after(self, calculation: Instance) -> Iterator[Expr]:
+        """In its `with` block, the locals are what the statements leave. It gives when they divide by zero."""
+        data, values = self._data, dict[Expr, Expr]({_FAULT: FALSE})
         written = dict.fromkeys(effects_of(calculation).writes)
-        for stray in (each for each in written if each.parent is not calculation):
+        for stray in (each for each in written if each.parent is not calculation or each.facing is Modifier.INOUT):
             raise UnreadError(
                 f"a calculation that assigns {stray.label}, which is not one of its own values,", stray.span
             )
@@ -37,15 +45,14 @@ class Calculations:
         try:
             for local in places:
                 first = data.read(local, local.span, None)
-                values[held := data.auxiliary(local.label, first.expr.sort, local.span)] = substitute(
-                    first.expr, values
-                )
+                held = data.auxiliary(local.label, first.expr.sort, local.span)
+                values[held] = _evaluated(first.expr, TRUE, values)
                 data.arguments[local], data.types[held] = first._replace(expr=held), data.type_of(local, local.span)
                 data.assignable.add(held)
             self._run(self._actions.body(calculation), TRUE, values)
             for local in places:
                 data.arguments[local] = data.arguments[local]._replace(expr=values[data.arguments[local].expr])
-            yield
+            yield values[_FAULT]
         finally:
             data.forget(calculation.fields)
             for local, value in before.items():
@@ -67,14 +74,14 @@ class Calculations:
                 case Assign() | Havoc() if data.attributes[each.target].role is not Role.TEMPORARY:
                     raise UnreadError("a calculation that sets a value outside it", each.span)
                 case Assign():
-                    value = substitute(each.value, values)
+                    value = _evaluated(each.value, path, values)
                     values[each.target] = ite(path, value, values.get(each.target, value))
                 case Havoc():
                     kind = DataType(each.target.sort, None, each.low, each.high)  # type: ignore[arg-type]
                     value = calls.arbitrary(f"open value in line {each.span.line}", each.target.sort, each.span, kind)
                     values[each.target] = ite(path, value, values.get(each.target, value))
                 case If():
-                    holds = substitute(each.condition, values)
+                    holds = _evaluated(each.condition, path, values)
                     self._run(each.when_true, and_(path, holds), values)
                     self._run(each.when_false, and_(path, not_(holds)), values)
                 case AnyOrder():

@@ -17,6 +17,7 @@ _JUNCTIONS = frozenset({"and", "or", "xor", "implies"})
 _COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">="})
 _LOGIC = _JUNCTIONS | _COMPARISONS | {"not"}
 _FUNCTIONS = frozenset({"abs", "min", "max"})
+_WORD = re.compile(r"[^\W\d]\w*")
 _IN, _OUT = frozenset({"in"}), frozenset({"out"})
 _NODES = frozenset({"state", "fork", "join"})
 _NOT_VALUES = _NODES | {"transition", "action"}
@@ -166,7 +167,7 @@ class _Undeclared:
         return tree.Name(term.span, (name,))
 
     def _leave_words(self, step: Element, may_change: Collection[str]) -> None:
-        """A step on undeclared things is only words. The inputs that it names may have any value after it."""
+        """A step on undeclared things is only words. An input that shares one may have any value after it."""
         span, detail = step.span, step.detail
         if isinstance(detail, tree.Send) and (to := detail.to or detail.via) and self._is_unknown_receiver(to):
             message = f"{to.span.one_line} is not declared, so nothing is sent"
@@ -177,7 +178,7 @@ class _Undeclared:
         if detail:
             step.kind, step.detail, step.modifiers = "action", None, frozenset({"perform"})
             step.references = tree.Name(span, (span.one_line.removesuffix(";"),))
-        named = [each for each in may_change if re.search(rf"(?<!\w){re.escape(each)}(?!\w)", span.text)]
+        named = [each for each in may_change if {*_WORD.findall(each)} & {*_WORD.findall(span.text)}]
         if named:
             outputs = tuple(
                 Element("attribute", span, modifiers=_OUT, value=tree.Name(span, (e,)), value_operator="=")

@@ -25,8 +25,9 @@ from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CONDITIONS, DATA, STEPS, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
 from statecert.frontend.workspace.imports import OWN_LIBRARY
+from statecert.model.build import any_of, divides_by_zero
 from statecert.model.chart import Havoc, Statement
-from statecert.model.expr import BOOL, REAL, TRUE, ZERO, Expr, Op, Sort, node, var, variables_of
+from statecert.model.expr import BOOL, FALSE, ONE, REAL, TRUE, ZERO, Expr, Op, Sort, node, var, variables_of
 from statecert.syntax.lexer import quoted
 
 MAX_CALL_DEPTH = 64
@@ -117,7 +118,13 @@ def built_in_name(call: terms.Call) -> str | None:
     return found.label if is_stub and is_ours else None
 
 
-def _unread_statements(calculation: Instance) -> AbstractContextManager[object]:
+def _failing_if(fault: Expr, value: Typed) -> Typed:
+    """The same value, but reading it divides by zero where `fault` holds."""
+    fails = operation(Op.AND, fault, operation(Op.EQ, operation(Op.DIV, ONE, ZERO), ZERO))
+    return value if fault is FALSE else value._replace(expr=operation(Op.ITE, fails, value.expr, value.expr))
+
+
+def _unread_statements(calculation: Instance) -> AbstractContextManager[Expr]:
     raise UnreadError("a calculation with statements here", calculation.span, "write it as one expression")
 
 
@@ -127,7 +134,7 @@ class Calls:
         self.depth = 0
         self.states: dict[Instance, Expr] = {}  # that each of the system's states is active
         self.allows_runs = False  # as properties do, which may speak of whole runs
-        self.after_statements: Callable[[Instance], AbstractContextManager[object]] = _unread_statements
+        self.after_statements: Callable[[Instance], AbstractContextManager[Expr]] = _unread_statements
         self.unchecked: dict[Declaration, str] = {}  # parameters and results whose bounds are not evidently kept
         self._open: set[Instance] = set()
         self._unknowns: dict[str, dict[tuple[object, ...], Expr]] = {}
@@ -253,8 +260,12 @@ class Calls:
         self._open.add(calculation)
         try:
             has_statements = any(each.kind in STEPS and not each.direction for each in calculation.feature.usages)
-            with self.nested(span), self.after_statements(calculation) if has_statements else nullcontext():
-                return self._result(calculation, span, wanted)
+            statements = self.after_statements(calculation) if has_statements else nullcontext(FALSE)
+            with self.nested(span), statements as fault:
+                # Its arguments are worked out whether or not it needs them.
+                given = (self._data.arguments.get(each) for each in parameters_of(calculation) if not self.allows_runs)
+                faults = any_of([fault, *(divides_by_zero(each.expr) for each in given if each)])
+                return _failing_if(faults, self._result(calculation, span, wanted))
         finally:
             self._open.remove(calculation)
 

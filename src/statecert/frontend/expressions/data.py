@@ -13,7 +13,7 @@ from statecert.frontend.expressions.quantities import Dimensions, Typed, operati
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.expressions.units import Units
 from statecert.frontend.instance.counts import scalar_of
-from statecert.frontend.instance.effects import first_value_of, is_exposed
+from statecert.frontend.instance.effects import first_value_of, is_needed
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply, Value
@@ -234,7 +234,7 @@ class Data:
         fields = [each for each in action.fields if each.kind is not Kind.PORT]
         structures = [each for each in fields if not self._world.types.scalar(each.feature) and each.feature.is_single]
         fields += (e for one in structures if self._world.is_itself(one) for e in self._roles.leaves(one))
-        for local in (each for each in fields if is_exposed(each) or self._is_given_within_bounds(each)):
+        for local in (each for each in fields if is_needed(each) or self._is_given_within_bounds(each)):
             is_own = Modifier.PAYLOAD not in local.modifiers and not self._roles.is_drawn(self._world.stored(local))
             for place in self._reader.places(local, local.span) if is_own and scalar_of(local) else ():
                 self.read(place, local.span, None)

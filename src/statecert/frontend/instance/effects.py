@@ -36,6 +36,12 @@ def is_exposed(local: Instance) -> bool:
     return not world.model.mentions.exposed.isdisjoint(local.feature.declarations) and world.is_itself(local)
 
 
+def is_needed(local: Instance) -> bool:
+    """Whether it must be given its first value, though its own action may not read it."""
+    given = local.feature.valued
+    return is_exposed(local) or bool(given and local.feature.direction is Modifier.IN and terms.divides(given.value))
+
+
 def steps_in(action: Instance) -> Iterator[Instance]:
     """The action, and every action inside it."""
     world = action.world
@@ -77,7 +83,8 @@ def first_value_of(local: Instance) -> Given | None:
         and given
         and (given.binding is Binding.FIXED or not changes_something(local.holder))
     )
-    return None if is_result else given
+    is_open = local.facing in (Modifier.IN, Modifier.INOUT) and local.holder in local.world.free_actions
+    return None if is_result or (is_open and given and given.binding is not Binding.FIXED) else given
 
 
 def sent_by(action: Instance) -> tuple[terms.Send, Scope] | None:
@@ -99,6 +106,11 @@ def mystery_in(action: Instance) -> InputError | None:
     for path, keyword in anatomy.LIBRARY_STEPS.items() if action.kind is Kind.ACTION and feature.library else ():
         if feature.is_a(path):
             return UnreadError(f"an action of the type {path}", action.span, f"write '{keyword}'")
+    for inner in feature.usages:
+        if anatomy.is_machine(inner) or (anatomy.is_composite(inner) and action.world.anatomy.holds_machines(inner)):
+            return UnreadError("a machine inside an action", inner.span, "move it to the enclosing part")
+        if inner.direction in OUTPUTS and _is_bound_to_an_element(action.of(inner)):
+            return UnreadError("an output that is one value of a collection", inner.span, "assign that afterwards")
     for inner in (each for each in feature.usages if each.kind in _ALSO_STEPS and not each.direction):
         if _reaches_out(inner):
             return UnreadError(f"a {inner.kind} that assigns or sends, as a step of an action,", inner.span)
@@ -109,6 +121,14 @@ def mystery_in(action: Instance) -> InputError | None:
         if not is_free or not isinstance(failure, UnreadError):
             return failure
     return None
+
+
+def _is_bound_to_an_element(output: Instance) -> bool:
+    world, giver = output.world, output.feature.valued
+    if giver is None or giver.binding is not Binding.FIXED or not isinstance(giver.value, terms.Index):
+        return False
+    wholes = world.find(giver.value.base, Scope(output, giver))
+    return any(world.is_collection(each) and not each.is_in(output.holder) for each in wholes)
 
 
 def _reaches_out(step: Feature) -> bool:

@@ -38,6 +38,7 @@ def reach_of(world: World) -> Reach:
         each for each in survey.idle_actions if each not in referred and each.parent in owners
     ):
         machine = survey.add(activity)
+        world.free_actions.update(activity.actions if activity.is_optional else ())
         run += (own := [(others.pop(each), machine) for each in activity.actions])
         _doubt_overlap(activity, [effects for effects, _ in own])
     idle, idle_sends, outside_sends, drawn = set(survey.idle_actions), [], [], list[Instance]()

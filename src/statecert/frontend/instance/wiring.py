@@ -241,6 +241,8 @@ class Wiring:
                         self._connect(subset, whole)
                     else:
                         self._may_be_one(subset, whole)
+                elif self._world.is_collection(whole) and whole is not subset and subset.kind is Kind.ATTRIBUTE:
+                    self._connect(subset, whole)
                 if subset.kind is Kind.PORT and whole is not subset and self._world.is_itself(subset):
                     what = f"{subset.label}, which may or may not be the port {whole.label},"
                     failure = UnreadError(what, subset.span, "write 'bind', or give both one port definition")

@@ -38,6 +38,7 @@ class World:
         self.optional: set[Instance] = set()  # what does nothing, so that its absence matters only if it shares a value
         self._paths: dict[str, list[Declaration]] = defaultdict(list)
         self.dangling: dict[Instance, InputError] = {}  # references whose value names nothing
+        self.free_actions: set[Instance] = set()  # that anything may start, with any arguments
         self.changing: dict[Instance, bool] = {}  # whether each action assigns or sends
         self._placed: dict[Declaration, Instance] = {}
         self._originals: dict[Instance, list[Instance]] = {}

@@ -271,6 +271,14 @@ def library_calls_in(*roots: Term | Detail | None) -> list[Call]:
     return calls
 
 
+def divides(term: object) -> bool:
+    """Whether a division by anything but a literal is written in it, outside its units."""
+    if isinstance(term, Binary) and term.operator in ("/", "%") and not isinstance(term.right, Literal):
+        return True
+    is_compound = isinstance(term, tuple) and not isinstance(term, Span | Reference | Literal)
+    return divides(term.value) if isinstance(term, Quantity) else is_compound and any(map(divides, term))  # type: ignore[call-overload]
+
+
 def base_of(term: Term) -> Term:
     """The start of a chain."""
     while isinstance(term, Link):

@@ -21,6 +21,12 @@ _PRIORITY = re.compile(r"[(\[]\s*prio(?:rity)?\s*=\s*(-?\d{1,9})\s*[)\]]|^priori
 _TIMING = re.compile(r"(after|every|when)(?:\s*(?=\()|\s+|_(?=\d))|(at)\s*(?=\()", re.IGNORECASE)
 _ENDS_IN_A_UNIT = re.compile(r"(?:after|every)\s+[\d.]+\s*\[[\w:]+\]")
 _SLASHED_WORD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE) /\S+|\b(?:I/O|N/A|and/or)\b|\w://\S+|(?<!\S)/[\w-]+/\S*")
+# What follows a comma or an `or` there says more of the trigger, and is no other one.
+_QUALIFIED = re.compile(
+    r",\s*(?:if|unless|while|provided|but|only)\s"
+    r"|\b(?:after|every)\b.*(?:,|\sor)\s*(?:more|longer|later|less|sooner|earlier|so|roughly|at\s+\w+)\b",
+    re.IGNORECASE,
+)
 _OTHERWISE = ("else", "otherwise", "default")
 
 
@@ -89,6 +95,8 @@ def _bare_condition(text: Fragment, known: Vocabulary) -> tree.Expression | None
 
 
 def _triggers(text: Fragment, known: Vocabulary) -> list[tree.Accept]:
+    if _QUALIFIED.search(text.text):
+        return [_trigger(text, known)]
     return [_trigger(each, known) for listed in text.split(",") for each in _alternatives(listed)]
 
 
