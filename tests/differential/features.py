@@ -7,7 +7,7 @@ _TRIGGERS = "guard_only when timer every unscheduled untimed"
 _PARTS = "parts send ports payload specialization default_queue rendezvous"
 _DATA = """boolean enumeration integer negative remainder division input real_variable real_input real_payload
 wide_input valueless counter"""
-_CLAIMS = "fairness assumption within_events within_time complete waypoint constraint"
+_CLAIMS = "fairness assumption within_events within_time past prev windows complete waypoint constraint"
 _ORDERS = "race unordered ordered assigned_input"
 _FAULTS = "zero_divisor no_branch"
 LENGTHS = ("varying_timer", "tolerance", "delay")  # only on request, as the log monitor and some exports refuse them
@@ -43,6 +43,8 @@ _NEEDS = {
     "when": ["input"],
     "untimed": ["timer"],
     "within_time": ["timer"],
+    "windows": ["timer"],
+    "prev": ["integer"],
     "ports": ["parts", "send"],
     "default_queue": ["send"],
     "rendezvous": ["parts"],

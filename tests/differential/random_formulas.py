@@ -24,6 +24,9 @@ _CONNECTIVES = ("!{p}", "({p} && {q})", "({p} || {q})", "({p} -> {q})", "({p} <-
 _LTL = ("(G {p})", "(F {p})", "(X {p})", "({p} U {q})", "({p} W {q})", "({p} R {q})")
 _CTL = (*(f"({runs}{along} {{p}})" for runs in "AE" for along in "GFX"), "A[{p} U {q}]", "E[{p} U {q}]")
 _AROUND_A_DEADLINE = ("G ({p} -> {d})", "G ({p} -> !{d})", "G {d}", "F !{d}", "G ({d} -> {p})", "G F ({d} <-> {p})")
+_PAST = ("(Y {p})", "(Z {p})", "(O {p})", "(H {p})", "({p} S {q})")
+_WINDOWS = ("(F[{w}] {p})", "(G[{w}] {p})")
+_WINDOWS_FROM_NOW = ("(O[{w}] {p})", "(H[{w}] {p})", "({p} U[{w}] {q})", "({p} S[{w}] {q})", *_WINDOWS)
 _ASSUMPTIONS = ("G F {p}", "G !({p} && {q})", "G ({p} -> F {q})", "F G {p}", "G ({p} -> X !{p})")
 
 
@@ -51,6 +54,20 @@ class Formulas:
         goal = self._atom() if self._random.random() < 0.8 else self._nested(_LTL, 1)
         return self._filled(_AROUND_A_DEADLINE, d=f"(F[<={self._random.randint(0, 3)} {unit}] {goal})")
 
+    def _window(self):
+        random = self._random
+        low, width, unit = random.randint(1, 2), random.randint(0, 2), random.choice(("s", "s", "events", "steps"))
+        if random.random() < 0.6:
+            return self._filled(_WINDOWS_FROM_NOW, w=f"{random.choice(('<=', '<=', '<'))}{low + width - 1} {unit}")
+        return self._filled(_WINDOWS, w=random.choice((f">={low} {unit}", *[f"{low}, {low + width} {unit}"] * 2)))
+
+    def _earlier(self):
+        """A condition with `prev`."""
+        one, other = (self._random.choice([*self._names.states, *self._events.names, "x1 == 1"]) for _ in range(2))
+        return self._random.choice(
+            (f"prev({one})", f"prev(prev({one}))", f"(prev({one}) != ({other}))", "(prev(x1) <= x1)")
+        )
+
     def directives(self):
         random, features = self._random, self._features
         for logic, usual, operators in (("ltl", _USUAL_LTL, _LTL), ("ctl", _USUAL_CTL, _CTL)):
@@ -59,6 +76,12 @@ class Formulas:
         yield f"ltl {self._filled(_USUAL_LTL[:1])}"
         for feature, unit in (("within_events", "events"), ("within_time", "s")):
             yield from (f"ltl {self._deadline(unit)}" for _ in range(2 * (feature in features)))
+        for feature, make in (
+            ("past", lambda: self._nested(_PAST, 2)),
+            ("prev", self._earlier),
+            ("windows", self._window),
+        ):
+            yield from (f"ltl {self._filled(_AROUND_A_DEADLINE, d=make())}" for _ in range(3 * (feature in features)))
         if "fairness" in features:
             yield f"fair {random.choice([*self._events.names * 2, self._atom()])}"
         if "assumption" in features:

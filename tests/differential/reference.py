@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from differential.ctl import Labelling
 from differential.expected_findings import ExpectedFindings
-from differential.ltl import has_run, names_a_time
+from differential.ltl import has_run, looks_back, names_a_time
 from differential.state_graph import MOST_STEPS, StateGraph, TooLargeError
 from statecert.model.expr import Op, node, speaks_of_step, walk
 from statecert.model.system import Logic
@@ -44,7 +44,7 @@ class Reference:
         return labelling.initial <= labelling.where(formula)
 
     def _can_divide_by_zero(self, formula):
-        if formula.is_temporal:
+        if formula.is_temporal or looks_back(formula):
             return any(self._can_divide_by_zero(arg) for arg in formula.args)
         if not any(part.op in (Op.DIV, Op.MOD) for part in walk([formula])):
             return False
@@ -99,7 +99,12 @@ class Reference:
 
     def _trace_lengths(self, formula):
         condition, graph = _always(formula), self.graph
-        if condition is None or condition.is_temporal or (formula.op is Op.ALL_RUNS and speaks_of_step(condition)):
+        if (
+            condition is None
+            or condition.is_temporal
+            or looks_back(condition)
+            or (formula.op is Op.ALL_RUNS and speaks_of_step(condition))
+        ):
             return None
         breaking = [e for e in graph.edges if not graph.holds(condition, e.source, e.valuation, e.step.facts)]
         depth, plain = min(graph.depths[edge.source] for edge in breaking), graph.depths_in_text_order

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from differential.domains import SMALL_INTEGERS, Domains
 from differential.orders import EveryOrder
 from statecert.model.chart import Trigger
-from statecert.model.expr import Fact, Op, variables_of, walk
+from statecert.model.expr import Fact, Op, durations_in, variables_of, walk
 from statecert.model.witness import Cause
 from statecert.simulate.choices import NotARunError, Scripted
 from statecert.simulate.configuration import Step
@@ -66,7 +66,7 @@ class StateGraph:
         fields = {field for event in system.events for field in event.fields}
         self._told_apart = frozenset({each.term for each in system.attributes} - self.domains.counters | fields)
         self._unscheduled = [each for each in system.transition.values() if each.trigger is Trigger.UNSCHEDULED]
-        bounds = [system.ticks(part.value) for part in walk(system.formulas) if part.op is Op.WITHIN_TIME]
+        bounds = [system.ticks(each) for each in durations_in(*system.formulas)]
         self._longest_wait = max(bounds, default=0) + 1  # no formula can tell a longer one from it
         for inputs in self.domains.inputs:
             for step in _outcomes(partial(self.simulator.start, inputs)):

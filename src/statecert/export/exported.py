@@ -10,10 +10,13 @@ from statecert.analysis.slicing import sliced
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.export.bounding import with_confirmed_guesses
 from statecert.lower.commands import lower
+from statecert.lower.memories import with_memories
 from statecert.lower.transition_system import Path, TransitionSystem
+from statecert.model.build import substitute
 from statecert.model.conflicts import MOST_RIVALS
-from statecert.model.expr import Expr, Fact, Op, walk
+from statecert.model.expr import Expr, Fact, names_a_time, walk
 from statecert.model.influence import Influence
+from statecert.model.operators import WINDOWED
 from statecert.model.system import Assumption, Logic, Property, System
 from statecert.model.text import duration_text
 
@@ -70,8 +73,12 @@ def exported(source: System, may_guess: bool = False) -> Exported:
     assumptions = {each: each.formula for each in source.assumptions}
     observed = [*formulas.values(), *assumptions.values()]
     lowered = lower(source)
-    defined = [lowered.define(formula) for formula in observed]
-    system = sliced(with_bounds(lowered, analyse_ranges(source)), Influence(source).cone(observed), defined)
+    bounded = with_memories(with_bounds(lowered, analyse_ranges(source)), observed)
+    defined = [bounded.define(formula) for formula in observed]
+    system = sliced(bounded, Influence(source).cone(observed), defined)
+    if bounded.memories:
+        formulas = {each: substitute(formula, bounded.memories) for each, formula in formulas.items()}
+        assumptions = {each: substitute(formula, bounded.memories) for each, formula in assumptions.items()}
     reduction = finite(system, defined, may_guess)
     if not (may_guess or isinstance(reduction, Finite)):
         reduction = with_confirmed_guesses(system, defined) or reduction
@@ -86,9 +93,8 @@ def _obstacle(claim: Property, source: System) -> str | None:
     if claim.undecidable:
         return claim.undecidable
     if claim.logic is Logic.CTL:
-        has_deadline = any(part.op in (Op.WITHIN_TIME, Op.WITHIN_EVENTS) for part in walk([claim.formula]))
+        has_deadline = any(part.op in WINDOWED for part in walk([claim.formula]))
         return "a deadline cannot be written in CTL" if has_deadline else None
-    read = walk([claim.formula, *(each.formula for each in source.assumptions)])
-    if source.untimed and any(part.op is Op.WITHIN_TIME for part in read):
+    if source.untimed and names_a_time(claim.formula, *(each.formula for each in source.assumptions)):
         return "it or an assumption names a time, and the model is untimed"
     return None

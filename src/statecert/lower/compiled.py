@@ -51,7 +51,7 @@ def compiled(expressions: Sequence[Expr]) -> Evaluation:
                 text = f" {part.op.name.lower()} ".join(operands)
             case Kind.CONNECTIVE | Kind.CONDITIONAL | Kind.COMPARISON | Kind.ARITHMETIC:
                 text = _FORMS[part.op].format(*operands)
-            case Kind.TEMPORAL | Kind.QUANTIFIER:
+            case Kind.MEMORY | Kind.TEMPORAL | Kind.QUANTIFIER:
                 raise AssertionError("this has no value at one moment")
             case _:
                 assert_never(kind)

@@ -8,9 +8,20 @@ from typing import assert_never
 from statecert.base.records import record
 from statecert.lower.transition_system import Command, TransitionSystem, Variable
 from statecert.model.build import all_of, and_, any_of, eq, implies, ite, le, lt, not_, or_, sub
-from statecert.model.expr import BOOL, FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, Op, atom, const, var, walk
-
-Claim = tuple[Expr, bool]  # a formula, and whether it must hold or fail
+from statecert.model.expr import BOOL, FALSE, INT, TRUE, ZERO, Expr, Fact, Number, Op, atom, const, var, walk
+from statecert.model.normal_form import (
+    Clock,
+    Form,
+    Junction,
+    Next,
+    NormalForm,
+    Now,
+    Timed,
+    Until,
+    forms_below,
+    normal_form,
+)
+from statecert.model.operators import PAST, WINDOWED, Measure
 
 
 @record
@@ -38,150 +49,140 @@ class Monitor:
 def monitor_of(formula: Expr, system: TransitionSystem, tick: Fraction, prefix: str) -> Monitor:
     """The formula's atoms must all speak of steps. Monitors that run together need different prefixes."""
     ticks = next((command.ticks for command in system.commands if command.ticks is not ZERO), ZERO)
-    return _Tableau(prefix, ite(atom(Fact.TIME_PASSES), ticks, ZERO), tick).build(formula)
+    clock = Clock(ite(atom(Fact.TIME_PASSES), ticks, ZERO), lambda seconds: seconds // tick)
+    sees_repeats = any(
+        part.op in (Op.ATOM, Op.NEXT, *PAST) or (part.op in WINDOWED and part.value.measure is not Measure.TIME)
+        for part in walk([formula])
+    )
+    return _Tableau(prefix, normal_form(formula, clock, f"#{prefix}#")).build(not sees_repeats)
 
 
 class _Tableau:
-    def __init__(self, prefix: str, elapsed: Expr, tick: Fraction) -> None:
-        self._prefix, self._elapsed, self._tick = prefix, elapsed, tick
+    def __init__(self, prefix: str, normal: NormalForm) -> None:
+        self._prefix, self._normal = prefix, normal
         self._state: list[Variable] = []
         self._following: dict[Expr, Expr] = {}
-        self._open: dict[Claim, Expr] = {}
-        self._flags: list[Expr] = []
-        self._now: dict[Claim, Expr] = {}
+        self._open: dict[Form, Expr] = {}
+        self._counters: dict[Expr, Expr | None] = {}  # of each obligation
+        self._now: dict[Form, Expr] = {}
         self._rules: list[Expr] = []
         self._fairness: list[Expr] = []
-        self._always_settles = True
-        self._recurring: list[Expr] = []  # the formulas that may ask for their operands without end
         self._clocks: list[Expr] = []
-        self._counters: dict[Expr, Expr] = {}
 
-    def build(self, formula: Expr) -> Monitor:
-        holds = True
-        while formula.op is Op.NOT:
-            formula, holds = formula.args[0], not holds
-        root = self._obligation((formula, holds))
-        finished: set[Claim] = set()
-        while pending := [claim for claim in self._open if claim not in finished]:
+    def build(self, ignores_repeats: bool) -> Monitor:
+        normal = self._normal
+        root = self._obligation(normal.root)
+        for guess, form in normal.guesses.items():
+            self._following[self._declare("guess")] = guess
+            self._rules.append(implies(guess, self._holds_now(form)))
+        for history in normal.histories:
+            following = self._add(history.term, "what a formula remembers", history.high)
+            self._rules.append(eq(following, history.following))
+            self._clocks += [history.term] if history.is_timed else []
+        finished: set[Form] = set()
+        while pending := [form for form in self._open if form not in finished]:
             finished.update(pending)
-            self._rules += [implies(self._open[claim], self._holds_now(claim)) for claim in pending]
+            self._rules += [implies(self._open[form], self._holds_now(form)) for form in pending]
         initial = {each.term: FALSE if each.term.sort is BOOL else ZERO for each in self._state} | {root: TRUE}
+        forms, first = normal.forms, normal.root
+        # These may ask for their operands without end. Other obligations are raised finitely often, and met in the end.
+        sources = (each for each in forms if isinstance(each, Timed) or not each.must_end)
+        recurring = set(forms_below([*sources, *normal.guesses.values()]))
+        waits = isinstance(first, Until) and first.must_end and first.is_unconditional
         return Monitor(
             tuple(self._state),
             initial,
             self._following,
             all_of(self._rules),
             tuple(self._fairness),
-            not_(any_of(self._flags)),
-            self._always_settles,
+            not_(any_of(self._counters)),
+            all(each.must_end for each in forms),
             tuple(self._clocks),
-            formula.op is (Op.FINALLY if holds else Op.GLOBALLY),
-            not_(any_of(self._passing())),
-            {flag: self._counters.get(flag) for flag in self._flags},
-            not any(part.op in (Op.ATOM, Op.NEXT, Op.WITHIN_EVENTS) for part in walk([formula])),
+            waits and not normal.histories,
+            not_(any_of(flag for form, flag in self._open.items() if form not in recurring)),
+            self._counters,
+            ignores_repeats,
         )
 
-    def _passing(self) -> list[Expr]:
-        """The obligations that are raised only finitely often, and are met in the end."""
-        recurring = set(walk(self._recurring))
-        return [flag for (formula, _), flag in self._open.items() if formula not in recurring]
-
-    def _declare(self, kind: str, high: int | None = None) -> Expr:
-        term = var(f"#{self._prefix}#{kind}{len(self._state)}", BOOL if high is None else INT)
-        self._state.append(Variable(term, "part of a tableau", None if high is None else 0, high))
+    def _add(self, term: Expr, meaning: str, high: Number | None) -> Expr:
+        """Its value after the step."""
+        self._state.append(Variable(term, meaning, None if high is None else 0, high))
         self._following[term] = var(f"{term.name}'", term.sort)
-        if high is None:
-            self._flags.append(term)
+        return self._following[term]
+
+    def _declare(self, kind: str, high: Number | None = None) -> Expr:
+        term = var(f"#{self._prefix}#{kind}{len(self._state)}", BOOL if high is None else INT)
+        self._add(term, "part of a tableau", high)
         return term
 
-    def _obligation(self, claim: Claim) -> Expr:
-        if claim not in self._open:
-            self._open[claim] = self._declare("open")
-        return self._open[claim]
+    def _obligation(self, form: Form) -> Expr:
+        if form not in self._open:
+            self._open[form] = self._declare("open")
+            self._counters[self._open[form]] = None
+        return self._open[form]
 
-    def _holds_now(self, claim: Claim) -> Expr:
+    def _holds_now(self, form: Form) -> Expr:
         """A condition on this step, and on the obligations that it hands on."""
-        if claim not in self._now:
-            self._now[claim] = self._unfold(*claim)
-        return self._now[claim]
+        if form not in self._now:
+            self._now[form] = self._unfold(form)
+        return self._now[form]
 
-    def _unfold(self, formula: Expr, holds: bool) -> Expr:
-        op, args = formula.op, formula.args
-        both, either = (all_of, any_of) if holds else (any_of, all_of)
+    def _unfold(self, form: Form) -> Expr:
+        match form:
+            case Now():
+                return form.condition
+            case Junction():
+                return (all_of if form.needs_all else any_of)(map(self._holds_now, form.operands))
+            case Next():
+                return self._following[self._obligation(form.operand)]
+            case Until():
+                pending, goal = self._obligation(form), self._holds_now(form.goal)
+                self._fairness += [implies(pending, goal)] if form.must_end else []
+                return or_(goal, and_(self._holds_now(form.meanwhile), self._following[pending]))
+            case Timed():
+                return any_of([self._slot(form) for _ in range(self._normal.slots(form))])
+        assert_never(form)
 
-        def now(part: Expr, as_is: bool = True) -> Expr:
-            return self._holds_now((part, holds == as_is))
+    def _slot(self, form: Timed) -> Expr:
+        """Follows windows that are open at once as one, which asks as much as all of them. Gives that one begins."""
+        low, high, spent, is_timed = form.low, form.high, form.spent, form.measure is Measure.TIME
+        pending, name = self._declare("open"), form.measure.value
+        later, goal = self._following[pending], self._holds_now(form.operand)
+        left = None if high is None else self._declare(name, high)
+        opens = self._declare(name, low) if low and (high is None or self._normal.recurs(form)) else None
+        until_open = opens or (sub(left, const((high or 0) - low)) if left and low else ZERO)
 
-        if not formula.is_temporal:
-            return formula if holds else not_(formula)
-        match op:
-            case Op.NOT:
-                return now(args[0], as_is=False)
-            case Op.AND | Op.OR:
-                return (both if op is Op.AND else either)([now(arg) for arg in args])
-            case Op.IMPLIES:
-                return either([now(args[0], as_is=False), now(args[1])])
-            case Op.EQ:
-                return either([both([now(arg, as_is) for arg in args]) for as_is in (True, False)])
-            case Op.ITE:
-                return either(
-                    both([now(args[0], as_is), now(arg)]) for as_is, arg in ((True, args[1]), (False, args[2]))
-                )
-            case Op.NEXT:
-                return self._following[self._obligation((args[0], holds))]
-            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
-                self._recurring.append(formula)
-                return self._within(formula, holds)
-            case Op.GLOBALLY | Op.RELEASE:
-                outer, inner = both, either
-            case Op.FINALLY | Op.UNTIL | Op.WEAK_UNTIL:
-                outer, inner = either, both
-            case Op.CONST | Op.VAR | Op.ATOM | Op.LT | Op.LE | Op.AMONG | Op.ADD | Op.SUB | Op.MUL | Op.DIV | Op.MOD:
-                raise AssertionError("this has no temporal operand")
-            case Op.ALL_RUNS | Op.SOME_RUN:
-                raise AssertionError("this is not LTL")
-            case _:
-                assert_never(op)
-        pending = self._obligation((formula, holds))
-        unfolded = outer([now(args[-1]), inner([*map(now, args[:-1]), self._following[pending]])])
-        if (op in (Op.FINALLY, Op.UNTIL)) == holds:
-            ends_here = all_of(map(now, args)) if op is Op.WEAK_UNTIL else now(args[-1])
-            self._fairness.append(implies(pending, ends_here))
-        else:
-            self._always_settles = False
-            self._recurring.append(formula)
-        return unfolded
+        def rest(amount: Expr) -> Expr:
+            return ite(le(spent, amount), sub(amount, spent), ZERO)
 
-    def _within(self, formula: Expr, holds: bool) -> Expr:
-        """Of several deadlines at once, the counter keeps the one that asks the most."""
-        timed = formula.op is Op.WITHIN_TIME
-        bound = formula.value // self._tick if timed else formula.value
-        spent = self._elapsed if timed else ite(atom(Fact.ANY_EVENT), ONE, ZERO)
-        pending, left = self._declare("open"), self._declare("time" if timed else "events", bound)
-        goal, later, left_later = (
-            self._holds_now((formula.args[0], holds)),
-            self._following[pending],
-            self._following[left],
-        )
+        def within(to_open: Expr, budget: Expr) -> Expr:
+            asks_enough = [later]
+            for counter, value, is_upper in ((left, sub(budget, spent), True), (opens, rest(to_open), False)):
+                if counter:
+                    pair = self._following[counter], value
+                    compare = eq if low and not opens else le  # one counter for both ends cannot widen or narrow
+                    asks_enough.append(compare(*pair[:: 1 if is_upper != form.is_universal else -1]))
+            if not form.is_universal:
+                return or_(and_(form.is_open(to_open), goal), all_of(asks_enough))
+            is_over = lt(budget, spent) if left else FALSE
+            return and_(implies(form.is_open(to_open), goal), or_(is_over, all_of(asks_enough)))
 
-        def within(budget: Expr) -> Expr:
-            if holds:
-                return or_(goal, and_(later, le(left_later, sub(budget, spent))))
-            return and_(goal, or_(lt(budget, spent), and_(later, le(sub(budget, spent), left_later))))
-
-        self._rules.append(implies(pending, within(left)))
-        # Any other value would do no better, and would only multiply the states.
-        continued, begun = and_(pending, eq(left_later, sub(left, spent))), eq(left_later, sub(const(bound), spent))
-        self._rules.append(ite(later, or_(continued, begun), eq(left_later, ZERO)))
-        self._counters[pending] = left
-        self._clocks += [left] if timed else []
-        if timed and holds:  # the goal must come, even on a run where time stands still
-            self._fairness.append(implies(pending, or_(goal, atom(Fact.TIME_PASSES))))
-        elif holds:
-            self._always_settles = False
-        elif not timed:
+        self._rules.append(implies(pending, within(until_open, left or ZERO)))
+        for counter, whole in ((left, high), (opens, low)):
+            if counter:  # any other value would do no better, and would only multiply the states
+                after, begin = self._following[counter], const(whole or 0)
+                continued, begun = (sub(each, spent) if counter is left else rest(each) for each in (counter, begin))
+                options = or_(and_(pending, eq(after, continued)), eq(after, begun))
+                self._rules.append(ite(later, options, eq(after, ZERO)))
+                self._clocks += [counter] if is_timed else []
+        self._counters[pending] = left or opens
+        if form.must_end and not form.is_universal:  # the goal must come, even on a run where time stands still
+            runs_out = atom(Fact.TIME_PASSES) if is_timed and left else FALSE
+            if form.measure is not Measure.STEPS or not left:
+                self._fairness.append(implies(pending, or_(and_(form.is_open(until_open), goal), runs_out)))
+        elif form.must_end and form.measure is Measure.EVENTS:
             self._fairness.append(implies(pending, atom(Fact.ANY_EVENT)))
-        return within(const(bound))
+        return within(const(low), const(high or 0))
 
 
 def with_monitors(system: TransitionSystem, monitors: Iterable[Monitor]) -> TransitionSystem:

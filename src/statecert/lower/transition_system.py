@@ -95,6 +95,8 @@ class TransitionSystem:
     # For each machine, the variables of its queue. The first holds the first event, and other machines only append.
     mailboxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    memories: Mapping[Expr, Expr] = field(default_factory=dict)  # what each `prev` of the formulas is
+
     @cached_property
     def variable(self) -> dict[Expr, Variable]:
         return {each.term: each for each in (*self.state, *self.inputs, *self.choices)}
@@ -106,7 +108,7 @@ class TransitionSystem:
 
     def define(self, formula: Expr) -> Expr:
         """Replaces the atoms that speak of a configuration, leaving those that speak of a step."""
-        return substitute(formula, self.definitions)
+        return substitute(substitute(formula, self.memories) if self.memories else formula, self.definitions)
 
     def conditions(self) -> Iterator[Expr]:
         """Every expression but the updates."""

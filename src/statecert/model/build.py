@@ -162,7 +162,7 @@ def rebuild(original: Expr, args: list[Expr]) -> Expr:
             return _CONSTRUCTORS[original.op](*args)
         case Kind.MEMBERSHIP:
             return among(args[0], *original.value)
-        case Kind.LEAF | Kind.TEMPORAL | Kind.QUANTIFIER:
+        case Kind.LEAF | Kind.MEMORY | Kind.TEMPORAL | Kind.QUANTIFIER:
             return node(original.op, *args, value=original.value)
         case _:
             assert_never(kind)

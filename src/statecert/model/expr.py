@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from statecert.base.records import entity
-from statecert.model.operators import Kind, of_kind
+from statecert.model.operators import WINDOWED, Kind, Measure, of_kind
 from statecert.model.operators import Op as Op
 
 Number = int | Fraction
@@ -139,6 +139,8 @@ def node(op: Op, *args: Expr, value: object = None) -> Expr:
     """The operation exactly as given. `statecert.model.build` has the constructors that simplify."""
     if op is Op.ITE:
         sort = args[1].sort if args[1].sort is args[2].sort else REAL
+    elif op is Op.PREVIOUS:
+        sort = args[0].sort
     elif op in ARITHMETIC:
         sort = INT if op is not Op.DIV and args[0].sort is INT and args[1].sort is INT else REAL
     else:
@@ -185,6 +187,16 @@ def atoms_of(*roots: Expr) -> list[Expr]:
 
 def speaks_of_step(formula: Expr) -> bool:
     return any(found.value[0] not in (Fact.ACTIVE, Fact.MAY_FIRE) for found in atoms_of(formula))
+
+
+def durations_in(*formulas: Expr) -> list[Fraction]:
+    """The ends of their windows in time, in seconds."""
+    windows = (part.value for part in walk(formulas) if part.op in WINDOWED)
+    return [Fraction(end) for each in windows if each.measure is Measure.TIME for end in each.ends]
+
+
+def names_a_time(*formulas: Expr) -> bool:
+    return bool(durations_in(*formulas))
 
 
 def conjuncts(condition: Expr) -> list[Expr]:

@@ -1,6 +1,8 @@
 """The operators of expressions and formulas, in one table."""
 
 from enum import Enum, auto
+from fractions import Fraction
+from typing import NamedTuple
 
 
 class Kind(Enum):
@@ -10,6 +12,7 @@ class Kind(Enum):
     COMPARISON = auto()
     MEMBERSHIP = auto()
     ARITHMETIC = auto()
+    MEMORY = auto()  # an earlier value, which is part of the configuration
     TEMPORAL = auto()
     QUANTIFIER = auto()  # of CTL, over runs; the operand is a NEXT, FINALLY, GLOBALLY or UNTIL
 
@@ -40,8 +43,16 @@ class Op(Enum):
     UNTIL = Kind.TEMPORAL, "U"
     WEAK_UNTIL = Kind.TEMPORAL, "W"
     RELEASE = Kind.TEMPORAL, "R"
-    WITHIN_TIME = Kind.TEMPORAL, "F[<={}]"  # `value` is the bound in seconds
-    WITHIN_EVENTS = Kind.TEMPORAL, "F[<={} events]"  # `value` is the bound
+    WITHIN = Kind.TEMPORAL, "F[{}]"  # where the sign has brackets, `value` is a Window
+    THROUGHOUT = Kind.TEMPORAL, "G[{}]"
+    YESTERDAY = Kind.TEMPORAL, "Y"
+    WEAK_YESTERDAY = Kind.TEMPORAL, "Z"
+    ONCE = Kind.TEMPORAL, "O"
+    HISTORICALLY = Kind.TEMPORAL, "H"
+    SINCE = Kind.TEMPORAL, "S"
+    ONCE_WITHIN = Kind.TEMPORAL, "O[{}]"
+    HISTORICALLY_WITHIN = Kind.TEMPORAL, "H[{}]"
+    PREVIOUS = Kind.MEMORY, "prev"  # of a variable, an atom or another PREVIOUS
     ALL_RUNS = Kind.QUANTIFIER, "A"
     SOME_RUN = Kind.QUANTIFIER, "E"
 
@@ -62,3 +73,32 @@ class Op(Enum):
 
 def of_kind(*kinds: Kind) -> frozenset[Op]:
     return frozenset(each for each in Op if each.kind in kinds)
+
+
+WINDOWED = frozenset(each for each in Op if "[" in each.sign)
+PAST = frozenset(each for each in of_kind(Kind.TEMPORAL) if each.sign[0] in "YZOHS")
+
+
+class Measure(Enum):
+    TIME = "time"  # in seconds
+    EVENTS = "events"
+    STEPS = "steps"
+
+
+class Window(NamedTuple):
+    """The points of a run that are from `low` to `high` away. One that looks back starts at zero."""
+
+    measure: Measure
+    high: int | Fraction | None
+    low: int | Fraction = 0
+    is_strict: bool = False  # `high` itself is left out
+
+    @property
+    def ends(self) -> list[int | Fraction]:
+        """Those that are written."""
+        return [self.low] if self.high is None else [self.low, self.high] if self.low else [self.high]
+
+    @property
+    def is_deadline(self) -> bool:
+        """Whether it is written `<=d`, in time or events."""
+        return self.high is not None and not (self.low or self.is_strict or self.measure is Measure.STEPS)

@@ -26,7 +26,7 @@ from statecert.model.chart import (
     Transition,
     statements_in,
 )
-from statecert.model.expr import Expr, Op, variables_of, walk
+from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
 
@@ -72,7 +72,7 @@ class Property:
 
     @property
     def names_a_time(self) -> bool:
-        return any(part.op is Op.WITHIN_TIME for part in walk([self.formula]))
+        return names_a_time(self.formula)
 
 
 @entity
@@ -269,7 +269,7 @@ class System:
 
     @cached_property
     def _constant_durations(self) -> list[Fraction]:
-        bounds = [part.value for part in walk(self.formulas) if part.op is Op.WITHIN_TIME]
+        bounds = durations_in(*self.formulas)
         return [each.delay for each in self.transition.values() if isinstance(each.delay, Fraction)] + bounds
 
     @cached_property

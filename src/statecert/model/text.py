@@ -7,7 +7,7 @@ from typing import assert_never
 
 from statecert.model.chart import Varying
 from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold
-from statecert.model.operators import Kind
+from statecert.model.operators import WINDOWED, Kind, Measure, Window
 
 _TIME_UNITS = (("h", 3600), ("min", 60), ("s", 1), ("ms", Fraction(1, 10**3)), ("us", Fraction(1, 10**6)))
 
@@ -68,7 +68,16 @@ def formula_text(formula: Expr, name_of: Callable[[Expr], str]) -> str:
 
 def sign_of(part: Expr) -> str:
     """Of an operation, with its bound if it has one."""
-    return part.op.sign.format(duration_text(part.value) if part.op is Op.WITHIN_TIME else part.value)
+    if part.op not in WINDOWED:
+        return part.op.sign
+    window: Window = part.value
+    ends = ", ".join(amount_text(end, window.measure) for end in window.ends)
+    relation = ">=" if window.high is None else "" if window.low else "<" if window.is_strict else "<="
+    return part.op.sign.format(relation + ends)
+
+
+def amount_text(amount: Number, measure: Measure) -> str:
+    return duration_text(Fraction(amount)) if measure is Measure.TIME else f"{amount} {measure.value}"
 
 
 def _operation(part: Expr, operands: list[str]) -> str:
@@ -86,6 +95,8 @@ def _operation(part: Expr, operands: list[str]) -> str:
             return f"{sign} {texts[0]}"
         case Kind.CONNECTIVE | Kind.COMPARISON | Kind.ARITHMETIC | Kind.TEMPORAL | Kind.LEAF:
             return f" {sign} ".join(texts)
+        case Kind.MEMORY:
+            return f"{sign}({operands[0]})"
         case Kind.CONDITIONAL:
             return f"if {texts[0]} ? {texts[1]} else {texts[2]}"
         case Kind.MEMBERSHIP:

@@ -19,7 +19,7 @@ from statecert.model.witness import Cause, Stimulus
 from statecert.monitoring.domains import Domains
 from statecert.monitoring.entries import Entry, Hints, Pairs
 from statecert.monitoring.guessing import Guessed, Guesser
-from statecert.monitoring.safety import Letter
+from statecert.monitoring.progression import Letter
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.evaluate import evaluate
@@ -174,7 +174,7 @@ class Mover:
             rest.remove(each)
         return not rest
 
-    def _truth(self, condition: Expr, step: Step) -> bool | None:
+    def _truth(self, condition: Expr, step: Step) -> Value | None:
         def look_up(term: Expr) -> Value:
             if term.op is Op.VAR:
                 return step.before.values[term] if term in step.before.values else step.inputs[term]
@@ -182,7 +182,7 @@ class Mover:
             return self._system.state[term.name] in step.before.active if is_state else term.value in step.facts
 
         try:
-            return bool(evaluate(condition, look_up))
+            return evaluate(condition, look_up)
         except ZeroDivisionError:
             return None
 

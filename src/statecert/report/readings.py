@@ -3,11 +3,21 @@
 import re
 
 from statecert.model.expr import BOOL, Expr, Fact, Op
+from statecert.model.operators import PAST, Measure, Window
 from statecert.model.system import Logic, Property, System
-from statecert.model.text import duration_text, formula_text
+from statecert.model.text import amount_text, formula_text
 from statecert.simulate.traces import Narrator
 
 _MOST_PARTS = 80
+_PREFIXES = {
+    Op.NEXT: "after the next step",
+    Op.FINALLY: "now or later",
+    Op.YESTERDAY: "one step ago",
+    Op.WEAK_YESTERDAY: "unless this is the start, one step ago",
+    Op.ONCE: "now or earlier",
+    Op.HISTORICALLY: "at every moment so far",
+    Op.PREVIOUS: "one step ago",
+}
 _PATHS = (Op.ALL_RUNS, Op.SOME_RUN)
 
 
@@ -101,16 +111,24 @@ class Reader:
                 Op.EQ: f"{first} exactly when {second}",
                 Op.UNTIL: f"{first} until {second}, which must come",
                 Op.WEAK_UNTIL: f"{first} until {second}, or for ever",
+                Op.SINCE: f"{first} ever since a moment at which {second}",
                 Op.RELEASE: f"{second} up to and including the first moment at which {first}, or for ever",
             }[op]
         if op is Op.NOT:
             return f"it is false that ({self._said(args[0])})"
-        if op is Op.WITHIN_TIME:
-            return f"within {duration_text(part.value)} {self._last(args[0])}"
-        if op is Op.WITHIN_EVENTS:
-            events = "1 event is" if part.value == 1 else f"{part.value} events are"
-            return f"before more than {events} delivered, {self._last(args[0])}"
-        return f"{'after the next step' if op is Op.NEXT else 'now or later'} {self._last(args[0])}"
+        return f"{_PREFIXES[op] if part.value is None else _window(op, part.value)} {self._last(args[0])}"
+
+
+def _window(op: Op, window: Window) -> str:
+    low, high = (amount_text(each, window.measure) for each in (window.ends[0], window.ends[-1]))
+    if op is Op.WITHIN and window.is_deadline and window.measure is Measure.EVENTS:
+        return f"before more than {'1 event is' if window.high == 1 else f'{high} are'} delivered,"
+    if op is Op.WITHIN and window.high is not None and not window.low:
+        return f"{'in less than' if window.is_strict else 'within'} {high}"
+    reach = f"{'less than' if window.is_strict else 'at most'} {high}"
+    reach = f"at least {low}" if window.high is None else f"between {low} and {high}" if window.low else reach
+    moments = "some moment" if op in (Op.WITHIN, Op.ONCE_WITHIN) else "every moment"
+    return f"at {moments} {reach} {'ago' if op in PAST else 'from now'},"
 
 
 def _flattened(part: Expr) -> list[Expr]:

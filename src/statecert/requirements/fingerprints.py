@@ -54,6 +54,8 @@ def _node(part: Expr, operands: list[str]) -> str:
         return _hashed(part.value[0].name, part.name)
     if part.op is Op.VAR:
         return _hashed(part.op.name, without_lines(part.name), operands)
+    if part.op is Op.WITHIN and part.value.is_deadline:  # as stored baselines have it
+        return _hashed(f"WITHIN_{part.value.measure.name}", str(part.value.high), operands)
     is_literal = part.op is Op.CONST and part.sort.literals
     return _hashed(part.op.name, part.sort.literals[part.value] if is_literal else str(part.value), operands)
 

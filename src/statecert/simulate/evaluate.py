@@ -27,7 +27,7 @@ _STRICT: dict[Op, Callable[..., Any]] = {
 
 
 def evaluate(expression: Expr, look_up: Callable[[Expr], Value]) -> Value:
-    """Variables and atoms come from `look_up`. A zero divisor raises ZeroDivisionError."""
+    """Variables, atoms and earlier values come from `look_up`. A zero divisor raises ZeroDivisionError."""
     known: dict[Expr, Value] = {}
 
     def value(part: Expr) -> Value:
@@ -41,6 +41,8 @@ def evaluate(expression: Expr, look_up: Callable[[Expr], Value]) -> Value:
         match op.kind:
             case Kind.LEAF:
                 result = part.value if op is Op.CONST else look_up(part)
+            case Kind.MEMORY:
+                result = look_up(part)
             case Kind.COMPARISON | Kind.ARITHMETIC:
                 result = _STRICT[op](*[value(arg) for arg in args])
             case Kind.CONNECTIVE if op is Op.NOT:

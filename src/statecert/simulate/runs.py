@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
+from math import inf
 from typing import assert_never
 
 from statecert.base.records import record
 from statecert.model.chart import Trigger
-from statecert.model.expr import Expr, Fact, Op, Value
-from statecert.model.operators import Kind
+from statecert.model.expr import Expr, Fact, Op, Value, speaks_of_step, walk
+from statecert.model.operators import Kind, Measure, Window
 from statecert.simulate.configuration import Configuration, Step
 from statecert.simulate.evaluate import evaluate
 from statecert.simulate.simulator import Simulator, Values
@@ -19,6 +20,10 @@ NO, OPEN, YES = 0, 1, 2
 
 class _NoStepError(Exception):
     """An atom speaks of a step beyond the end of a finite run."""
+
+
+class _NotPeriodicError(Exception):
+    """The past looks different after another lap of the loop."""
 
 
 @record
@@ -74,6 +79,8 @@ class Run:
         at = step.before if step else self.last
 
         def look_up(term: Expr) -> Value:
+            if term.op is Op.PREVIOUS:
+                return self._before(term.args[0], position)
             if term.op is Op.VAR:
                 return self.value_at(term, position)
             if term.value[0] is Fact.ACTIVE:
@@ -89,6 +96,21 @@ class Run:
         except (_NoStepError, ZeroDivisionError):
             return OPEN
 
+    def _before(self, term: Expr, position: int) -> Value:
+        """Before the start, a value is as at the start, and no step was taken."""
+        while term.op is Op.PREVIOUS:
+            term, position = term.args[0], position - 1
+        if term.op is Op.VAR:
+            return self.value_at(term, max(position - 1, 0))
+        return (position > 0 or not speaks_of_step(term)) and self.holds_at(term, max(position - 1, 0)) == YES
+
+    def unrolled(self, laps: int) -> "Run":
+        """The same endless run, with its loop begun that many laps later."""
+        if self.loop_start is None or not laps:
+            return self
+        loop = self.steps[self.loop_start :]
+        return replace(self, steps=self.steps + loop * laps, loop_start=self.loop_start + len(loop) * laps)
+
     def truth(self, formula: Expr, looks_back: bool = False) -> int:
         """Of an LTL formula at the start. On a finite run it is OPEN unless the steps so far settle it."""
         return self.truths(formula, looks_back)[0]
@@ -98,7 +120,12 @@ class Run:
         run = self
         if looks_back and self.loop_start is not None:  # two different steps may lead to the start of the loop
             run = replace(self, steps=(*self.steps, self.steps[self.loop_start]), loop_start=self.loop_start + 1)
-        return _Evaluation(run, looks_back).values(formula)
+        laps = sum(part.op is Op.PREVIOUS for part in walk([formula]))
+        while True:
+            try:
+                return _Evaluation(run.unrolled(laps), looks_back).values(formula)
+            except _NotPeriodicError:
+                laps = 2 * laps + 1
 
     def unfairness(self, time_must_pass: bool) -> str | None:
         """What the loop neglects for ever, if anything."""
@@ -142,11 +169,17 @@ class _Evaluation:
     def __init__(self, run: Run, looks_back: bool) -> None:
         self._run, self._looks_back = run, looks_back
         self._size = len(run.steps) + (run.loop_start is None)
+        self._known: dict[Expr, list[int]] = {}
 
     def _after(self, position: int) -> int | None:
         return position + 1 if position + 1 < self._size else self._run.loop_start
 
     def values(self, formula: Expr) -> list[int]:
+        if formula not in self._known:
+            self._known[formula] = self._computed(formula)
+        return self._known[formula]
+
+    def _computed(self, formula: Expr) -> list[int]:
         op = formula.op
         if not formula.is_temporal:
             exact = [self._run.holds_at(formula, position, self._looks_back) for position in range(self._size)]
@@ -156,7 +189,7 @@ class _Evaluation:
         first, last = operands[0], operands[-1]
         match op:
             case Op.NOT:
-                return [YES - each for each in first]
+                return _negated(first)
             case Op.AND | Op.OR:
                 return [(min if op is Op.AND else max)(at) for at in zip(*operands, strict=True)]
             case Op.IMPLIES:
@@ -167,8 +200,26 @@ class _Evaluation:
                 return [max(min(test, a), min(YES - test, b)) for test, a, b in zip(*operands, strict=True)]
             case Op.NEXT:
                 return [OPEN if after is None else first[after] for after in map(self._after, range(self._size))]
-            case Op.WITHIN_TIME | Op.WITHIN_EVENTS:
-                return [self._within(formula, first, position) for position in range(self._size)]
+            case Op.WITHIN:
+                is_weak = formula.value.measure is Measure.EVENTS and formula.value.high is not None
+                return [self._within(formula.value, first, position, is_weak) for position in range(self._size)]
+            case Op.THROUGHOUT:
+                failing = _negated(first)
+                return _negated([self._within(formula.value, failing, at, False) for at in range(self._size)])
+            case Op.YESTERDAY | Op.WEAK_YESTERDAY:
+                return self._carried(NO if op is Op.YESTERDAY else YES, lambda i, _: first[i])[: self._size]
+            case Op.ONCE:
+                return self._carried(NO, lambda i, before: max(first[i], before))[1:]
+            case Op.HISTORICALLY:
+                return self._carried(YES, lambda i, before: min(first[i], before))[1:]
+            case Op.SINCE:
+                return self._carried(NO, lambda i, before: max(last[i], min(first[i], before)))[1:]
+            case Op.ONCE_WITHIN:
+                return self._recently(formula.value, first)
+            case Op.HISTORICALLY_WITHIN:
+                return _negated(self._recently(formula.value, _negated(first)))
+            case Op.PREVIOUS:
+                raise AssertionError("this has no temporal operand")
             case Op.FINALLY:
                 return self._fixpoint(NO, lambda i, later: max(first[i], later))
             case Op.GLOBALLY:
@@ -194,21 +245,56 @@ class _Evaluation:
                 result[position] = unfold(position, OPEN if after is None else result[after])
         return result
 
-    def _within(self, formula: Expr, goal: list[int], position: int) -> int:
-        timed = formula.op is Op.WITHIN_TIME
-        left = self._run.simulator.system.ticks(formula.value) if timed else formula.value
-        best, seen = NO, set[int]()
-        while left >= 0 and best != YES:
-            if position in seen:  # round the loop without the goal: only the bound can still decide
-                loop = self._run.steps[self._run.loop_start :]
-                no_more_events = not timed and not any(step.stimulus.signal for step in loop)
-                return YES if no_more_events else best
-            seen.add(position)
-            best = max(best, goal[position])
-            after = self._after(position)
-            if after is None:
-                return max(best, OPEN)
-            step = self._run.steps[position]
-            left -= step.ticks if timed else step.stimulus.signal is not None
-            position = after
+    def _carried(self, first: int, carry: Callable[[int, int], int]) -> list[int]:
+        """What each position is handed by the one before it, and then what the last hands on."""
+        result = [first]
+        for position in range(self._size):
+            result.append(carry(position, result[-1]))
+        if self._run.loop_start is not None and result[-1] != result[self._run.loop_start]:
+            raise _NotPeriodicError
+        return result
+
+    def _spent(self, window: Window, position: int) -> int:
+        if position == len(self._run.steps):
+            return 0
+        step = self._run.steps[position]
+        is_event = step.stimulus.signal is not None
+        return step.ticks if window.measure is Measure.TIME else is_event or window.measure is Measure.STEPS
+
+    def _ends(self, window: Window) -> tuple[int, float]:
+        unit = self._run.simulator.system.tick if window.measure is Measure.TIME else 1
+        return window.low // unit, inf if window.high is None else window.high // unit - window.is_strict
+
+    def _recently(self, window: Window, operand: list[int]) -> list[int]:
+        too_long = int(self._ends(window)[1]) + 1
+
+        def reaches(truth: int) -> list[bool]:
+            def age_after(position: int, age: int) -> int:
+                return min((0 if operand[position] >= truth else age) + self._spent(window, position), too_long)
+
+            ages = zip(self._carried(too_long, age_after), operand, strict=False)
+            return [(0 if now >= truth else age) < too_long for age, now in ages]
+
+        return [surely + maybe for surely, maybe in zip(reaches(YES), reaches(OPEN), strict=True)]
+
+    def _within(self, window: Window, goal: list[int], position: int, is_weak: bool) -> int:
+        """`is_weak`: it is enough that the window never ends."""
+        (low, high), run = self._ends(window), self._run
+        best, away, seen = NO, 0, dict[int, int]()
+        while away <= high and best != YES:
+            if position in seen:
+                if (lap := away - seen[position]) == 0:
+                    return YES if is_weak else best
+                if seen[position] >= low:  # a whole lap was in the window
+                    return best
+                away, seen = away + max(0, (low - away) // lap - 1) * lap, {}
+            seen[position], spent = away, self._spent(window, position)
+            if position == len(run.steps):  # any wait may come next
+                return max(best, OPEN, goal[position] if away >= low else NO)
+            best = max(best, goal[position]) if away >= low or away + spent > low else best
+            away, position = away + spent, self._after(position) or 0
         return best
+
+
+def _negated(values: list[int]) -> list[int]:
+    return [YES - each for each in values]

@@ -8,13 +8,13 @@ from statecert.base.records import record
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.model.build import all_of, not_, substitute
-from statecert.model.expr import FALSE, TRUE, Expr, Fact, Op, atoms_of, node, speaks_of_step
+from statecert.model.expr import FALSE, TRUE, Expr, Fact, Op, atoms_of, names_a_time, node, speaks_of_step
 from statecert.model.system import Logic
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.runs import NO, YES, Run
 from statecert.verify.restrictions import with_true_lengths
 from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
-from statecert.verify.side_conditions import SideConditions, assumption_monitors, names_a_time
+from statecert.verify.side_conditions import SideConditions, assumption_monitors
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _MOST_ATOMS_TRIED = 6

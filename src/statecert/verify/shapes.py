@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from statecert.model.expr import BOOL, Expr, Op, node, speaks_of_step
-from statecert.model.operators import Kind
+from statecert.model.expr import BOOL, Expr, Op, node, speaks_of_step, walk
+from statecert.model.operators import PAST, Kind
 
-_ANSWERS = (Op.FINALLY, Op.NEXT, Op.UNTIL, Op.WITHIN_TIME, Op.WITHIN_EVENTS)
+_ANSWERS = (Op.FINALLY, Op.NEXT, Op.UNTIL, Op.WITHIN)
 
 
 def invariant_of(formula: Expr) -> Expr | None:
@@ -59,13 +59,16 @@ def demands(formula: Expr, is_ctl: bool) -> Iterator[tuple[Expr, Expr]]:
     if op is Op.IMPLIES:
         yield args[0], args[0]
     for position, arg in enumerate(args):
-        for condition, asked in demands(arg, is_ctl) if arg.sort is BOOL and arg.args else ():
+        has_some = arg.sort is BOOL and any(part.op is Op.IMPLIES for part in walk([arg]))
+        for condition, asked in demands(arg, is_ctl) if has_some else ():
             if op is Op.IMPLIES and position == 1:
                 asked = node(Op.AND, args[0], asked)
             elif op is Op.NEXT:
                 asked = later(op, asked)
             elif (op in (Op.UNTIL, Op.WEAK_UNTIL) and position == 0) or (op is Op.RELEASE and position == 1):
                 asked = later(Op.UNTIL, node(Op.NOT, args[1 - position]), asked)
+            elif op in PAST:
+                asked = node(Op.YESTERDAY if op in (Op.YESTERDAY, Op.WEAK_YESTERDAY) else Op.ONCE, asked)
             elif op.kind is Kind.TEMPORAL:
                 asked = later(Op.FINALLY, asked)
             yield condition, asked

@@ -8,7 +8,7 @@ from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.lower.monitor import Monitor, monitor_of
 from statecert.model.chart import Trigger
 from statecert.model.conflicts import MOST_RIVALS
-from statecert.model.expr import TRUE, Expr, Fact, Op, atom, walk
+from statecert.model.expr import TRUE, Expr, Fact, atom
 from statecert.verify.workbench import Workbench
 
 _NONE = Answer(False, "lowering")
@@ -37,10 +37,6 @@ class SideConditions:
     def joined(self, other: "SideConditions") -> "SideConditions":
         """With what only the other has decided."""
         return SideConditions(**vars(other) | {name: each for name, each in vars(self).items() if each is not None})
-
-
-def names_a_time(*formulas: Expr) -> bool:
-    return any(part.op is Op.WITHIN_TIME for part in walk(formulas))
 
 
 def assumption_monitors(bench: Workbench, without: frozenset[int] = frozenset()) -> list[Monitor]:

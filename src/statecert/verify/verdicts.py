@@ -6,7 +6,7 @@ from itertools import islice
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.model.build import any_of, divides_by_zero
-from statecert.model.expr import FALSE, Expr, Op, atoms_of, node
+from statecert.model.expr import FALSE, Expr, Op, atoms_of, names_a_time, node
 from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
@@ -17,7 +17,7 @@ from statecert.verify.refutation import Refutation, Refuter, along_one_run
 from statecert.verify.restrictions import in_text_order
 from statecert.verify.results import Finding, PropertyResult, Verdict
 from statecert.verify.shapes import asks_for_a_finite_run, demands, invariant_of, is_shown_by_finite_runs
-from statecert.verify.side_conditions import ORDER_LIMIT, SideConditions, names_a_time
+from statecert.verify.side_conditions import ORDER_LIMIT, SideConditions
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _QUEUE_BOUND = "a queue can fill its default capacity, and runs beyond it were not explored"

@@ -13,6 +13,7 @@ from statecert.engines.entrant import Problem
 from statecert.engines.portfolio import Portfolio
 from statecert.engines.registry import chosen
 from statecert.lower.commands import lower
+from statecert.lower.memories import with_memories
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.lower.witnesses import witness_of
 from statecert.model.build import all_of, divides_by_zero, implies, le
@@ -46,13 +47,14 @@ class Workbench:
         self.system, self.options, self.announce, self._like = system, options, announce, like
         announce("preparing the model", options.timeout)
         self.ranges = analyse_ranges(system)
-        self.lowered = lower(system)
-        self._bounded = with_bounds(self.lowered, self.ranges)
+        plain = lower(system)
+        self.lowered = with_memories(plain, system.formulas)
+        self._bounded = with_memories(with_bounds(plain, self.ranges), system.formulas)
         self._influence = Influence(system)
         self._portfolios: dict[_Slice, Portfolio] = {}
-        self._everything = frozenset(
-            each.carries for each in self._bounded.state if each.carries
-        ) | self._influence.cone(system.formulas)
+        self._everything = frozenset(each.carries for each in plain.state if each.carries) | self._influence.cone(
+            system.formulas
+        )
         self._everything |= self._influence.cone(self._everything)
         self._behaviour = self._widened(self._influence.cone(), self._everything, self._influence.cone(system.formulas))
 
@@ -101,7 +103,8 @@ class Workbench:
         return wide if narrow.is_refused else narrow
 
     def counting_engine(self) -> Portfolio:
-        return self._portfolio(_Slice(self._everything, engine=self.options.checking_engine))
+        observed = () if self.lowered.memories else None  # earlier values are no part of a configuration
+        return self._portfolio(_Slice(self._everything, observed, self.options.checking_engine))
 
     def _portfolio(self, wanted: _Slice) -> Portfolio:
         if wanted not in self._portfolios:

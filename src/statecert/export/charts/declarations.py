@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from statecert.export.charts.chart import Chart
 from statecert.export.charts.naming import escaped, sorts_of
 from statecert.model.chart import Event, Machine, State, Transition
-from statecert.model.expr import Op, walk
+from statecert.model.expr import durations_in
 from statecert.model.system import Attribute, Property, Role
+from statecert.model.text import duration_text
 
 
 def _body(head: str, members: list[str]) -> str:
@@ -142,10 +143,7 @@ class Declarations:
 
     def _property(self, found: Property) -> str:
         formula, reason = self._terms.formula(found.formula), found.undecidable or found.unprovable
-        if any(
-            part.op is Op.WITHIN_TIME and "/" in self._terms.formula(part).partition("]")[0]
-            for part in walk([found.formula])
-        ):
+        if any("/" in duration_text(each) for each in durations_in(found.formula)):
             formula, reason = "true", "its time bound is not a decimal number"
             self._chart.note(f"{found.id} is left undecided, as {reason}", found.span)
         values = {"name": found.id, "desc": found.description, "undecided": reason}

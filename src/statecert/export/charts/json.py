@@ -126,9 +126,15 @@ def _term(root: Expr, system: System | None = None) -> Json:
                 else _number(part.value)
             )
             return {"type": sort.name, "value": value}
-        return {"op": part.op.name.lower(), "args": operands} | (
-            {} if part.value is None else {"bound": _number(part.value)}
-        )
+        if (window := part.value) is None:
+            return {"op": part.op.name.lower(), "args": operands}
+        if part.op is Op.WITHIN and window.is_deadline:
+            return {"op": f"within_{window.measure.value}", "args": operands, "bound": _number(window.high)}
+        ends = {
+            "from": _number(window.low),
+            "below" if window.is_strict else "to": window.high and _number(window.high),
+        }
+        return {"op": part.op.name.lower(), "args": operands, "window": {"in": window.measure.value, **ends}}
 
     if fold(root, lambda _, sizes: 1 + sum(sizes), dict[Expr, int]()) > _MOST_NODES:
         raise error(Code.E_LIMIT, f"an expression has more than {_MOST_NODES:,} parts when it is written out")

@@ -87,6 +87,8 @@ def _operation(part: Expr, operands: list[Text], is_formula: bool) -> Text:
         case Kind.CONDITIONAL:
             pieces = [_within(each, _JUNCTION) for each in operands]
             return ("({} ? {} : {})" if is_formula else "(if {} ? {} else {})").format(*pieces), _ATOM
+        case Kind.MEMORY:
+            return f"{sign}({first[0]})", _ATOM
         case Kind.TEMPORAL if operands[1:]:
             return f" {sign} ".join(_within(each, _COMPARISON) for each in operands), _ANY
         case Kind.TEMPORAL:

@@ -6,7 +6,8 @@ from fractions import Fraction
 from statecert.analysis.intervals import between
 from statecert.export.extents import Extents
 from statecert.lower.transition_system import Variable
-from statecert.model.expr import Expr, Op, variables_of, walk
+from statecert.model.expr import Expr, variables_of, walk
+from statecert.model.operators import WINDOWED, Measure
 
 LARGEST = 2**31 - 1  # the smallest is its negation: neither checker reads -2^31
 TOO_WIDE = "a number may need more than 32 bits"
@@ -27,9 +28,9 @@ class MachineIntegers(Extents):
         return next((part for part in wide if self._unchecked.isdisjoint(variables_of(part))), None)
 
     def fits_formula(self, formula: Expr, tick: Fraction) -> bool:
-        units = {Op.WITHIN_TIME: tick, Op.WITHIN_EVENTS: Fraction(1)}
-        bounds = (part.value // units[part.op] for part in walk([formula]) if part.op in units)
-        return self.too_wide([formula]) is None and max(bounds, default=0) <= LARGEST
+        windows = (part.value for part in walk([formula]) if part.op in WINDOWED)
+        bounds = (each.ends[-1] // (tick if each.measure is Measure.TIME else 1) for each in windows)
+        return self.too_wide([formula]) is None and max(bounds, default=0) < LARGEST
 
     def may_leave(self, term: Expr, value: Expr) -> bool:
         """Whether the value's form does not show that it is in the range of the variable."""

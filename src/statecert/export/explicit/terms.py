@@ -64,7 +64,7 @@ class Notation(ABC):
                 if first == last:
                     return f"{operands[0]} {signs[Op.EQ]} {self.value(first, args[0].sort)}"
                 return self.among(operands[0], args[0].sort, first, last)
-            case Kind.TEMPORAL | Kind.QUANTIFIER:
+            case Kind.MEMORY | Kind.TEMPORAL | Kind.QUANTIFIER:
                 raise AssertionError("an automaton stands for this")
             case _:
                 assert_never(op.kind)

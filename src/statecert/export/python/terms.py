@@ -140,7 +140,7 @@ class Terms:
                 sign, binding = _ARITHMETIC[op]
                 first = _converted(operands[0], args[0].sort, REAL) if op is Op.DIV else operands[0]
                 return _Text(f"{first.at_least(binding)} {sign} {operands[1].at_least(binding + 1)}", binding)
-            case Kind.TEMPORAL | Kind.QUANTIFIER:
+            case Kind.MEMORY | Kind.TEMPORAL | Kind.QUANTIFIER:
                 raise AssertionError("no guard or action has this")
             case _:
                 assert_never(op.kind)

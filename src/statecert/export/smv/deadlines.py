@@ -11,7 +11,8 @@ from fractions import Fraction
 from statecert.lower.transition_system import TransitionSystem, Variable
 from statecert.model.build import add, eq, ite, le, or_, rebuild
 from statecert.model.expr import INT, ONE, ZERO, Expr, Fact, Op, atom, const, fold, node, var, walk
-from statecert.model.text import duration_text
+from statecert.model.operators import WINDOWED, Measure
+from statecert.model.text import sign_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Distance:
 
 def infinitely_often(condition: Expr) -> Expr:
     return node(Op.GLOBALLY, node(Op.FINALLY, condition))
+
+
+def has_other_windows(formula: Expr) -> bool:
+    windowed = (part for part in walk([formula]) if part.op in WINDOWED)
+    return not all(part.op is Op.WITHIN and part.value.is_deadline for part in windowed)
 
 
 class Deadlines:
@@ -42,10 +48,10 @@ class Deadlines:
         return [each for part in walk([formula]) if part in self.distances for each in self.distances[part].premises]
 
     def _replace(self, part: Expr, operands: list[Expr]) -> Expr:
-        if part.op not in (Op.WITHIN_TIME, Op.WITHIN_EVENTS):
+        if part.op is not Op.WITHIN:
             return rebuild(part, operands)
-        goal, is_timed = operands[0], part.op is Op.WITHIN_TIME
-        bound = part.value // self._tick if is_timed else part.value
+        goal, is_timed = operands[0], part.value.measure is Measure.TIME
+        bound = part.value.high // self._tick if is_timed else part.value.high
         name = f"#{'ticks' if is_timed else 'events'} to goal {len(self.distances) + 1}"
         now, after, too_far = var(name, INT), var(f"{name}#after", INT), const(bound + 1)
         spent = ite(atom(Fact.TIME_PASSES), self._ticks, ZERO) if is_timed else ite(atom(Fact.ANY_EVENT), ONE, ZERO)
@@ -53,8 +59,7 @@ class Deadlines:
         counts_down = ite(goal, eq(now, ZERO), eq(now, ite(le(total, too_far), total, too_far)))
         # Where the goal never comes and nothing more is spent, any guess would count down. Only one is right.
         settled = or_(goal, eq(now, too_far)) if is_timed else or_(atom(Fact.ANY_EVENT), eq(now, ZERO))
-        written = duration_text(part.value) if is_timed else f"{bound} events"
-        meaning = f"a guess of how far off the goal of an F[<={written}] is; {bound + 1} if too far"
+        meaning = f"a guess of how far off the goal of an {sign_of(part)} is; {bound + 1} if too far"
         self.distances[part] = Distance(
             Variable(now, meaning, 0, bound + 1),
             Variable(after, "the same guess after the step", 0, bound + 1),

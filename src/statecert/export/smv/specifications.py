@@ -1,13 +1,14 @@
 """The properties as formulas that SMV can check, with what they need added to the module."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from statecert.export.exported import Exported
 from statecert.export.labels import Labels
-from statecert.export.smv.deadlines import Deadlines, infinitely_often
+from statecert.export.smv.deadlines import Deadlines, has_other_windows, infinitely_often
 from statecert.export.smv.module import ModuleBuilder, Section
+from statecert.lower.monitor import monitor_of
 from statecert.lower.transition_system import Variable
-from statecert.model.build import all_of, le, substitute
+from statecert.model.build import all_of, le, not_, substitute
 from statecert.model.expr import BOOL, FALSE, TRUE, ZERO, Expr, Fact, Op, atom, atoms_of, node, var
 from statecert.model.system import Logic, Property
 
@@ -25,10 +26,30 @@ def claims(exported: Exported, builder: ModuleBuilder, labels: Labels) -> dict[P
     deadlines = Deadlines(exported.system, exported.source.tick)
     recorders: dict[Expr, Expr] = {}
 
+    accepted: dict[Expr, Expr] = {}
+
+    def followed(formula: Expr) -> Expr:
+        """That the tableau of the formula accepts the run. Its variables are free on other runs."""
+        if formula not in accepted:
+            monitor = monitor_of(formula, exported.system, exported.source.tick, f"tableau {len(accepted) + 1}")
+            renamed = {after: var(f"{term.name}#after", term.sort) for term, after in monitor.following.items()}
+            for variable, choice in zip(monitor.state, monitor.choices(), strict=True):
+                # Declared side by side, or the BDD of the copying is exponential.
+                builder.declare(Section.BOOKKEEPING, replace(choice, term=renamed[choice.term]))
+                builder.remember(variable, monitor.initial[variable.term], renamed[choice.term])
+            conditions = (node(Op.GLOBALLY, monitor.constraint), *map(infinitely_often, monitor.fairness))
+            accepted[formula] = substitute(all_of(conditions), renamed)
+        return accepted[formula]
+
     def over_runs(claim: Property, formula: Expr) -> Claim:
         runs = [infinitely_often(atom(Fact.TIME_PASSES))] if claim.names_a_time else []
         for assumed in exported.assumptions.values():
-            runs += [*deadlines.premises(assumed), deadlines.plain(assumed)]
+            if has_other_windows(assumed):
+                runs.append(followed(assumed))
+            else:
+                runs += [*deadlines.premises(assumed), deadlines.plain(assumed)]
+        if has_other_windows(formula):
+            return Claim(not_(all_of([*runs, followed(node(Op.NOT, formula))])), all_of(runs))
         premise, plain = all_of([*runs, *deadlines.premises(formula)]), deadlines.plain(formula)
         return Claim(plain if premise is TRUE else node(Op.IMPLIES, premise, plain), all_of(runs))
 

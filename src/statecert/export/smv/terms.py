@@ -17,6 +17,8 @@ _LONGEST_INLINE = 240
 
 _ARITHMETIC = {Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.MOD: "mod"}
 _PREFIXES = {Op.NEXT: "X", Op.FINALLY: "F", Op.GLOBALLY: "G"}
+_PREFIXES |= {Op.YESTERDAY: "Y", Op.WEAK_YESTERDAY: "Z", Op.ONCE: "O", Op.HISTORICALLY: "H"}
+_INFIXES = {Op.UNTIL: "U", Op.RELEASE: "V", Op.SINCE: "S"}
 # How a comparison is written, and its negation; then both again with the operands swapped.
 _COMPARISONS = {Op.EQ: ("=", "!=", "=", "!="), Op.LT: ("<", ">=", ">", "<="), Op.LE: ("<=", ">", ">=", "<")}
 
@@ -96,7 +98,7 @@ class Terms:
 
     def _write(self, part: Expr, operands: list[_Text]) -> _Text:
         match kind := part.op.kind:
-            case Kind.LEAF:
+            case Kind.LEAF | Kind.MEMORY:
                 assert part.op is Op.CONST, "the others have names"
                 return self._constant(part)
             case Kind.MEMBERSHIP:
@@ -179,8 +181,8 @@ class Terms:
         op = part.op
         if op in _PREFIXES:
             return _prefixed(_PREFIXES[op], first)
-        if op in (Op.UNTIL, Op.RELEASE):
-            return _infix(first, "U" if op is Op.UNTIL else "V", last)
+        if op in _INFIXES:
+            return _infix(first, _INFIXES[op], last)
         if op is Op.WEAK_UNTIL:  # SMV has none. Repeating the shorter operand keeps nested ones from doubling.
             if len(first.text) <= len(last.text):
                 return _junction("|", [_infix(first, "U", last), _prefixed("G", first)])

@@ -26,7 +26,7 @@ from statecert.frontend.semantic.terms import Term
 from statecert.model.expr import BOOL, INT, ONE, REAL, ZERO, Expr, Op, Sort, const, var, variables_of
 from statecert.syntax.lexer import quoted
 
-LookUp = Callable[[terms.Reference, Scope, Sort | None], Typed]
+LookUp = Callable[[Term, Scope, Sort | None], Typed | None]
 
 _JUNCTIONS = {"and": Op.AND, "or": Op.OR}
 _ORDERINGS = {"<": (Op.LT, False), "<=": (Op.LE, False), ">": (Op.LT, True), ">=": (Op.LE, True)}
@@ -61,7 +61,7 @@ class Expressions:
 
     @contextmanager
     def naming(self, look_up: LookUp | None) -> Iterator[None]:
-        """A formula has its own rules for names."""
+        """A formula has its own rules for names, and functions of its own. It gives None for any other term."""
         before, self._look_up = self._look_up, look_up
         try:
             yield
@@ -114,9 +114,9 @@ class Expressions:
 
     def value(self, term: Term, scope: Scope, wanted: Sort | None = None) -> Typed:
         """`wanted` settles only what the text leaves open."""
+        if self._look_up and (found := self._look_up(term, scope, wanted)):
+            return found
         match term:
-            case terms.Reference() if self._look_up:
-                return self._look_up(term, scope, wanted)
             case terms.Reference() | terms.Member() | terms.Index() | terms.Context():
                 return self.named(term, scope, wanted)
             case terms.Literal(value=value):

@@ -21,6 +21,7 @@ from statecert.frontend.semantic.kinds import (
 )
 from statecert.frontend.semantic.mentions import declarations_in, terms_of
 from statecert.frontend.semantic.model import metadata_type
+from statecert.syntax.formula import quantified_names
 
 CONTAINERS = frozenset({Kind.PART, Kind.ITEM, Kind.OCCURRENCE, Kind.PORT, Kind.CONNECTION, Kind.INTERFACE})
 REFERRING = frozenset(
@@ -209,6 +210,7 @@ class Anatomy:
         )
         self.covered = cache(self._covered)
         self.singled_out = cache(self._singled_out)
+        self.quantified = cache(self._quantified)
 
     def _performs(self, part: Feature) -> bool:
         """Whether it starts an action that assigns, sends or waits."""
@@ -226,6 +228,10 @@ class Anatomy:
             pending += (fresh := [each for each in inner if each not in seen])
             seen.update(fresh)
         return frozenset(found)
+
+    def _quantified(self, root: Feature) -> frozenset[str]:
+        """The names that the quantifiers in the files of its parts range over."""
+        return frozenset().union(*map(quantified_names, {each.extent.source.text for each in self.covered(root)}))
 
     def _singled_out(self, root: Feature) -> frozenset[Declaration]:
         """What the text of its parts, and of the actions that they use, assigns or takes one instance of."""

@@ -13,8 +13,8 @@ from statecert.frontend.library import NONE
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DataType
-from statecert.frontend.semantic.features import Somewhere
 from statecert.frontend.semantic.kinds import CONNECTORS, Binding, Kind, Modifier
+from statecert.frontend.semantic.features import Feature, Somewhere
 from statecert.model.expr import INT
 
 MAX_INSTANCES = 20_000
@@ -116,7 +116,13 @@ def _is_told_apart(part: Instance) -> bool:
     if part.kind is not Kind.PART or part.feature.is_single:
         return False
     singled_out = part.world.anatomy.singled_out(part.world.root.feature)
-    return Somewhere(lambda each: not singled_out.isdisjoint(each.declarations), lambda each: each.usages)(part.feature)
+    quantified = part.world.anatomy.quantified(part.world.root.feature)
+
+    def is_named(feature: Feature) -> bool:
+        is_quantified = any(each.name in quantified for each in feature.classifiers)
+        return is_quantified or not singled_out.isdisjoint(feature.declarations)
+
+    return Somewhere(is_named, lambda each: each.usages)(part.feature)
 
 
 def _named_subsets(part: Instance) -> int:

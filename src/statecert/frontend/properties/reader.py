@@ -97,8 +97,10 @@ def with_strict_deadlines(system: System) -> System:
     tick = system.tick
 
     def settled(part: Expr, operands: list[Expr]) -> Expr:
-        is_strict = part.op is Op.WITHIN_TIME and part.value < 0
-        return node(part.op, *operands, value=-part.value - tick if is_strict else part.value) if operands else part
+        value = part.value
+        if part.op is Op.WITHIN and (value.high or 0) < 0:
+            value = value._replace(high=-value.high - tick)
+        return node(part.op, *operands, value=value) if operands else part
 
     return replace(
         system, properties=tuple(replace(e, formula=fold(e.formula, settled, {})) for e in system.properties)

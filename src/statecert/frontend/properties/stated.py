@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Source, Span
@@ -14,13 +15,14 @@ from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undecidable
-from statecert.frontend.properties.formulas import Formulas, always, logic_of
+from statecert.frontend.properties.formulas import Formulas, always, logic_of, looks_back
 from statecert.frontend.properties.requirements import linked_id
 from statecert.frontend.properties.suppliers import is_about_neighbours
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
 from statecert.model.expr import Expr, Fact, Op, atom, node
+from statecert.model.operators import Measure, Window
 from statecert.model.system import Assumption, Logic, Property
 from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote
@@ -106,7 +108,7 @@ class StatedProperties:
             return None
         if word == "assume":
             formula = claim = self._formulas.property(unquoted(arguments), scope, Logic.LTL)[1]
-        elif (formula := self._formulas.as_written(unquoted(arguments), scope)).is_temporal:
+        elif (formula := self._formulas.as_written(unquoted(arguments), scope)).is_temporal or looks_back(formula):
             raise error(
                 Code.E_DIRECTIVE, "@fsm:fair takes an event or a condition", arguments, "use @fsm:assume for a formula"
             )
@@ -164,7 +166,9 @@ class StatedProperties:
         if text := values.get("time_invariant"):
             bound = Source(span.place, f"F[<={text.text}] true")
             deadline = self._formulas.as_written(Span(bound, 0, len(bound.text)), scope)
-            formula = left_within(active, deadline.value)
+            if deadline.op is not Op.WITHIN or deadline.value.measure is not Measure.TIME:
+                raise error(Code.E_DIRECTIVE, "expected a time", text)
+            formula = left_within(active, deadline.value.high)
             self._catalogue.add(
                 Property(f"INV{UNNUMBERED}", Logic.LTL, formula, f"at most {text.text} in {scope.instance.label}", text)
             )
@@ -174,8 +178,8 @@ def _unescaped(value: Span) -> str:
     return unquote(f'"{value.text}"')
 
 
-def left_within(active: Expr, seconds: object) -> Expr:
-    left = node(Op.WITHIN_TIME, atom(Fact.EXITED, active.name), value=seconds)
+def left_within(active: Expr, seconds: Fraction) -> Expr:
+    left = node(Op.WITHIN, atom(Fact.EXITED, active.name), value=Window(Measure.TIME, seconds))
     return node(Op.GLOBALLY, node(Op.IMPLIES, active, left))
 
 

@@ -12,11 +12,13 @@ from statecert.frontend.expressions.collections import MOST_ITEMS
 from statecert.frontend.expressions.quantities import Typed
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.counts import bounds_of
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DEEPEST_FIELD, is_enumerated
+from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
 from statecert.model.expr import Expr, Fact, Op, Sort, atom, const, delivery, node
 from statecert.model.system import Role
@@ -141,6 +143,34 @@ class Vocabulary:
             message = f"'{span.one_line}' is ambiguous"
             raise InputError(Diagnostic(Code.E_AMBIGUOUS_NAME, message, span, notes, "write more of its path"))
         return next(iter(values), None) or self._delivered(reference, scope) or self._outside(reference, scope, wanted)
+
+    def instances(self, reference: terms.Reference, scope: Scope) -> list[Instance]:
+        """What a quantifier ranges over: the parts of one usage with its subsets, or all those of one definition."""
+        parts, names, target, span = self._survey.parts, reference.names, reference.target, reference.span
+        if isinstance(target, Declaration) and target.is_definition and target.kind is Kind.PART:
+            found, owner = [each for each in parts if target in each.feature.conforms], self._survey.root
+            if not found:
+                raise error(Code.E_UNKNOWN_NAME, f"{owner.label} has no part of the type {target.label}", span)
+        else:
+            usages = [(each, usage) for each in parts for usage in each.feature.usages if usage.kind is Kind.PART]
+            fitting = [(each, usage) for each, usage in usages if (*each.names, usage.name)[-len(names) :] == names]
+            nearest = ([each for each in fitting if each[0].is_in(around)] for around in scope.instance.lineage())
+            if not (fitting := next(filter(None, nearest), [])):
+                hint = did_you_mean(names[-1], {usage.name or "" for _, usage in usages})
+                message = f"unknown name '{span.one_line}': {self._survey.root.label} has no such part"
+                raise error(Code.E_UNKNOWN_NAME, message, span, hint)
+            if len(fitting) > 1:
+                hint = "write more of its path, or name its definition"
+                raise error(Code.E_AMBIGUOUS_NAME, f"'{span.one_line}' is ambiguous", span, hint)
+            owner, usage = fitting[0]
+            subsets = [each for each in owner.feature.usages if usage.identity in each.conforms]
+            if not all(anatomy.is_composite(each) and not owner.of(each).is_recursive for each in subsets):
+                raise UnreadError(f"a quantifier over {usage.name}, which refers to other parts,", span)
+            found = [each for each in parts if each.parent is owner and usage.identity in each.feature.conforms]
+        for each in (above for one in found for above in one.lineage() if above.is_in(owner) and above is not owner):
+            if not each.feature.is_single and each.name == each.feature.name and bounds_of(each)[1] != 1:
+                raise UnreadError(f"a quantifier over {each.label}, whose instances are not told apart,", span)
+        return found
 
     def _as_declared(self, reference: terms.Reference, scope: Scope, found: list[Meaning]) -> list[Meaning]:
         """Where a path fits nothing, or two members of one owner, SysML's own rules say which is meant."""
