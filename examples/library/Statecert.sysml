@@ -7,8 +7,11 @@ library package Statecert {
     metadata def TemporalProperty {
         doc /* A property to prove of the annotated part or state. The name of the annotation is its ID. */
 
-        attribute formula : String {
+        attribute formula : String[0..1] {
             doc /* In LTL or CTL. One with no temporal operator must always hold. */
+        }
+        attribute sentence : String[0..1] {
+            doc /* In FRETish, in place of the formula. */
         }
         attribute kind : String[0..1] {
             doc /* With "Reachability", `F p` means that some run reaches p. Any other kind changes nothing. */

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,7 @@ from statecert.verify.results import PropertyResult
 
 if TYPE_CHECKING:
     from statecert.monitoring.result import MonitorResult
+    from statecert.verify.consistency import RequirementCheck
 
 
 @contextmanager
@@ -80,6 +83,24 @@ class Model:
             systems = verify_systems(self._project.systems, options, on_progress, on_verdict)
         return Results.of(self._project, systems, trace_requirements(self._project, systems))
 
+    def check_requirements(
+        self, *, timeout: float = DEFAULT_TIMEOUT, jobs: int = 1, on_progress: Callable[[str], None] = lambda _: None
+    ) -> "RequirementCheck":
+        """Checks the requirements against each other, whatever the design does. Raises InputError for bad input."""
+        from statecert.verify.consistency import check_requirements
+
+        if self._project.has_errors:
+            raise InputError(*(each for each in self.diagnostics if each.code.is_input_error))
+        if timeout <= 0 or jobs < 1:
+            raise ValueError("timeout and jobs must be above 0")
+        systems = list(dict.fromkeys(map(partial(_as_a_whole, self._project), self._project.systems)))
+        with room_to_recurse():
+            found = check_requirements(systems, VerifyOptions(timeout=timeout, jobs=jobs), on_progress)
+        if not found.checked and not found.diagnostics:
+            hint = "write sentences, or name the column that has them, as in --requirements-columns sentence=Text"
+            raise error(Code.E_UNSUPPORTED, "no requirement has a sentence or a property to check", help=hint)
+        return found
+
     def report(self, results: Results, *, standard: str | None = None, name: str | None = None) -> str:
         """The audit report on what `verify` returned, as one HTML page."""
         from statecert.report.assembly import audit_report
@@ -114,12 +135,21 @@ class Model:
 def only_system(project: Project, purpose: str, needs_behaviour: bool = True) -> System:
     if project.has_errors:
         raise InputError(*(each for each in project.diagnostics if each.code.is_input_error))
-    if len(project.systems) > 1:
+    system = project.systems[0].whole or project.systems[0]
+    if any((each.whole or each) is not system for each in project.systems):
         hint = f"pick one with --top: {', '.join(project.system_names)}"
         raise error(Code.E_AMBIGUOUS_NAME, f"only one system at a time can be {purpose}", help=hint)
     if needs_behaviour:
-        project.systems[0].refuse_if_unread(purpose)
-    return project.systems[0]
+        system.refuse_if_unread(purpose)
+    return _as_a_whole(project, project.systems[0])
+
+
+def _as_a_whole(project: Project, system: System) -> System:
+    """Only verification splits a system at its contracts."""
+    if system.whole is None or not project.left_out:
+        return system.whole or system
+    picked = {each.id for piece in project.systems for each in piece.properties}
+    return replace(system.whole, properties=tuple(each for each in system.whole.properties if each.id in picked))
 
 
 def load(
@@ -137,18 +167,26 @@ def load(
     only: Sequence[str] = (),
 ) -> Model:
     """Reads files and folders. Bad input raises nothing: it is among the diagnostics, and gives exit code 2."""
+    options = LoadOptions(
+        _paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, format
+    )
     with room_to_recurse():
-        project = load_project(
-            paths,
-            LoadOptions(
-                _paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, format
-            ),
-        )
-    if lists := _paths(requirements):
-        from statecert.requirements.lists.merging import with_lists
-
-        project = with_lists(project, lists, columns or {}, None)
+        project = read_project(paths, options, _paths(requirements), columns or {}, None)
     return Model(with_only(project, _listed(only)))
+
+
+def read_project(
+    paths: Sequence[str | PathLike[str]],
+    options: LoadOptions,
+    lists: Sequence[str],
+    columns: Mapping[str, str],
+    encoding: str | None,
+) -> Project:
+    if not lists:
+        return load_project(paths, options)
+    from statecert.requirements.lists.merging import load_with_lists
+
+    return load_with_lists(paths, options, list(dict.fromkeys(lists)), columns, encoding)
 
 
 def with_only(project: Project, names: Sequence[str]) -> Project:

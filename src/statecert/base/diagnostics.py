@@ -28,6 +28,7 @@ class Code(Enum):
     E_DEADLOCK = "E0402"
     E_DIVISION_BY_ZERO = "E0403"
     E_NO_FAIR_RUN = "E0404"
+    E_REQUIREMENT_CONFLICT = "E0701"
 
     W_FREE_NAME = "W0101"
     W_ACTION_NEVER_RUNS = "W0102"  # nothing gives it, but stored waivers may name it
@@ -50,6 +51,7 @@ class Code(Enum):
     W_UNREAD = "W0504"
     W_ORDER_LIMIT = "W0505"
     W_TIMER_LIMIT = "W0510"
+    W_IMPOSSIBLE_CONTRACT = "W0515"
     W_NOT_EXPORTED = "W0601"
     W_REQUIREMENT_TEXT = "W0701"
     W_UNKNOWN_REQUIREMENT = "W0702"
@@ -58,6 +60,8 @@ class Code(Enum):
     W_UNUSED_WAIVER = "W0705"
     W_SHARED_ID = "W0706"
     W_UNCLAIMED_REQUIREMENT = "W0707"
+    W_CONDITIONAL_CONFLICT = "W0708"
+    W_REQUIREMENT_IMPLIED = "W0709"
     W_INTERNAL = "W0901"
 
     @property

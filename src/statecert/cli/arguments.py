@@ -4,7 +4,17 @@ from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescription
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from statecert.cli import auditing, exporting, generating, messages, monitoring, reporting, simulation, verifying
+from statecert.cli import (
+    auditing,
+    consistency,
+    exporting,
+    generating,
+    messages,
+    monitoring,
+    reporting,
+    simulation,
+    verifying,
+)
 from statecert.cli.session import Session
 from statecert.frontend.workspace.notations import FORMATS
 from statecert.version import __version__
@@ -38,7 +48,7 @@ class CommandAction(Flags, Protocol):
     def run(self, session: Session) -> None: ...
 
 
-BEFORE_VERIFYING: tuple[CommandAction, ...] = (exporting, simulation, monitoring, generating)
+BEFORE_VERIFYING: tuple[CommandAction, ...] = (consistency, exporting, simulation, monitoring, generating)
 AFTER_VERIFYING: tuple[CommandAction, ...] = (auditing,)
 _ACTIONS: tuple[Flags, ...] = (*BEFORE_VERIFYING, *AFTER_VERIFYING, reporting)
 
@@ -99,7 +109,11 @@ def outputs_of(arguments: Namespace) -> list[str]:
 
 
 def _problem_with(arguments: Namespace) -> str | None:
-    if not arguments.input:
+    others = (action.is_asked(arguments) for action in _ACTIONS if action is not consistency)
+    gates = (arguments.verify, arguments.json, arguments.list_machines, arguments.strict, arguments.races)
+    if not arguments.input and not (
+        arguments.check_requirements and arguments.requirements and not any((*others, *gates))
+    ):
         return "name a model: statecert -i model.sysml"
     if arguments.format not in FORMATS:
         return f"the input format {arguments.format} is not offered; choose from {', '.join(FORMATS)}"

@@ -8,7 +8,6 @@ from statecert.cli import report
 from statecert.cli.session import Session
 from statecert.cli.style import Style
 from statecert.cli.writing import file_name
-from statecert.model.system import Project
 from statecert.model.text import counted
 from statecert.requirements.matrix import Status
 
@@ -60,15 +59,6 @@ def problem_with(arguments: Namespace) -> str | None:
     if (arguments.requirements_columns or arguments.requirements_encoding) and not arguments.requirements:
         return "--requirements-columns and --requirements-encoding need --requirements FILE"
     return None
-
-
-def with_requirements(project: Project, arguments: Namespace) -> Project:
-    if not arguments.requirements:
-        return project
-    from statecert.requirements.lists.merging import with_lists
-
-    names = list(dict.fromkeys(arguments.requirements))
-    return with_lists(project, names, arguments.requirements_columns, arguments.requirements_encoding)
 
 
 def apply_waivers(session: Session) -> None:

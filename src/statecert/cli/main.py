@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from statecert.api import room_to_recurse, with_only
+from statecert.api import read_project, room_to_recurse, with_only
 from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.cli import auditing, messages, omissions, report, reporting, verifying
 from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_of, parse_arguments
@@ -21,7 +21,7 @@ from statecert.cli.process import interruptible, prepare_streams, send
 from statecert.cli.session import Action, Session
 from statecert.cli.style import Style, printable
 from statecert.cli.writing import check_destinations, is_stream
-from statecert.frontend.project import LoadOptions, load_project
+from statecert.frontend.project import LoadOptions
 from statecert.frontend.workspace.files import model_files
 
 INTERRUPTED = 130
@@ -72,14 +72,15 @@ def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
         arguments.ordered,
         format=arguments.format,
     )
-    project = auditing.with_requirements(load_project(arguments.input, options), arguments)
-    project = with_only(project, arguments.only)
+    lists = arguments.requirements, arguments.requirements_columns, arguments.requirements_encoding
+    project = with_only(read_project(arguments.input, options, *lists), arguments.only)
     session = Session(arguments, project, "-" not in outputs_of(arguments), started)
     session.note(closed)
     can_write = session.attempt(_check_destinations) and not closed
     later = [action.run for action in AFTER_VERIFYING if action.is_asked(arguments)]
     has_gate = arguments.werror or arguments.strict or arguments.races
     verifies = bool(arguments.verify or arguments.json or has_gate or later or reporting.is_asked(arguments))
+    verifies &= bool(arguments.input)
     earlier = [_list] * arguments.list_machines + [each.run for each in BEFORE_VERIFYING if each.is_asked(arguments)]
     checks = (*[verifying.run] * verifies, auditing.apply_waivers, auditing.compare, verifying.apply_gates)
     for action in (*earlier, *checks, *later) if can_write else ():

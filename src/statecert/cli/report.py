@@ -13,6 +13,7 @@ from statecert.model.system import path_prefix
 from statecert.model.text import counted, range_text
 from statecert.requirements.matrix import Status
 from statecert.results.outcome import Results
+from statecert.verify.findings import listed
 from statecert.verify.results import OUTCOMES, Outcome, SystemResult, Verdict, verdict_word
 
 _COLOURS = {"proved": "green", "passed": "green", "violated": "red", "failed": "red", "input error": "red"}
@@ -43,7 +44,9 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
         yield f"  {style(shown, _COLOURS.get(word, 'yellow'))} {name}  {style(found.text)}"
         depth = f"no violation within {counted(found.bound, 'step')}; " if found.bound is not None else ""
         needs = f"the proof needs {', '.join(found.needs)}" if found.needs else None
-        remarks = (found.reason and depth + found.reason, found.hollow, needs, *(() if found.trace else found.notes))
+        rests = f"it rests on {listed(list(found.rests_on))}" if found.rests_on else None
+        notes = () if found.trace else found.notes
+        remarks = (found.reason and depth + found.reason, found.hollow, needs, rests, *notes)
         yield from (style(f"{'':<{width + 14}}{remark}", "dim") for remark in remarks if remark)
     if not system.properties:
         yield "  no properties; only the built-in checks were run"

@@ -41,7 +41,7 @@ def step_lines(
     clock = (
         f"  [t = {duration_text(step.time)}]" if step.time is not None and before and step.time != before.time else ""
     )
-    summary = f"{who}{step.summary}" if before else f"start in {_standing(step)}"
+    summary = f"{who}{step.summary}" if before else f"start in {_standing(step)}".removesuffix(" in ")
     yield style(f"{number:>4}. ", "blue") + style(summary, "bold") + style(clock, "dim")
     earlier = before.inputs if before and number > 1 and not shows_inputs else {}
     if (before or step.transitions) and (inputs := _changed(step.inputs, earlier)):

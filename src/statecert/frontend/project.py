@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.sentences import ListedSentence
 from statecert.base.source import Source, Span
 from statecert.frontend.instance.anatomy import Anatomy
 from statecert.frontend.instance.choices import Choices, Key
@@ -17,11 +18,14 @@ from statecert.frontend.instance.world import World
 from statecert.frontend.problems import Problems
 from statecert.frontend.properties.numbering import numbered
 from statecert.frontend.properties.requirements import Requirements, requirement_id
+from statecert.frontend.properties.sentences import may_be_about, sentence_of
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.frontend.system import Options, Reading, read_system
 from statecert.frontend.workspace.reading import Place, read_workspace
-from statecert.model.system import Link, Logic, Project, Requirement, System
+from statecert.model.system import Link, Logic, Project, Property, Requirement, System
 from statecert.syntax.parser import collector_paused
+from statecert.syntax.sentence import parse_sentence
+from statecert.transform.contracts import split
 
 if TYPE_CHECKING:
     from statecert.frontend.semantic.damage import Damage
@@ -41,6 +45,7 @@ class LoadOptions:
     untimed: bool = False
     ordered: bool = False
     format: str = "auto"  # else the notation of the inputs, whatever their endings say
+    sentences: Sequence[ListedSentence] = ()
 
 
 def load_project(places: Iterable[Place], options: LoadOptions | None = None) -> Project:
@@ -65,6 +70,8 @@ class _Loader:
         self._unchecked: dict[str, list[str]] = defaultdict(list)  # for each requirement, where else it is claimed
         self._damage: Damage | None = None
         self._parsing: set[Diagnostic] = set()
+        self._sentences: list[ListedSentence] = []  # that can be read
+        self._loose: set[Span] = set()  # those whose component no system has; each is for the systems that it fits
         self._systems: list[System] = []
         self._system_names: list[str] = []
 
@@ -83,11 +90,22 @@ class _Loader:
         for directive in (each for each in directives if each.word == "req"):
             with self.problems.collecting():
                 requirements.link(directive)
+        for directive, home in (each for each in model.directives() if each[0].word == "shall"):
+            with self.problems.collecting():
+                parse_sentence(sentence_of(directive, home))
+        for listed in self._options.sentences:
+            with self.problems.collecting():
+                parse_sentence(listed.text)
+                self._sentences.append(listed)
         if model.inputs:
             roots = Roots(model, self._anatomy, self.problems)
             roots.check_placement()
             systems = [self._linked(each, requirements) for each in self._read(model, roots, requirements)]
-            self._systems = numbered(systems, directives, [*self._sources, *(span.source for _, span in self._extra)])
+            others = (*(each.text for each in self._sentences), *(span for _, span in self._extra))
+            for system in numbered(systems, directives, [*self._sources, *(each.source for each in others)]):
+                pieces, notes = split(system)
+                self._systems += pieces
+                self.problems.add(*notes)
         if not self.problems.errors:
             self.problems.add(*requirements.unclaimed(self._systems, self._unchecked))
         if not self._system_names and not self.problems.errors:
@@ -103,19 +121,20 @@ class _Loader:
         for claim in roots.stale_claims:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
-        for root in dict.fromkeys((*picked, *(every if requirements.all() else ()))):
+        sentences = self._placed([*every, *picked])
+        for root in dict.fromkeys((*picked, *(every if requirements.all() or self._sentences else ()))):
             feature, damage = root.instance.feature, self._damage
             if damage and damage.touches(
                 names.get(root, root.instance.label), feature.own, self._anatomy.covered(feature)
             ):
                 continue
-            found = self._configurations(
-                model, root, names[root] if len(picked) > 1 and names[root] != root.instance.label else None
-            )
+            name = names[root] if len(picked) > 1 and names[root] != root.instance.label else None
+            found = self._configurations(model, root, name, sentences[root])
             read = [each.system for each in found if each.system]
-            is_needed = root.has_behaviour or any(each.has_claims for each in found)
+            is_needed = root.has_behaviour or any(each.has_claims for each in found) or bool(sentences[root])
             if root not in picked or (len(read) < len(found) and not root.has_behaviour):
-                for name in {name for system in read for each in system.properties for name in each.requirements}:
+                stated = (p for each in found if each.system for p in self._fitting(each))
+                for name in {name for each in stated for name in each.requirements}:
                     self._unchecked[requirements.canonical(name)].append(root.instance.label)
             if root in picked and is_needed:
                 self._system_names += [] if root.has_behaviour or root not in names else [names[root]]
@@ -124,10 +143,27 @@ class _Loader:
         self._check_options(readings)
         return systems
 
-    def _configurations(self, model: SemanticModel, root: Root, name: str | None) -> list[Reading]:
+    def _placed(self, roots: list[Root]) -> dict[Root, list[ListedSentence]]:
+        found: dict[Root, list[ListedSentence]] = {each: [] for each in roots}
+        for listed in self._sentences:
+            named = [each for each in found if may_be_about(listed.text, self._anatomy.covered(each.instance.feature))]
+            self._loose |= set() if named else {listed.text}
+            for each in named or found:
+                found[each].append(listed)
+        return found
+
+    def _fitting(self, reading: Reading) -> list[Property]:
+        """Without those from outside the model that name what it lacks."""
+        is_optional = {*self._loose, *(span for _, span in self._extra)}
+        stated = reading.system.properties if reading.system else ()
+        return [each for each in stated if each.span not in is_optional or each.span not in reading.unfitting]
+
+    def _configurations(
+        self, model: SemanticModel, root: Root, name: str | None, sentences: list[ListedSentence]
+    ) -> list[Reading]:
         """One for each way to pick its variants and optional elements."""
-        given = self._options
-        options = Options(self._extra if root.has_behaviour else (), given.initial, given.untimed, given.ordered)
+        given, extra = self._options, self._extra if root.has_behaviour else ()
+        options = Options(extra, given.initial, given.untimed, given.ordered, sentences)
         pending: list[dict[Key, int]] = [{}]
         found: list[Reading] = []
         while pending:
@@ -146,7 +182,7 @@ class _Loader:
     def _sound(self, model: SemanticModel, root: Root, readings: list[Reading]) -> list[System]:
         """A formula may lack a name in some configurations. If it does in all, that is an error."""
         self.problems.add(*(diagnostic for each in readings for diagnostic in each.diagnostics))
-        extra = {span for _, span in self._extra}
+        extra = {*self._loose, *(span for _, span in self._extra)}
         lost = [
             span for span in readings[0].unfitting if span not in extra and all(span in e.unfitting for e in readings)
         ]
@@ -156,18 +192,13 @@ class _Loader:
         extents = [each.extent for each in self._anatomy.covered(root.instance.feature)] if broken else []
         if lost or any(a.source is b.source and a.start <= b.start < a.end for a in extents for b in broken):
             return []
-        return [
-            replace(
-                each.system,
-                properties=tuple(
-                    p for p in each.system.properties if p.span not in extra or p.span not in each.unfitting
-                ),
-            )
-            for each in readings
-            if each.system
-        ]
+        return [replace(each.system, properties=tuple(self._fitting(each))) for each in readings if each.system]
 
     def _check_options(self, readings: list[Reading]) -> None:
+        for listed in (each for each in self._sentences if each.text in self._loose):
+            fits_none = readings and all(listed.text in each.unfitting for each in readings)
+            if fits_none and listed.requirement not in self._unchecked:
+                self.problems.refuse(readings[0].unfitting[listed.text])
         read = [each for each in readings if each.system and each.system.machines]
         for _, span in self._extra:
             if read and all(span in each.unfitting for each in read):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from statecert.base.diagnostics import Diagnostic, InputError
+from statecert.base.sentences import ListedSentence
 from statecert.base.source import Span
 from statecert.frontend.accounting.consequences import with_consequences
 from statecert.frontend.accounting.sweep import Sweep
@@ -31,6 +32,7 @@ class Options(NamedTuple):
     initial_names: Collection[str]
     untimed: bool
     ordered: bool
+    sentences: Sequence[ListedSentence] = ()
 
 
 class Reading(NamedTuple):
@@ -50,7 +52,8 @@ def read_system(world: World, cases: Sequence[Declaration], options: Options) ->
         expressions = Expressions(reach)
         behaviour = Behaviour(reach, expressions, options.initial_names, options.untimed, options.ordered)
         used = used.union(*(each.topology.used_initial_names for each in behaviour.charts))
-        properties = Properties(reach, behaviour, expressions, list(map(world.place, cases)), options.extra_formulas)
+        placed = list(map(world.place, cases))
+        properties = Properties(reach, behaviour, expressions, placed, options.extra_formulas, options.sentences)
         unfitting, has_claims = properties.stated.unfitting, properties.constraints.has_requirements
         system = _assembled(reach, expressions, behaviour, properties, options)
     return Reading(None if problems.errors else system, tuple(problems.found), unfitting, used, has_claims)
@@ -78,11 +81,12 @@ def _assembled(
         expressions.events.frozen(),
         properties.catalogue.properties(),
         tuple(properties.stated.fairness),
-        tuple(properties.stated.assumptions),
+        (*properties.stated.assumptions, *properties.constraints.contracts.assumed),
         rendezvous,
         tuple(dict.fromkeys(Link(name, elements.get(target)) for name, target in properties.claims.links)),
         options.untimed,
         start_order=behaviour.start_order,
+        contracts=tuple(properties.constraints.contracts.to_prove),
     )
     system = replace(
         system,

@@ -304,6 +304,7 @@ class Machine:
     # Only if it stands for a connection with a delay: how many messages it holds. They take up room in its queue, and
     # its taking one in is no delivery.
     in_transit: Expr | None = None
+    is_stand_in: bool = False  # for the steps of the machines that a contract hides
 
     @property
     def capacity(self) -> int:

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.base.records import entity, record
+from statecert.base.sentences import Sentence
 from statecert.base.source import Source, Span
 from statecert.model.chart import (
     Assign,
@@ -26,6 +27,7 @@ from statecert.model.chart import (
     Transition,
     statements_in,
 )
+from statecert.model.contracts import Contract, Share
 from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
@@ -69,6 +71,8 @@ class Property:
     remark: str | None = None  # how the text was read, where that is not obvious
     undecidable: str | None = None  # why the model cannot settle it
     unprovable: str | None = None  # why a counterexample counts, but the lack of one is no proof
+    sentence: Sentence[str] | None = None  # the fields of its text, if that is FRETish
+    shares: tuple[Share, ...] = ()  # the formula is their conjunction; none if no instance states it
 
     @property
     def names_a_time(self) -> bool:
@@ -80,6 +84,7 @@ class Assumption:
     formula: Expr
     text: str
     span: Span
+    contract: Contract | None = None
 
 
 @record
@@ -146,15 +151,19 @@ class System:
     start_order: tuple[tuple[str, ...], ...] = ()  # runs of machines, by path, that are assumed to start in that order
     premises: tuple[Premise, ...] = ()
     unread: tuple[Unread, ...] = ()
+    contracts: tuple[Contract, ...] = ()  # of the parts that are yet to be taken out, and verified alone
+    whole: System | None = None  # that it is a piece of
+    part: str | None = None  # the path of the one that this piece verifies alone
+    more_durations: tuple[Fraction, ...] = ()  # that count towards the tick
 
     @property
     def written_machines(self) -> list[Machine]:
-        """Without those that stand for connections."""
-        return [each for each in self.machines if not each.in_transit]
+        """Without those that stand for connections, or for parts that a contract hides."""
+        return [each for each in self.machines if not (each.in_transit or each.is_stand_in)]
 
     @property
     def written_attributes(self) -> list[Attribute]:
-        links = tuple(each.path for each in self.machines if each.in_transit)
+        links = tuple(each.path for each in self.machines if each.in_transit or each.is_stand_in)
         return [each for each in self.attributes if not (each.is_internal or each.term.name.startswith(links))]
 
     def with_role(self, role: Role) -> list[Attribute]:
@@ -269,7 +278,7 @@ class System:
 
     @cached_property
     def _constant_durations(self) -> list[Fraction]:
-        bounds = durations_in(*self.formulas)
+        bounds = [*durations_in(*self.formulas), *self.more_durations]
         return [each.delay for each in self.transition.values() if isinstance(each.delay, Fraction)] + bounds
 
     @cached_property

@@ -3,6 +3,7 @@
 from statecert.report import findings, tracing
 from statecert.report.changes import changes
 from statecert.report.clock import moment_of_run
+from statecert.report.contracts import contracts, has_contracts
 from statecert.report.document import Document, Section
 from statecert.report.evidence import Evidence
 from statecert.report.identity import identity
@@ -29,6 +30,7 @@ def audit_report(subject: Subject) -> Document:
         Section("scope", "Scope", list(scope(subject))),
         Section("requirements", "Requirements", list(evidence.requirements())),
         Section("properties", "Properties", list(evidence.properties())),
+        *([Section("contracts", "Contracts", list(contracts(subject)))] if has_contracts(subject) else []),
         Section("findings", "Findings", list(findings.findings(subject, pictures))),
         Section("waivers", "Waivers", list(findings.waivers(subject))),
         Section("tracing", "Tracing", list(tracing.tracing(subject, pictures.charts))),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from statecert.base.diagnostics import Code
+from statecert.base.sentences import Sentence
 from statecert.base.source import Span
 from statecert.model.chart import State, Transition
 from statecert.model.text import counted
@@ -30,7 +31,9 @@ from statecert.report.readings import Reader
 from statecert.report.runs import Pictures
 from statecert.report.subject import Subject
 from statecert.report.tables import STATUS_MEANINGS
+from statecert.report.timing import timing_diagram
 from statecert.requirements.matrix import RequirementResult, Status
+from statecert.verify.findings import listed
 from statecert.verify.results import PropertyResult, Verdict, verdict_word
 
 _MOST_ASSUMED = 12
@@ -69,6 +72,8 @@ def evidence_of(found: PropertyResult) -> Iterator[str]:
         yield f"Says less than it seems to: {found.hollow}."
     if found.needs:
         yield f"The proof needs {', '.join(found.needs)}."
+    if found.rests_on:
+        yield f"It rests on {counted(len(found.rests_on), 'contract')}: {listed(list(found.rests_on))}."
     if found.witness:
         yield f"A run of {counted(len(found.witness.steps), 'step')} exercises it."
     if found.certificate:
@@ -87,6 +92,7 @@ class Evidence:
     def __init__(self, subject: Subject, pictures: Pictures) -> None:
         self._subject, self._pictures = subject, pictures
         self._readings: dict[int, str | None] = {}
+        self._sentences: dict[int, tuple[Sentence[str], str]] = {}  # each with its formula
         self._changes = changes_by_requirement(subject)
         self._systems: dict[int, str] = {}
         self._differences: dict[Span | None, list[str]] = defaultdict(list)
@@ -96,6 +102,9 @@ class Evidence:
         for system, result in subject.systems():
             reader, claims = Reader(system), {(each.id, each.span.key): each for each in system.properties}
             self._readings |= {id(each): reader.reading(claims[each.id, each.span.key]) for each in result.properties}
+            for each in result.properties:
+                if (claim := claims[each.id, each.span.key]).sentence:
+                    self._sentences[id(each)] = claim.sentence, reader.formula(claim)
             if len(subject.results.systems) > 1:
                 self._systems |= {id(each): f"in {system.name}" for each in result.properties}
 
@@ -145,7 +154,9 @@ class Evidence:
         cells = [
             (
                 lines(self._subject.property_link(each), faint(self._systems[id(each)]) if self._systems else None),
-                lines(self._readings[id(each)], code(each.text)),
+                lines(each.text if each.text != row.text else None, code(self._sentences[id(each)][1]))
+                if id(each) in self._sentences
+                else lines(self._readings[id(each)], code(each.text)),
                 lines(Badge(verdict_word(each)), faint(f"Method: {method_of(each)}. {' '.join(evidence_of(each))}")),
             )
             for each in row.properties
@@ -162,8 +173,10 @@ class Evidence:
         for system, result in self._subject.systems():
             yield from [Heading(3, f"System {system.name}")] if self._systems and result.properties else []
             for found in sorted(result.properties, key=lambda p: (not p.trace, verdict_word(p) == Verdict.PROVED)):
+                fields, formula = self._sentences.get(id(found), (None, found.text))
                 facts: list[tuple[str, Text | None]] = [
-                    (found.logic, code(found.text)),
+                    ("Sentence", found.text if fields else None),
+                    (found.logic, code(formula)),
                     ("Reads as", self._readings[id(found)]),
                     ("Described as", found.description),
                     ("Requirements", self._subject.requirement_links(found.requirements) or "none"),
@@ -173,7 +186,7 @@ class Evidence:
                     ("Notes", lines(*found.notes)),
                     ("Source", self._subject.place(found.span)),
                 ]
-                blocks: list[Block] = [Facts(facts)]
+                blocks: list[Block] = [Facts(facts), *([timing_diagram(fields)] if fields else [])]
                 if found.trace:
                     blocks += self._pictures.counterexample(system, found.trace)
                 elif found.witness:

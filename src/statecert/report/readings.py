@@ -47,6 +47,9 @@ class Reader:
         text = opening + (text.replace(" from then on", "", 1) if is_always else text)
         return f"{text[0].upper()}{text[1:]}."
 
+    def formula(self, claim: Property) -> str:
+        return formula_text(claim.formula, self._name)
+
     def _atom(self, term: Expr, is_negated: bool) -> str:
         fact, no = term.value[0], "not " * is_negated
         if fact is Fact.ACTIVE:

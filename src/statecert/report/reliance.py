@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Need(NamedTuple):
-    """An `@fsm:fair` or `@fsm:assume` line that a proof rests on."""
+    """An `@fsm:fair` or `@fsm:assume` line, or a contract, that a proof rests on."""
 
     line: str
     is_about_system: bool  # it can assume away the very behaviour that is in question
@@ -57,13 +57,18 @@ class Reliance:
         found = {}
         for system, result in self._subject.systems():
             fair, assumed = (
-                {f"@fsm:{word} {each.text}": is_about_system(each.formula, system) for each in some}
+                {
+                    f"@fsm:{word} {each.text}": is_about_system(each.formula, system)
+                    for each in some
+                    if not each.contract
+                }
                 for word, some in (("fair", system.fairness), ("assume", system.assumptions))
             )
             for claim in (each for each in result.properties if each.verdict is Verdict.PROVED):
                 stated = fair | assumed if claim.logic == Logic.LTL.value else fair
                 lines = stated if claim.needs is None else claim.needs
                 found[id(claim)] = [Need(each, stated.get(each, False), claim.needs is not None) for each in lines]
+                found[id(claim)] += (Need(f"the contract {each}", False, False) for each in claim.rests_on)
         return found
 
     def needs(self, *properties: PropertyResult) -> list[Need]:

@@ -17,7 +17,15 @@ def narrowed(project: Project, wanted: Sequence[str]) -> Project:
     if lost := [name for name, found in picked.items() if not found]:
         errors = [] if project.has_errors else [_nothing_named(name, known) for name in lost]
         return _with_only(set(), replace(project, diagnostics=(*project.diagnostics, *errors)))
-    return _with_only({each for found in picked.values() for each in found}, project)
+    return _with_only(_with_contracts({each for found in picked.values() for each in found}, project), project)
+
+
+def _with_contracts(kept: set[Property], project: Project) -> set[Property]:
+    """With the properties that prove what they may rest on."""
+    wholes = {each.whole for each in project.systems if each.whole and not kept.isdisjoint(each.properties)}
+    pieces = [each for each in project.systems if each.whole in wholes]
+    spans = {each.span for piece in pieces for each in piece.assumptions if each.contract}
+    return kept | {each for piece in pieces for each in piece.properties if each.span in spans}
 
 
 def _named(name: str, claims: list[Property], project: Project) -> list[Property]:

@@ -123,6 +123,7 @@ def _property(found: PropertyResult) -> Json:
         "hollow": found.hollow,
         "needs": found.needs,
         "assumes": list(found.assumes),
+        "rests_on": list(found.rests_on),
         "witness": trace_json(found.witness),
         "has_certificate": found.certificate is not None,
     }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from statecert.model.expr import Expr, Op, Value, speaks_of_step, variables_of
 from statecert.model.text import formula_text
@@ -52,15 +51,20 @@ def _branches(formula: Expr) -> bool:
 
 def _descent(run: Run, part: Expr, looks_back: bool) -> Iterator[tuple[Expr, int, int]]:
     """The conditions on the way down, and last the part at fault; each with its position and its truth there."""
-    truths = cache(lambda formula: run.truths(formula, looks_back))
+    truths = run.evaluated(part, looks_back)
     size, position, truth = len(truths(part)), 0, NO
-    again = size if run.loop_start is None else run.loop_start + looks_back  # where the loop begins among them
+    lap = 0 if run.loop_start is None else len(run.steps) - run.loop_start
+    again, shown = size - lap, len(run.steps) + looks_back  # where the last lap begins, and where the second does
+
+    def on_the_run(at: int) -> int:
+        return at if at < shown or not lap else shown - lap + (at - shown) % lap
+
     while True:
         op, args = part.op, part.args
         if op is Op.NOT and part.is_temporal:
             part, truth = args[0], YES - truth
         elif op is Op.IMPLIES and truth == NO:
-            yield args[0], position, YES
+            yield args[0], on_the_run(position), YES
             part = args[1]
         elif op is (Op.AND if truth == NO else Op.OR):
             part = next(arg for arg in args if truths(arg)[position] == truth)
@@ -70,5 +74,5 @@ def _descent(run: Run, part: Expr, looks_back: bool) -> Iterator[tuple[Expr, int
             part = args[0]
             position = next(at for at in (*range(position, size), *range(again, position)) if truths(part)[at] == truth)
         else:
-            yield part, position, truth
+            yield part, on_the_run(position), truth
             return

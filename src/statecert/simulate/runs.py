@@ -117,13 +117,19 @@ class Run:
 
     def truths(self, formula: Expr, looks_back: bool = False) -> list[int]:
         """At each position."""
+        return self.evaluated(formula, looks_back)(formula)
+
+    def evaluated(self, formula: Expr, looks_back: bool = False) -> Callable[[Expr], list[int]]:
+        """The truths of each of its parts, over as many laps of the loop as it takes for the past to repeat."""
         run = self
         if looks_back and self.loop_start is not None:  # two different steps may lead to the start of the loop
             run = replace(self, steps=(*self.steps, self.steps[self.loop_start]), loop_start=self.loop_start + 1)
         laps = sum(part.op is Op.PREVIOUS for part in walk([formula]))
         while True:
             try:
-                return _Evaluation(run.unrolled(laps), looks_back).values(formula)
+                evaluation = _Evaluation(run.unrolled(laps), looks_back)
+                evaluation.values(formula)
+                return evaluation.values
             except _NotPeriodicError:
                 laps = 2 * laps + 1
 

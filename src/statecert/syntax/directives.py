@@ -8,11 +8,11 @@ from unicodedata import category, normalize
 from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.base.source import Span
 
-PROPERTY_WORDS = frozenset({"ltl", "ctl", "property", "waypoint", "complete"})
+PROPERTY_WORDS = frozenset({"ltl", "ctl", "property", "waypoint", "complete", "shall"})
 TRANSITION_MARKS = frozenset({"history", "internal", "every", "terminate"})  # what standard SysML has no words for
 WORDS = TRANSITION_MARKS | frozenset(
-    """assume complete ctl defer delay external fair final frame ltl ordered port priority property queue req signal
-    state sync unscheduled var waypoint""".split()
+    """assume complete contract ctl defer delay external fair final frame ltl ordered port priority property queue req
+    shall signal state sync unscheduled var waypoint""".split()
 )
 _STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 _SYNONYMS = {"variable": "var"}

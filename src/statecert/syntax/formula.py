@@ -31,7 +31,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 
-_OPERATORS = {
+OPERATORS = {
     spelling: (terminal, meaning)
     for terminal, meaning, spellings in (
         ("IFF", "iff", "<-> <=>"),
@@ -55,7 +55,7 @@ _OPERATORS = {
 
 
 _PAST = {"Y": "PREFIX", "Z": "PREFIX", "O": "PREFIX", "H": "PREFIX", "S": "UNTIL"}  # names too, where that fits
-_OVER_INSTANCES = ("forall", "exists", "count")
+OVER_INSTANCES = ("forall", "exists", "count")
 FUNCTIONS = {"left": 1, "discarded": 1, "prev": 1, "abs": 1, "min": 2, "max": 2}
 _OPERANDS = ("NAME", "NUMBER", "STRING", "TRUTH")
 _OPENINGS = ("PREFIX", "WINDOW", "QUANTIFIER", "(", "OVER", "FUNCTION")
@@ -68,9 +68,9 @@ def _tokens(span: Span) -> Iterator[Token]:
         kind = match.lastgroup or ""
         start, position = match.span(kind)
         text, is_called = match[kind], source[position : span.end].lstrip().startswith("(")
-        if text in _OPERATORS and previous not in (".", "::"):
-            kind, text = _OPERATORS[text][0], _OPERATORS[text][1] or text
-        elif is_called and (text in FUNCTIONS or text in _OVER_INSTANCES):
+        if text in OPERATORS and previous not in (".", "::"):
+            kind, text = OPERATORS[text][0], OPERATORS[text][1] or text
+        elif is_called and (text in FUNCTIONS or text in OVER_INSTANCES):
             kind = "FUNCTION" if text in FUNCTIONS else "OVER"
         elif kind in ("word", "symbol"):
             kind = "NAME" if kind == "word" else text
@@ -144,7 +144,7 @@ def _function(span: Span, parts: Parts) -> tree.Unary | tree.Binary:
 
 
 def _unknown_function(span: Span, parts: Parts) -> NoReturn:
-    known = [*FUNCTIONS, *_OVER_INSTANCES]
+    known = [*FUNCTIONS, *OVER_INSTANCES]
     hint = did_you_mean(parts[0].text, known)
     raise error(Code.E_DIRECTIVE, f"a formula can call only {', '.join(known)}", span, hint)
 
@@ -158,12 +158,13 @@ def _over(span: Span, parts: Parts) -> tree.Binary:
     )
 
 
-_BUILDERS: dict[str, Builder] = {
+BUILDERS: dict[str, Builder] = {
     "binary": lambda span, parts: tree.Binary(span, parts[1].text, parts[0], parts[2]),
     "unary": lambda span, parts: tree.Unary(span, parts[0].text, parts[1]),
     "quantified": lambda span, parts: tree.Binary(span, f"{parts[0].text[0]}U", parts[1], parts[3]),
     "quantity": lambda span, parts: tree.Quantity(span, _literal(span, parts), parts[1]),
     "conditional": lambda span, parts: tree.Conditional(span, *parts),
+    "if_then": lambda span, parts: tree.Binary(span, "implies", parts[1], parts[3]),
     "function": _function,
     "unknown_function": _unknown_function,
     "over": _over,
@@ -180,7 +181,7 @@ _BUILDERS: dict[str, Builder] = {
 
 def parse_formula(span: Span) -> tree.Expression:
     tables, tokens = load_tables("formula.lark"), _with_past_operators(list(_tokens(span)))
-    start = build(tables, span.source, tokens, _BUILDERS)
+    start = build(tables, span.source, tokens, BUILDERS)
     if start is None:
         states = [tables.start]
         raise _misfit(span, tokens, next(i for i, token in enumerate(tokens) if not advance(tables, states, token)))
@@ -205,7 +206,7 @@ def _misfit(span: Span, tokens: list[Token], position: int) -> InputError:
 @lru_cache(maxsize=64)
 def quantified_names(text: str) -> frozenset[str]:
     """The last name of what each quantifier in a text ranges over."""
-    heads = re.findall(rf"\b(?:{'|'.join(_OVER_INSTANCES)})\s*\(\s*\w+\s+in\s((?:::|[^:\n])+):", text)
+    heads = re.findall(rf"\b(?:{'|'.join(OVER_INSTANCES)})\s*\(\s*\w+\s+in\s((?:::|[^:\n])+):", text)
     return frozenset(path_parts(each.strip())[-1] for each in heads)
 
 

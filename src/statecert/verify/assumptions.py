@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from statecert.model.chart import Event
+from statecert.model.contracts import Contract
 from statecert.model.system import Attribute, Logic, System
 from statecert.model.text import formula_text
 from statecert.verify.findings import listed
@@ -16,6 +17,13 @@ def with_assumptions(result: SystemResult, system: System) -> SystemResult:
     assumed = {logic.value: (*premises, *stated[logic], *(f"the range {each}" for each in ranges)) for logic in Logic}
     properties = tuple(replace(each, assumes=assumed[each.logic]) for each in result.properties)
     return replace(result, properties=properties, assumptions=stated[Logic.LTL], environment=ranges, premises=premises)
+
+
+def contract_text(contract: Contract) -> str:
+    if contract.is_premise:
+        return f"{contract.name}: {contract.text}"
+    state = "has no behaviour yet" if contract.proved_in is None else "is verified alone"
+    return f"the contract {contract.name}, which {state}: {contract.text}"
 
 
 def _ranges(system: System) -> tuple[str, ...]:
@@ -35,7 +43,9 @@ def _premises(system: System) -> Iterator[str]:
 def _stated(system: System, logic: Logic) -> Iterator[str]:
     yield from (f"this keeps happening: {each.text}" for each in system.fairness)
     if logic is Logic.LTL:
-        yield from (f"LTL properties are checked on the runs where: {each.text}" for each in system.assumptions)
+        stated = (each for each in system.assumptions if not each.contract)
+        yield from (f"LTL properties are checked on the runs where: {each.text}" for each in stated)
+    yield from dict.fromkeys(contract_text(each.contract) for each in system.assumptions if each.contract)
     for each in system.machines:
         if each.declared_capacity and system.queued[each]:
             yield f"the queue of {each.name} holds {each.capacity}, and a step that would overfill it is not taken"

@@ -7,7 +7,7 @@ from itertools import islice
 from statecert.engines.base import Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.model.expr import FALSE, TRUE, Expr, Op, node
-from statecert.model.operators import Kind
+from statecert.model.operators import PAST, Kind
 from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.choices import NotARunError
@@ -86,6 +86,9 @@ class Explainer:
         parts = list(_operands((self._claim.formula, True, lambda whole: whole)))
         for part in islice(parts, _MOST_PARTS_TRIED):  # the list grows on the way
             written, is_positive, put = part
+            if self._claim.sentence and written.is_temporal:  # nobody wrote that, but some of its operands
+                parts += () if any(each.op in PAST for each in (written, *written.args[:1])) else _operands(part)
+                continue
             worst = put(FALSE if is_positive else TRUE)
             always = invariant_of(worst)
             is_vacuity = always and always.op is Op.IMPLIES and always.args[1] is FALSE  # which is ruled out
@@ -99,11 +102,12 @@ class Explainer:
         system, claim = self._bench.system, self._claim
         stated = [*system.fairness, *(system.assumptions if claim.logic is Logic.LTL else ())]
         dropped: frozenset[int] = frozenset()
-        for number in range(len(stated)):
+        own = [number for number, each in enumerate(stated) if not each.contract]
+        for number in own:
             refuter = Refuter(self._bench, self._known, claim.formula, claim.logic, "auto", dropped | {number})
             dropped |= {number} if self._holds(claim.formula, refuter) else set()
         words = ["fair"] * len(system.fairness) + ["assume"] * len(system.assumptions)
-        return tuple(f"@fsm:{words[number]} {each.text}" for number, each in enumerate(stated) if number not in dropped)
+        return tuple(f"@fsm:{words[number]} {stated[number].text}" for number in own if number not in dropped)
 
     def _witness(self) -> Trace | None:
         """A run in which the condition of a response comes about and is answered, if possible not at once."""

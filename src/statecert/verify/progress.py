@@ -20,12 +20,12 @@ class Progress:
     def __init__(self, bench: Workbench, findings: Findings) -> None:
         self._bench, self._findings, self._system = bench, findings, bench.system
         self._stops = {machine: StopConditions(machine) for machine in bench.system.written_machines}
-        self._moves = any_of(atom(Fact.MOVED, machine.path) for machine in bench.system.machines)
+        self._moves = any_of(atom(Fact.MOVED, each.path) for each in bench.system.machines if not each.is_stand_in)
         self._one_has_finished = any_of(each.is_finished for each in self._stops.values())
 
     def check(self) -> None:
         if self._findings.side_checks.starts.exists is not False:
-            if not self._check_deadlock() and len(self._system.machines) > 1:
+            if not self._check_deadlock() and sum(not each.is_stand_in for each in self._system.machines) > 1:
                 self._check_stuck_machines()
             self._check_livelocks()
         self._check_fair_runs()

@@ -41,6 +41,7 @@ class PropertyResult:
     no_certificate: str | None = None  # why there is none, if one was asked for
     may_be_vacuous: bool = False  # that could not be decided
     assumes: tuple[str, ...] = ()  # all that the verdict takes for granted, in words
+    rests_on: tuple[str, ...] = ()  # of a proved property, the contracts that its proof may need
 
 
 class Outcome(StrEnum):

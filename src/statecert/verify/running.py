@@ -16,6 +16,7 @@ from statecert.simulate.traces import Narrator
 from statecert.transform.mutants import mutations_of
 from statecert.verify.alternatives import variants_of
 from statecert.verify.assumptions import with_assumptions
+from statecert.verify.composition import across_contracts
 from statecert.verify.instances import across_instances
 from statecert.verify.options import VerifyOptions
 from statecert.verify.results import Alternative, Finding, Mutant, Outcome, PropertyResult, SystemResult, Verdict
@@ -39,8 +40,11 @@ def verify_systems(
 ) -> tuple[SystemResult, ...]:
     def on_outcome(task: Task[Any], outcome: object) -> None:
         if isinstance(outcome, Judged) and (outcome.is_settled or task.seconds == inf):
+            if outcome.result.rests_on and task.subject.name in pieces:  # that may yet turn out not to hold
+                return
             on_verdict(task.subject.name, outcome.result)
 
+    pieces = {each.name for each in systems if each.whole}
     width = _SYSTEMS_AT_ONCE_ON_A_CLUSTER if options.cluster else options.jobs
     plans = [_Plan(each, options) for each in systems]
     try:
@@ -51,7 +55,7 @@ def verify_systems(
     except KeyboardInterrupt:  # between two tasks
         for each in plans:
             each.stop(INTERRUPTED)
-    return across_instances(systems, [each.result() for each in plans])
+    return across_contracts(systems, across_instances(systems, [each.result() for each in plans]))
 
 
 def verify_system(system: System, options: VerifyOptions) -> SystemResult:

@@ -8,7 +8,7 @@ from statecert.analysis.intervals import Interval
 from statecert.base.records import record
 from statecert.engines.base import LONGEST_COUNT, Deadline
 from statecert.model.expr import Expr
-from statecert.model.system import System
+from statecert.model.system import Property, System
 from statecert.runtime.tasks import Announce, Subject
 from statecert.transform.mutants import Mutation, mutations_of
 from statecert.verify.certification import certified
@@ -46,6 +46,12 @@ class Judged(NamedTuple):
 
 class Verifier:
     def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
+        self._contracts = None
+        if system.whole or any(each.contract for each in system.assumptions):
+            from statecert.verify.contracts import Contracts
+
+            self._contracts = Contracts(system, options.timeout, announce)
+            system = self._contracts.system
         self.bench = Workbench(system, options, announce)
         self._unchosen = Unchosen(self.bench)
         self._refutations: dict[int, Refutation | None] = {}
@@ -65,7 +71,7 @@ class Verifier:
             bench.system.name,
             unreachable_states=tuple(state.path for state in dead_parts.unreachable),
             dead_transitions=tuple(transition.path for transition in dead_parts.dead),
-            findings=tuple(findings.found),
+            findings=(*findings.found, *(self._contracts.findings() if self._contracts else ())),
             checks_decided=dead_parts.is_decided,
         )
         return Checked(self._with_ranges(result), findings.side_checks.side_conditions())
@@ -89,7 +95,7 @@ class Verifier:
     def property(self, position: int, known: SideConditions) -> Judged:
         claim = self.bench.system.properties[position]
         judge = Judge(self._unchosen.bench_for(claim), known, claim)
-        result = self._unchosen.qualified(judge.result(), claim, known)
+        result = self._qualified(judge.result(), claim, known)
         if result.verdict is Verdict.PROVED:
             self._refutations[position] = judge.refutation
         return Judged(result, tuple(judge.findings))
@@ -97,7 +103,11 @@ class Verifier:
     def verdict(self, position: int, known: SideConditions) -> Verdict:
         claim = self.bench.system.properties[position]
         result = Judge(self._unchosen.bench_for(claim), known, claim).verdict()
-        return self._unchosen.qualified(result, claim, known).verdict
+        return self._qualified(result, claim, known).verdict
+
+    def _qualified(self, result: PropertyResult, claim: Property, known: SideConditions) -> PropertyResult:
+        result = self._unchosen.qualified(result, claim, known)
+        return self._contracts.qualified(result, claim) if self._contracts else result
 
     def evidence(self, position: int, known: SideConditions, result: PropertyResult) -> PropertyResult:
         """For a proved property."""

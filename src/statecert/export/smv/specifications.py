@@ -6,6 +6,7 @@ from statecert.export.exported import Exported
 from statecert.export.labels import Labels
 from statecert.export.smv.deadlines import Deadlines, has_other_windows, infinitely_often
 from statecert.export.smv.module import ModuleBuilder, Section
+from statecert.export.smv.windows import unrolled
 from statecert.lower.monitor import monitor_of
 from statecert.lower.transition_system import Variable
 from statecert.model.build import all_of, le, not_, substitute
@@ -43,7 +44,7 @@ def claims(exported: Exported, builder: ModuleBuilder, labels: Labels) -> dict[P
 
     def over_runs(claim: Property, formula: Expr) -> Claim:
         runs = [infinitely_often(atom(Fact.TIME_PASSES))] if claim.names_a_time else []
-        for assumed in exported.assumptions.values():
+        for assumed in map(unrolled, exported.assumptions.values()):
             if has_other_windows(assumed):
                 runs.append(followed(assumed))
             else:
@@ -62,7 +63,7 @@ def claims(exported: Exported, builder: ModuleBuilder, labels: Labels) -> dict[P
         return Claim(substitute(formula, recorders), TRUE)
 
     found = {
-        claim: over_runs(claim, formula) if claim.logic is Logic.LTL else over_trees(formula)
+        claim: over_runs(claim, unrolled(formula)) if claim.logic is Logic.LTL else over_trees(formula)
         for claim, formula in exported.formulas.items()
     }
     for distance in deadlines.distances.values():

@@ -85,7 +85,8 @@ class Sweep:
 
     def _look_into(self, owner: Instance, use: Use) -> None:
         if owner not in self._holders and self._is_whole:
-            for directive in (each for one in owner.feature.classifiers for each in one.directives):
+            directives = (each for one in owner.feature.classifiers for each in one.directives)
+            for directive in (each for each in directives if each.word != "shall" or use is not Use.REQUIREMENT):
                 message = "this is in a state with no behaviour, or in something else that is not verified"
                 self._ledger.refuse(
                     error(Code.E_DIRECTIVE, message, directive.span, "move it into a machine or its part")

@@ -18,11 +18,13 @@ _TRANSITIONS = frozenset({"transition", "succession"})
 _TAKES = {
     "req": frozenset({"state", "decide", "constraint", "property", "metadata", *_TRANSITIONS}),
     "final": frozenset({"state"}),
+    "contract": frozenset({"satisfy"}),
     "delay": frozenset({"connection", "interface", "flow", "message"}),
     **dict.fromkeys(("priority", *TRANSITION_MARKS), _TRANSITIONS),
 }
 _STEPS = frozenset({"action", "accept", "send", "assign"})
 _EXPECTED = {"req": "a state, a transition or a property", "final": "a state", "delay": "a connection"}
+_EXPECTED |= {"contract": "a satisfy"}
 _WITHOUT_DIRECTIVES = frozenset({"action", "attribute", "calc", "constraint", "metadata", "reference", *_TRANSITIONS})
 
 

@@ -21,6 +21,15 @@ def links_of(instance: Instance) -> list[Directive]:
     return [each for declaration in instance.feature.classifiers for each in declaration.marks if each.word == "req"]
 
 
+def is_contract(claim: Instance) -> bool:
+    found = [
+        each for declaration in claim.feature.declarations for each in declaration.marks if each.word == "contract"
+    ]
+    for each in found:
+        each.match("", "with nothing after it")
+    return bool(found)
+
+
 def delay_of(connector: Instance) -> list[tuple[Directive, Scope]]:
     """The `@fsm:delay` before it, or else the nearest that it inherits."""
     for declaration in connector.feature.classifiers:

@@ -54,7 +54,10 @@ class Roots:
         self._is_formal = Somewhere(
             lambda each: (
                 each.kind in CONDITIONS
-                and any(one.result or (one.foreign_text and each.kind is Kind.CONSTRAINT) for one in each.classifiers)
+                and any(
+                    one.result or one.directives or (one.foreign_text and each.kind is Kind.CONSTRAINT)
+                    for one in each.classifiers
+                )
             ),
             lambda each: [*map(each.as_variant, each.variants), *(e for e in each.usages if e.kind in CONDITIONS)],
         )
@@ -194,7 +197,8 @@ class Roots:
         for directive, home in model.directives():
             is_placed = home in covered if directive in home.directives else not covered.isdisjoint(home.lineage())
             needs_no_system = directive.word == "signal" or (directive.word == "req" and home.kind is Kind.METADATA)
-            if not is_placed and not needs_no_system:
+            goes_with_claims = directive.word in ("shall", "contract") and home.kind in (Kind.REQUIREMENT, Kind.SATISFY)
+            if not is_placed and not needs_no_system and not goes_with_claims:
                 message = f"@fsm:{directive.word} is outside every system"
                 self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, directive.span, help=hint))
         about = {each: target for target, metadata in model.about.items() for each in metadata}

@@ -1,10 +1,13 @@
 """Collects the properties of one system, and gives each its ID."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
+from statecert.model.contracts import Share, conjunction
 from statecert.model.expr import TRUE, Op, node
 from statecert.model.system import Logic, Property
 
@@ -15,11 +18,23 @@ class Catalogue:
     def __init__(self) -> None:
         self._found: dict[tuple[str, Span], Property] = {}
         self._qualified: dict[tuple[str, Span], str | None] = {}
+        self._owner: str | None = None
+
+    @contextmanager
+    def stated_by(self, owner: str) -> Iterator[None]:
+        """The path of the instance that what is added belongs to, should a contract hide that."""
+        around, self._owner = self._owner, owner
+        try:
+            yield
+        finally:
+            self._owner = around
 
     def add(self, found: Property, qualified: str | None = None) -> None:
         """What a reused definition states of each of its uses is one property. `qualified` is its ID if needed."""
         key = found.id, found.span
-        self._found[key] = _both(self._found[key], found) if key in self._found else found
+        if self._owner is not None:
+            found = replace(found, shares=(Share(self._owner, found.formula),))
+        self._found[key] = both(self._found[key], found) if key in self._found else found
         self._qualified.setdefault(key, qualified)
 
     def all(self) -> list[Property]:
@@ -39,14 +54,12 @@ class Catalogue:
         return tuple(result)
 
 
-def _both(one: Property, other: Property) -> Property:
-    formula = node(Op.AND, one.formula, other.formula)
-    if one.formula is other.formula or one.logic is not other.logic:  # one of them is undecidable
-        formula = one.formula
-    elif one.logic is Logic.LTL and one.formula.op is other.formula.op is Op.GLOBALLY:
-        formula = node(Op.GLOBALLY, node(Op.AND, one.formula.args[0], other.formula.args[0]))
+def both(one: Property, other: Property) -> Property:
+    if one.logic is other.logic:  # else one of them is undecidable
+        shares = one.shares + other.shares if one.shares and other.shares else ()
+        one = replace(one, formula=conjunction(one.formula, other.formula), shares=shares)
     requirements = tuple(dict.fromkeys(one.requirements + other.requirements))
-    return replace(one, formula=formula, requirements=requirements, undecidable=one.undecidable or other.undecidable)
+    return replace(one, requirements=requirements, undecidable=one.undecidable or other.undecidable)
 
 
 def undecidable(name: str | None, text: str, span: Span, reason: str, links: tuple[str, ...] = ()) -> Property:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from statecert.frontend.instance.annotations import directives_in, links_of
+from statecert.frontend.instance.annotations import directives_in, is_contract, links_of
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope, counterpart
 from statecert.frontend.properties.constraints import Constraints
+from statecert.frontend.properties.contracts import Claim
 from statecert.frontend.properties.requirements import linked_id, nested_requirements, requirement_id
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
@@ -79,13 +80,13 @@ class Claims:
             wants_part = any(each.kind is Kind.PART for each in subject.feature.classifiers)
             self._world.bind(subject, [part if wants_part and satisfier.kind is Kind.STATE else satisfier])
         self.links |= dict.fromkeys((name, satisfier) for name in _ids_within(instance))
-        self._constraints.requirement(instance, None, (), ())
+        self._constraints.claim(instance, None, Claim(satisfier, is_contract(claim)))
 
     def read_case(self, case: Instance) -> None:
         instance = case.copy()
         for subject in instance.having(Modifier.SUBJECT):
             self._world.bind(subject, [self._world.root])
-        self._constraints.requirement(instance, case.label, (), ())
+        self._constraints.claim(instance, case.label, Claim(self._world.root))
 
 
 def _instances_of(general: Instance, uses: dict[Declaration, list[Instance]]) -> Iterable[Instance]:

@@ -7,25 +7,28 @@ from functools import partial
 from itertools import takewhile
 
 from statecert.base.diagnostics import Code, InputError, error
-from statecert.base.spelling import is_near_miss
 from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, results_of, text_of
 from statecert.frontend.expressions.quantities import Typed, in_base_units
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.annotations import links_of
+from statecert.frontend.instance.annotations import directives_in, links_of
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.library import TIME
 from statecert.frontend.problems import UnreadError
-from statecert.frontend.properties.catalogue import Catalogue, undecidable
+from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undecidable
+from statecert.frontend.properties.contracts import Claim, Contracts
 from statecert.frontend.properties.formulas import always, logic_of
 from statecert.frontend.properties.requirements import linked_id, nested_requirements, requirement_id
-from statecert.frontend.properties.stated import left_within
+from statecert.frontend.properties.sentences import Sentences, sentence_of
+from statecert.frontend.properties.stated import PREFIXES, left_within
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, Kind, Modifier
+from statecert.model.contracts import as_long_as
 from statecert.model.expr import Expr, Op, const, node, variables_of
-from statecert.model.system import Logic, Role
+from statecert.model.system import Logic, Property, Role
+from statecert.syntax.directives import Directive
 
 _DEMANDS = frozenset({Modifier.REQUIRE, Modifier.ASSERT})
 
@@ -39,10 +42,14 @@ def never_assigned(output: Instance) -> str:
 
 
 class Constraints:
-    def __init__(self, reach: Reach, behaviour: Behaviour, expressions: Expressions, catalogue: Catalogue) -> None:
+    def __init__(
+        self, reach: Reach, behaviour: Behaviour, expressions: Expressions, sentences: Sentences, catalogue: Catalogue
+    ) -> None:
         self._reach, self._world, self._ledger = reach, reach.world, reach.world.ledger
         self._expressions, self._data, self._catalogue = expressions, expressions.data, catalogue
-        self._states = behaviour.states
+        self._states, self._sentences = behaviour.states, sentences
+        self.contracts = Contracts(reach, expressions.data, catalogue)
+        self._claim = Claim(reach.world.root)  # that is being read
         self.has_requirements = False
 
     def condition(self, constraint: Instance) -> Expr:
@@ -54,7 +61,8 @@ class Constraints:
         if states_something(constraint):
             links = tuple(linked_id(each)[0] for each in links_of(constraint))
             read = formula or partial(self._stated, constraint)
-            self._add(constraint.name and constraint.feature.name, constraint.path, constraint, read, links)
+            name = constraint.name and constraint.feature.name
+            self._catalogue.add(self._property(name, constraint, read, links), constraint.path)
             return
         for member in (each for each in constraint.feature.own.members if each.binding and each.is_bare):
             message = f"this declares {member.name}, so the constraint states nothing"
@@ -131,15 +139,14 @@ class Constraints:
         # Time passes in whole ticks, so `< d` is `<= d - tick`. Until the tick is known, the sign marks it.
         return left_within(self._states[state], -Fraction(seconds.value))
 
-    def _add(
+    def _property(
         self,
         name: str | None,
-        qualified: str,
         constraint: Instance,
         read: Callable[[], Expr],
         links: tuple[str, ...],
         assumed: Iterable[Instance] = (),
-    ) -> None:
+    ) -> Property:
         span, premise = constraint.feature.own.extent, " and ".join(f"({text_of(each)})" for each in assumed)
         text = f"{premise} implies ({text_of(constraint)})" if premise else text_of(constraint)
         found = undecidable(name, text, span, "", links)
@@ -153,7 +160,7 @@ class Constraints:
                 raise
             self._ledger.problems.add(*(() if isinstance(failure, UnreadError) else failure.diagnostics))
             found = replace(found, undecidable=failure.diagnostics[0].message)
-        self._catalogue.add(found, qualified)
+        return found
 
     def _lack_in(self, formula: Expr) -> str | None:
         for term in variables_of(formula):
@@ -167,7 +174,12 @@ class Constraints:
                 return f"{value.holder.label} is given no value"
         return None
 
-    def requirement(
+    def claim(self, requirement: Instance, name: str | None, claim: Claim) -> None:
+        self._claim = claim
+        with self._catalogue.stated_by(claim.satisfier.path):
+            self._requirement(requirement, name, (), ())
+
+    def _requirement(
         self,
         requirement: Instance,
         name: str | None,
@@ -186,23 +198,28 @@ class Constraints:
         ]
         demanded = [e for e in usages if e.kind in CONDITIONS and e.modifiers & _DEMANDS and e.feature not in nested]
         # Words alone leave a requirement unverified. Beside formal constraints they keep it from passing.
-        is_checked |= any(map(states_something, demanded))
+        sentences = directives_in(requirement, "shall")
+        is_checked |= any(map(states_something, demanded)) or bool(sentences)
         owner = ids[-1] if ids else requirement.label
         if feature.kind in CONDITIONS and results_of(feature):  # as when its type is a constraint
-            is_checked, read = True, partial(self._under, assumed, requirement)
-            self._add(name or owner, name or owner, requirement, read, ids, assumed)
+            is_checked = True
+            self._demand(name or owner, name or owner, requirement, ids, assumed)
         self.has_requirements |= is_checked
+        for directive, scope in sentences:
+            self._sentence(directive, scope, ids, assumed)
         for each in usages:
             if each.feature in nested or Modifier.FRAME in each.modifiers:
-                self.requirement(each, name, ids, assumed, is_checked and each.feature not in nested)
+                self._requirement(each, name, ids, assumed, is_checked and each.feature not in nested)
             elif each in demanded and is_checked:
                 self._ledger.take(each, Use.CONSTRAINT)
                 qualified = name or (f"{owner}.{each.name}" if each.name else owner)
-                self._add(
-                    name or each.name or owner, qualified, each, partial(self._under, assumed, each), ids, assumed
-                )
+                self._demand(name or each.name or owner, qualified, each, ids, assumed)
         for each in requirement.having(Modifier.ASSUME):
             self._ledger.take(each, Use.SETTLED)
+            self._of_neighbours(each, owner)
+            for directive, _ in directives_in(each, "shall"):
+                message = "a sentence cannot be assumed"
+                self._ledger.refuse(error(Code.E_DIRECTIVE, message, directive.span, "write an 'assume constraint'"))
         for lost in feature.missing:
             is_only_an_id = isinstance(lost, terms.Reference) and len(lost.names) == 1 and not lost.lost_import
             failure = self._world.model.mistakes.missing(lost, [Kind.REQUIREMENT])
@@ -212,6 +229,69 @@ class Constraints:
                 not is_only_an_id or len(feature.conforms) > 1
             ):  # as in fsmc, a claim may name what only a list declares
                 self._catalogue.add(undecidable(name or owner, lost.span.one_line, lost.span, str(failure), ids), owner)
+
+    def _demand(
+        self, name: str, qualified: str, constraint: Instance, ids: tuple[str, ...], assumed: tuple[Instance, ...]
+    ) -> None:
+        if not self._claim.is_contract:
+            read = partial(self._under, assumed, constraint)
+            self._catalogue.add(self._property(name, constraint, read, ids, assumed), qualified)
+            return
+        found = self._property(name, constraint, partial(self._stated, constraint), ids, assumed)
+        found, premises = self._with_premises(found, assumed)
+        self.contracts.add(self._claim.satisfier, found, qualified, premises)
+
+    def _sentence(
+        self, directive: Directive, scope: Scope, ids: tuple[str, ...], assumed: tuple[Instance, ...]
+    ) -> None:
+        """Its names are those of its requirement, and then those of the subject."""
+        subjects = (e for above in scope.instance.lineage() for e in above.having(Modifier.SUBJECT))
+        inside = (each for one in subjects for each in self._world.denoted(one) if self._world.is_inside(each))
+        name, text = PREFIXES["shall"] + UNNUMBERED, sentence_of(directive, scope.declaration)
+        links = (*ids, *(linked_id(each)[0] for each in scope.declaration.marks_of(directive)))
+        places = [each for each in inside if each.kind in (Kind.PART, Kind.STATE)]
+        siblings = [each for each in places if each.feature.identity is places[0].feature.identity]
+        for place in siblings or [self._claim.satisfier]:
+            found = self._sentences.property(name, text, directive.span, scope._replace(instance=place), scope)
+            found, premises = self._with_premises(replace(found, requirements=links), assumed)
+            if self._claim.is_contract:
+                self.contracts.add(self._claim.satisfier, found, None, premises)
+            else:
+                self._catalogue.add(replace(found, formula=as_long_as(premises, found.formula)))
+
+    def _with_premises(self, found: Property, assumed: Iterable[Instance]) -> tuple[Property, list[Expr]]:
+        premises = []
+        for each in assumed:
+            read = self._property(None, each, partial(self.condition, each), ())
+            if read.logic is Logic.CTL or read.formula.args[0].is_temporal:
+                read = replace(read, undecidable="an assumption that is temporal is not read")
+            premises += [] if read.undecidable else [read.formula.args[0]]
+            found = replace(found, undecidable=found.undecidable or read.undecidable)
+        return found, premises
+
+    def _of_neighbours(self, assumption: Instance, owner: str) -> None:
+        """What a part assumes of the inputs that its neighbours supply is for the system around it to make true."""
+        part = self._claim.satisfier
+        if not is_formal(assumption) or part.parent is None:
+            return
+        scopes = [Scope(each, body) for each in (assumption, *assumption.usages) for body in each.feature.classifiers]
+        names = (
+            (term, scope)
+            for scope in scopes
+            for term in terms.names_in(scope.declaration.value, scope.declaration.result)
+        )
+        named = (
+            one for term, scope in names for each in self._world.find(term, scope) for one in self._world.denoted(each)
+        )
+        if not self.contracts.reads_only_neighbours(part, named):
+            return
+        name = assumption.name and assumption.feature.name
+        found = self._property(name or f"{owner}.assumed", assumption, partial(self.condition, assumption), ())
+        if not self.contracts.reads_the_environment(found.formula):
+            self.has_requirements = True
+            remark = "a part assumes this of what its neighbours supply, so it is a property of the system"
+            with self._catalogue.stated_by(part.parent.path):
+                self._catalogue.add(replace(found, remark=remark), f"{owner}.{name or 'assumed'}")
 
     def _under(self, assumed: Iterable[Instance], constraint: Instance) -> Expr:
         holds, conditions = self._stated(constraint), [self.condition(each) for each in assumed]

@@ -13,6 +13,8 @@ from statecert.frontend.library import TIME
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.properties.vocabulary import Vocabulary
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration
+from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.frontend.semantic.terms import Term
 from statecert.model.build import add, all_of, any_of, ite, le, lt, rebuild, sub, substitute
 from statecert.model.expr import (
@@ -105,13 +107,15 @@ class Formulas:
     def __init__(self, survey: Survey, expressions: Expressions, vocabulary: Vocabulary) -> None:
         self._survey, self._expressions, self._vocabulary = survey, expressions, vocabulary
         self._bound: dict[str, Instance] = {}  # by the quantifiers around
+        self._requirement: Scope | None = None
         self._copies = 0
 
     def as_written(self, span: Span, scope: Scope) -> Expr:
         return self.meaning(scope.declaration.formula(span), scope)
 
-    def meaning(self, written: Term, scope: Scope) -> Expr:
-        self._bound, self._copies = {}, 0
+    def meaning(self, written: Term, scope: Scope, requirement: Scope | None = None) -> Expr:
+        """`requirement` is where it is written, if that is not in the system."""
+        self._bound, self._copies, self._requirement = {}, 0, requirement
         with self._expressions.naming(self._value):
             return self._formula(written, scope)
 
@@ -156,7 +160,9 @@ class Formulas:
                 _, "==" | "!=" as operator, terms.Reference(names=[one]), terms.Reference(names=[other])
             ) if one in self._bound and other in self._bound:
                 return const((self._bound[one] is self._bound[other]) == (operator == "=="))
-            case terms.Binary(_, "==" | "!=" as operator, terms.Reference(names=("state",), path=()), state):
+            case terms.Binary(_, "==" | "!=" as operator, terms.Reference(names=("state",), path=()), state) if (
+                not self._vocabulary.has("state")
+            ):
                 is_active = self._state(state, scope)
                 return is_active if operator == "==" else node(Op.NOT, is_active)
             case terms.Literal(value=0 | 1 as truth):
@@ -178,6 +184,10 @@ class Formulas:
         expressions = self._expressions
         match written:
             case terms.Reference():
+                if self._requirement and (own := self._member(written)) and own.kind in DATA:
+                    world = expressions.world
+                    found_in_it = world.require(written, self._requirement, "a value")
+                    return self._vocabulary.value_of(found_in_it, written.span, wanted)
                 return self._vocabulary.look_up(self._in_full(written), scope, wanted)
             case terms.Unary(_, "prev", operand):
                 found = expressions.value(operand, scope, wanted)
@@ -199,8 +209,21 @@ class Formulas:
                 return Typed(formula) if formula else None
         return None
 
+    def _member(self, reference: terms.Reference) -> Instance | None:
+        """What its first name stands for, if the requirement declares that."""
+        first, world = next(iter(reference.path), None), self._expressions.world
+        if not self._requirement or reference.names[0] in self._bound or not isinstance(first, Declaration):
+            return None
+        if not first.owner or first.owner.kind not in (Kind.REQUIREMENT, Kind.SATISFY):
+            return None
+        head = reference._replace(names=reference.names[:1], path=(first,))
+        found = [one for each in world.find(head, self._requirement) for one in world.denoted(each)]
+        if len(found) != 1:
+            raise UnreadError(f"{first.label}, which stands for several things or none,", reference.span)
+        return found[0]
+
     def _in_full(self, reference: terms.Reference) -> terms.Reference:
-        instance = self._bound.get(reference.names[0])
+        instance = self._bound.get(reference.names[0]) or self._member(reference)
         if instance is None:
             return reference
         return terms.Reference(reference.span, (*instance.names, *reference.names[1:]), reference.home)
@@ -245,7 +268,8 @@ class Formulas:
         raise error(Code.E_DIRECTIVE, "a window is written [<=d], [<d], [>=d] or [a, b]", written.span)
 
     def amount(self, written: Term, scope: Scope) -> tuple[Measure, Number]:
-        counted = _COUNTED.get(written.unit.span.text.lower()) if isinstance(written, terms.Quantity) else None
+        unit = written.unit if isinstance(written, terms.Quantity) else None
+        counted = _COUNTED.get(unit.name.lower()) if isinstance(unit, terms.Reference) else None
         with self._expressions.naming(self._value):
             value = self._expressions.number(
                 written.value if counted and isinstance(written, terms.Quantity) else written, scope
@@ -255,7 +279,7 @@ class Formulas:
             raise UnreadError("a bound that is not a constant", written.span)
         amount, dimension = Fraction(value.expr.value), self._expressions.data.dimensions.of(value)
         if not (amount.denominator == 1 and not dimension if counted else dimension == TIME):
-            hint = "write F[<=3 events], F[<=3 steps] or F[<=100 ms], or name a constant that has a unit of time"
+            hint = "write 3 events, 3 steps or 100 ms, or name a constant that has a unit of time"
             raise error(Code.E_DIRECTIVE, "expected a whole number of events or steps, or a time", written.span, hint)
         if amount < 0:
             raise error(Code.E_DIRECTIVE, "a bound cannot be negative", written.span)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from statecert.base.sentences import ListedSentence
 from statecert.base.source import Span
 from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import asserted_in
@@ -21,7 +22,7 @@ from statecert.frontend.properties.types import read_bounded_names
 from statecert.frontend.properties.vocabulary import Vocabulary
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
 from statecert.model.expr import Expr, Op, fold, node, variables_of
-from statecert.model.system import Logic, System
+from statecert.model.system import Logic, Property, System
 
 
 class Properties:
@@ -32,46 +33,59 @@ class Properties:
         expressions: Expressions,
         cases: list[Instance],
         extra: Sequence[tuple[Logic, Span]],
+        listed: Sequence[ListedSentence],
     ) -> None:
         survey, ledger = reach.survey, reach.world.ledger
         expressions.calls.allows_runs = True
         self.catalogue = catalogue = Catalogue()
         formulas = Formulas(survey, expressions, Vocabulary(survey, behaviour, expressions))
         self.stated = StatedProperties(reach, behaviour, expressions, formulas, catalogue)
-        self.constraints = constraints = Constraints(reach, behaviour, expressions, catalogue)
+        self.constraints = constraints = Constraints(reach, behaviour, expressions, self.stated.sentences, catalogue)
         self._ranges, self.claims = Ranges(reach, expressions, constraints), Claims(reach, constraints)
         self.holders = list(dict.fromkeys((*survey.parts, *behaviour.states, *behaviour.transitions)))
         for holder in self.holders:
-            with ledger.reading():
+            with ledger.reading(), catalogue.stated_by(holder.path):
                 self.stated.read(holder)
                 self.claims.read_links(holder)
         for action in behaviour.actions:
             with ledger.reading():
                 self.claims.read_links(action)
         for logic, span in extra:
-            with ledger.reading():
+            with ledger.reading(), catalogue.stated_by(survey.root.path):
                 catalogue.add(self.stated.plain(logic.value + UNNUMBERED, span, span, survey.root.scope(), logic))
+        for each in listed:
+            with ledger.reading():
+                self._read_listed(each, survey.root)
         assumed = (each.formula for each in self.stated.assumptions + self.stated.fairness)
         self.read_by_formulas = set(variables_of(*(each.formula for each in catalogue.all()), *assumed))
         for holder in self.holders:
             if holder.feature.usages and (holder.kind not in DATA or holder is survey.root):
-                with ledger.reading():
+                with ledger.reading(), catalogue.stated_by(holder.path):
                     for constraint in asserted_in(holder):
                         constraints.assertion_in(holder, constraint)
                     self._ranges.read_in(holder)
         self.claims.read_satisfactions(self.holders)
         for claim in (each for each in survey.outside_claims if each.kind is Kind.CONSTRAINT):
-            with ledger.reading():
+            with ledger.reading(), catalogue.stated_by(survey.root.path):
                 self._read_outside(claim, reach)
         for case in cases:
             with ledger.reading():
                 self.claims.read_case(case)
+        constraints.contracts.finish()
+        self.read_by_formulas.update(variables_of(*(each.formula for each in constraints.contracts.assumed)))
         self.bounded_names = read_bounded_names(reach, expressions, catalogue)
         self._ranges.finish()
         for name, text, span, flag, reason in behaviour.checks.found.values():
             found = undecidable(name, text, span, "")
             formula = always(operation(Op.NOT, flag), Logic.LTL)
             catalogue.add(replace(found, formula=formula, undecidable=reason, remark="checked within each step"), name)
+
+    def _read_listed(self, listed: ListedSentence, root: Instance) -> None:
+        (name, text), sentences = listed, self.stated.sentences
+        for place in sentences.components(text, root) or [root]:
+            found = sentences.property(name, text, text, root.scope()._replace(instance=place))
+            with self.catalogue.stated_by(place.path):
+                self.catalogue.add(replace(found, requirements=(name,)), f"{name}.sentence")
 
     def _read_outside(self, constraint: Instance, reach: Reach) -> None:
         """One in another system is checked there."""
@@ -102,6 +116,8 @@ def with_strict_deadlines(system: System) -> System:
             value = value._replace(high=-value.high - tick)
         return node(part.op, *operands, value=value) if operands else part
 
-    return replace(
-        system, properties=tuple(replace(e, formula=fold(e.formula, settled, {})) for e in system.properties)
-    )
+    def strict(found: Property) -> Property:
+        shares = tuple(each._replace(formula=fold(each.formula, settled, {})) for each in found.shares)
+        return replace(found, formula=fold(found.formula, settled, {}), shares=shares)
+
+    return replace(system, properties=tuple(map(strict, system.properties)))

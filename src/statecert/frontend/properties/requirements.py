@@ -235,6 +235,7 @@ class Requirements:
             demands = (each for each in requirement.usages if Modifier.REQUIRE in each.modifiers)
             formal = (each for each in demands if any(one.result for one in each.classifiers))
             self._constraints.setdefault(name, []).extend(each.own.extent for each in formal)
+            self._constraints[name] += (e.span for one in requirement.classifiers for e in one.directives)
             self._aliases |= {e.name: name for e in requirement.classifiers if e.name and e.name not in self._aliases}
         variants = (
             each for each in map(self._model.features.of, requirement.own.members) if Modifier.VARIANT in each.modifiers

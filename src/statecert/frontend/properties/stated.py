@@ -17,6 +17,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undecidable
 from statecert.frontend.properties.formulas import Formulas, always, logic_of, looks_back
 from statecert.frontend.properties.requirements import linked_id
+from statecert.frontend.properties.sentences import Sentences
 from statecert.frontend.properties.suppliers import is_about_neighbours
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.features import Feature
@@ -27,11 +28,10 @@ from statecert.model.system import Assumption, Logic, Property
 from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote
 
-PREFIXES = {"ltl": "LTL", "ctl": "CTL", "waypoint": "WAY", "complete": "COMPLETE"}
-_KEYS = ("name", "formula", "ltl", "kind", "req", "desc", "description", "undecided")
-_SHORT_FORM = (
-    r"""(?!(?:name|formula|ltl|kind|req|desc|description)\s*=)([\w-]+)\s*[=:]\s*("(?:[^"\\]|\\.)*"|.*?)[\s;]*"""
-)
+PREFIXES = {"ltl": "LTL", "ctl": "CTL", "waypoint": "WAY", "complete": "COMPLETE", "shall": "SHALL"}
+_KEYS = ("name", "formula", "ltl", "sentence", "kind", "req", "desc", "description", "undecided")
+_SHORT_FORM = r"""(?!(?:name|formula|ltl|kind|req|desc|description)\s*=|sentence\s*=.*\bname\s*=)"""
+_SHORT_FORM += r"""([\w-]+)\s*[=:]\s*("(?:[^"\\]|\\.)*"|.*?)[\s;]*"""
 _SHORT_FORM += r"""((?:\b(?:req|desc|kind)\s*=(?!=).*)?)"""
 _NAME = r"(?:'[^']*'|[^\s'])+"
 
@@ -44,7 +44,8 @@ class StatedProperties:
         self._ledger, self._formulas, self._catalogue = reach.world.ledger, formulas, catalogue
         self.fairness: list[Assumption] = []
         self.assumptions: list[Assumption] = []
-        self.unfitting: dict[Span, InputError] = {}  # the formulas with a name that this system does not have
+        self.sentences = Sentences(reach.survey, formulas)
+        self.unfitting = self.sentences.unfitting  # the formulas with a name that this system does not have
 
     def read(self, holder: Instance) -> None:
         for directive, scope in directives_in(holder, *PROPERTY_WORDS, "fair", "assume", "state"):
@@ -92,6 +93,8 @@ class StatedProperties:
         name = PREFIXES.get(word, "ASSUME") + UNNUMBERED
         if word in ("ltl", "ctl"):
             return self.plain(name, arguments, span, scope, Logic(word.upper()))
+        if word == "shall":
+            return self.sentences.property(name, unquoted(arguments), span, scope)
         if word == "waypoint":
             return Property(name, Logic.LTL, self._waypoint(directive, scope), arguments.one_line, span)
         if word == "complete":
@@ -116,7 +119,11 @@ class StatedProperties:
             claim = node(Op.GLOBALLY, node(Op.FINALLY, formula))
         if is_about_neighbours(formula, scope.instance, self._reach, self._behaviour, self._expressions):
             remark = "a part assumes this of what its neighbours supply, so it is a property of the system"
-            return Property(name, Logic.LTL, claim, arguments.one_line, span, remark=remark)
+            part = scope.instance if scope.instance.kind is Kind.PART else scope.instance.part
+            with self._catalogue.stated_by((part.parent or part).path):
+                found = Property(name, Logic.LTL, claim, arguments.one_line, span, remark=remark)
+                self._add(found, scope.declaration.marks_of(directive))
+            return None
         (self.assumptions if word == "assume" else self.fairness).append(Assumption(formula, arguments.one_line, span))
         return None
 
@@ -127,12 +134,19 @@ class StatedProperties:
         return node(Op.GLOBALLY, node(Op.IMPLIES, start[0], ordered)) if start else ordered
 
     def _named(self, values: Mapping[str, Span], span: Span, scope: Scope) -> Property:
-        text = values.get("formula") or values.get("ltl")
-        if text is None or "name" not in values or ("formula" in values and "ltl" in values):
-            raise error(Code.E_DIRECTIVE, "a property needs a name and one formula", span)
-        found = self.plain(_unescaped(values["name"]), text, span, scope, None)
+        texts = [values[key] for key in ("formula", "ltl", "sentence") if key in values]
+        if len(texts) != 1 or "name" not in values:
+            raise error(Code.E_DIRECTIVE, "a property needs a name and one formula or sentence", span)
+        name, text = _unescaped(values["name"]), texts[0]
+        is_sentence = "sentence" in values
+        found = (
+            self.sentences.property(name, text, span, scope)
+            if is_sentence
+            else self.plain(name, text, span, scope, None)
+        )
         if (
             "kind" in values
+            and not is_sentence
             and values["kind"].text.lower() == "reachability"
             and found.logic is Logic.LTL
             and not found.undecidable

@@ -125,6 +125,9 @@ class Vocabulary:
         lengths = range(len(around), len(self._survey.root.names), -1)
         return next((below[around[:length]] for length in lengths if around[:length] in below), below.get((), []))
 
+    def has(self, name: str) -> bool:
+        return name in self._by_last_name
+
     def look_up(self, reference: terms.Reference, scope: Scope, wanted: Sort | None) -> Typed:
         names, span = reference.names, reference.span
         found = self._nearest(names, scope.instance)
@@ -137,7 +140,7 @@ class Vocabulary:
             found = [each for each in found if each.names[: len(scope.instance.names)] == scope.instance.names] or found
         if len(found) != 1 or found[0].kind == "attribute":
             found = self._as_declared(reference, scope, found)
-        values = {self._value(each.thing, span, wanted): each for each in found}
+        values = {self.value_of(each.thing, span, wanted): each for each in found}
         if len(values) > 1:
             notes = tuple(f"it could be the {each.kind} {_spelt(each.names)}" for each in values.values())
             message = f"'{span.one_line}' is ambiguous"
@@ -182,7 +185,7 @@ class Vocabulary:
         is_namesake = all(each.names[:-1] == own.names[:-1] and each.kind != "event" for each in found)
         return [Meaning(own.names, "attribute", atom_ or own)] if (atom_ or is_value) and is_namesake else found
 
-    def _value(self, thing: Expr | Instance, span: Span, wanted: Sort | None) -> Typed:
+    def value_of(self, thing: Expr | Instance, span: Span, wanted: Sort | None) -> Typed:
         if isinstance(thing, Expr):
             return Typed(thing)
         with self._expressions.naming(None):  # its own value is written in SysML
@@ -217,7 +220,7 @@ class Vocabulary:
             and not found.feature.is_definition
             and Modifier.PAYLOAD not in found.modifiers
         ):
-            return self._value(found, reference.span, wanted)
+            return self.value_of(found, reference.span, wanted)
         if reference.rivals or reference.lost_import:
             raise world.unknown(reference, scope, "a state, a transition, an event or an attribute")
         for lost in (

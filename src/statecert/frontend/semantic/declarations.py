@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from statecert.base.records import lazy
-from statecert.base.source import Span
+from statecert.base.source import Source, Span
 from statecert.frontend.dialect.placing import Document
 from statecert.frontend.library import Entry
 from statecert.frontend.semantic import terms
@@ -105,6 +106,17 @@ class Declaration:
     def doc(self) -> str:
         texts = (each.detail for each in self.syntax.body if each.kind == Kind.DOC)
         return " ".join(" ".join(each.text for each in texts if isinstance(each, tree.Text)).split())
+
+    @lazy
+    def doc_span(self) -> Span | None:
+        """That text, in its place if the comment has nothing between its words but spaces."""
+        whole = next((each.span for each in self.syntax.body if each.kind == Kind.DOC), None)
+        if whole is None:
+            return None
+        found = re.search(r"\s+".join(map(re.escape, self.doc.split())), whole.text)
+        if found:
+            return Span(whole.source, whole.start + found.start(), whole.start + found.end())
+        return Span(Source(whole.place, self.doc), 0, len(self.doc))
 
     @lazy
     def foreign_text(self) -> Span | None:

@@ -23,6 +23,7 @@ _USUAL = {
     "parent": "parent id, parent ids, parent, parents, parent requirement, parent requirements, derived from, "
     "traces to, satisfies, refines",
     "derived": "derived, is derived, derived requirement",
+    "sentence": "fretish, fretish text, fretish sentence",
 }
 ROLES = tuple(_USUAL)
 MAPPABLE = (*ROLES, "sheet")
@@ -53,6 +54,7 @@ class Listed:
     parents: tuple[str, ...] = ()
     is_derived: bool = False
     columns: tuple[tuple[str, str], ...] = ()  # its other cells, each with its header
+    sentence: str = ""  # in FRETish
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Listing:
     warnings: list[Diagnostic] = field(default_factory=list)
     remarks: dict[str, None] = field(default_factory=dict)  # on how it was read
     passed_over: int = 0
+    variables: dict[str, tuple[str, str]] = field(default_factory=dict)  # that it declares: the type, and any value
 
     def leave_out(self, place: Place, why: str, words: str) -> None:
         """Such a warning fails an audit."""
@@ -81,12 +84,14 @@ _NAMES = {role: [folded(each) for each in names.split(",")] for role, names in _
 def roles_of(names: Sequence[str], mapping: Mapping[str, str]) -> dict[str, str]:
     """For each role that one of these columns plays, that column's name."""
     present = {folded(name): name for name in reversed(names)}
-    taken = {folded(name) for role, name in mapping.items() if role in ROLES}
+    taken = {folded(name) for role, name in mapping.items() if role in ROLES and role != "sentence"}
     found = {}
     for role, usual in _NAMES.items():
         wanted = [folded(mapping[role])] if role in mapping else [each for each in usual if each not in taken]
         if name := next((present[each] for each in wanted if each in present), None):
             found[role] = name
+    if "sentence" in found and not found.keys() & {"text", "title"} and "text" not in mapping:
+        found["text"] = found["sentence"]
     return found
 
 
@@ -104,8 +109,8 @@ def described(roles: Mapping[str, str]) -> str:
 def read_row(cells: Mapping[str, str], roles: Mapping[str, str], place: Place, listing: Listing) -> Listed | None:
     """Adds the row to the listing if it is a requirement."""
     row = {role: cells.get(roles[role], "").strip() if role in roles else "" for role in ROLES}
-    row |= {role: "" for role in ("level", "parent") if _NOTHING.fullmatch(row[role])}
-    name, text = " ".join(_INVISIBLE.sub("", row["id"]).split()), row["text"] or row["title"]
+    row |= {role: "" for role in ("level", "parent", "sentence") if _NOTHING.fullmatch(row[role])}
+    name, text = " ".join(_INVISIBLE.sub("", row["id"]).split()), row["text"] or row["title"] or row["sentence"]
     is_lone_title = not text and (not re.search(r"\d", name) or bool(re.search(r"\s[^\W\d]{3}", name)))
     is_heading = row["heading"] and not row["text"] and row["title"] in ("", row["heading"])
     kind, level = folded(row["type"]), _level(cells, roles)
@@ -114,8 +119,9 @@ def read_row(cells: Mapping[str, str], roles: Mapping[str, str], place: Place, l
     def leave_out(why: str, words: str) -> None:
         listing.leave_out(place, f"reads like a requirement and {why}, so it is left out", words)
 
-    if is_other or is_heading or is_lone_title:
+    if is_other or (is_heading and not row["sentence"]) or is_lone_title:
         words = f"{name} {row['heading']} {text}"
+        words += f" {row['sentence']}" if row["sentence"] not in words else ""
         # Only the type says that such a row is no requirement, and a type is easily left at its default.
         if DEMAND.search(words) or (kind in _PROSE and name and text and not is_heading):
             why = f"has the type {row['type']}{f', with the ID {name}' if name else ''}"
@@ -126,10 +132,11 @@ def read_row(cells: Mapping[str, str], roles: Mapping[str, str], place: Place, l
         parents = tuple(filter(None, (each.strip() for each in re.split(r"[,;\n]", row["parent"]))))
         told = {roles.get(role) for role in ("id", "parent", "text", *(() if row["text"] else ("title",)))}
         others = tuple((title, " ".join(cell.split())) for title, cell in cells.items() if title not in told)
-        listed = Listed(name, _tidied(text), place, level, parents, row["derived"].casefold() in _YES, others)
+        is_derived, sentence = row["derived"].casefold() in _YES, row["sentence"]
+        listed = Listed(name, _tidied(text), place, level, parents, is_derived, others, sentence)
         listing.requirements.append(listed)
         return listed
-    elif level or row["parent"] or _SENTENCE.search(text) or text[:1].islower():
+    elif level or row["parent"] or row["sentence"] or _SENTENCE.search(text) or text[:1].islower():
         leave_out("has no ID", text)
     else:
         listing.passed_over += 1

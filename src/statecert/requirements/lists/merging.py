@@ -8,12 +8,16 @@ from itertools import chain, product
 from pathlib import PurePath
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.sentences import ListedSentence
 from statecert.base.source import Source, Span
+from statecert.frontend.project import LoadOptions, load_project
 from statecert.frontend.properties.requirements import scale_of
+from statecert.frontend.workspace.reading import Place
 from statecert.model.system import Project, Requirement
 from statecert.requirements.files import read_bytes
 from statecert.requirements.lists.columns import MAPPABLE, Listed, Listing, folded
 from statecert.requirements.lists.delimited import read_csv
+from statecert.requirements.lists.fret import read_fret
 from statecert.requirements.lists.interchange import read_reqif
 from statecert.requirements.lists.workbooks import read_workbook
 from statecert.requirements.matrix import is_unknown
@@ -32,6 +36,8 @@ def read_list(name: str, columns: Mapping[str, str], encoding: str | None = None
         listing = read_workbook(name, read_bytes(name), columns)
     elif ending in (".reqif", ".xml", ".reqifz"):
         listing = read_reqif(name, read_bytes(name), columns, ending == ".reqifz")
+    elif ending == ".json":
+        listing = read_fret(name, read_bytes(name))
     else:
         hint = "save it as .reqif, .reqifz, .csv or .xlsx"
         raise error(Code.E_UNSUPPORTED, f"{name}: a requirement list with this ending cannot be read", help=hint)
@@ -42,8 +48,14 @@ def read_list(name: str, columns: Mapping[str, str], encoding: str | None = None
     return listing
 
 
-def with_lists(project: Project, names: Sequence[str], columns: Mapping[str, str], encoding: str | None) -> Project:
-    """A list that cannot be read is among the project's errors."""
+def load_with_lists(
+    places: Sequence[Place],
+    options: LoadOptions,
+    names: Sequence[str],
+    columns: Mapping[str, str],
+    encoding: str | None,
+) -> Project:
+    """A list that cannot be read is among the project's errors. With no model, the sentences' names are inputs."""
     if not set(columns) <= set(MAPPABLE):
         raise ValueError(f"each key of columns must be one of {', '.join(MAPPABLE)}")
     listings: dict[str, Listing] = {}
@@ -55,7 +67,14 @@ def with_lists(project: Project, names: Sequence[str], columns: Mapping[str, str
             errors += failure.diagnostics
     listed, duplicates = _by_id(listings)
     if errors or duplicates:
+        project = load_project(places, options) if places else Project((), (), (), ())
         return replace(project, diagnostics=(*project.diagnostics, *errors, *duplicates))
+    sentences = [ListedSentence(name, _sentence_of(each)) for name, (each, _) in listed.items() if each.sentence]
+    if not places:
+        from statecert.requirements.vocabulary import model_for
+
+        places = [model_for(sentences, {n: v for each in listings.values() for n, v in each.variables.items()})]
+    project = load_project(places, replace(options, sentences=sentences))
     modelled = {each.id: each for each in project.requirements}
     merged = [_merged(each, modelled.get(name), file) for name, (each, file) in listed.items()]
     merged += [each for each in project.requirements if each.id not in listed]
@@ -69,6 +88,15 @@ def with_lists(project: Project, names: Sequence[str], columns: Mapping[str, str
         project,
         diagnostics=(*project.diagnostics, *warnings, *_unknown_ids(project, [n for n in listed if n not in modelled])),
     )
+
+
+def _sentence_of(listed: Listed) -> Span:
+    """In its line of CSV if it stands there as it is, so that an error can point at the word."""
+    line, text = listed.place.span, listed.sentence
+    if line and (offset := line.text.find(text)) >= 0:
+        return Span(line.source, line.start + offset, line.start + offset + len(text))
+    text = " ".join(text.split())
+    return Span(Source(listed.place.words, text), 0, len(text))
 
 
 def _by_id(listings: Mapping[str, Listing]) -> tuple[dict[str, tuple[Listed, str]], list[Diagnostic]]:

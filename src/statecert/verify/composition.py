@@ -1,0 +1,46 @@
+"""Puts the pieces of a system together: a proof stands only if what it rests on is proved too, or has no behaviour."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from statecert.model.contracts import Contract
+from statecert.model.system import System
+from statecert.verify.results import PropertyResult, SystemResult, Verdict
+from statecert.verify.verdicts import left_open
+
+
+def proofs_of(
+    contract: Contract, system: System, systems: Sequence[System], results: Sequence[SystemResult]
+) -> list[PropertyResult]:
+    return [
+        found
+        for other, result in zip(systems, results, strict=True)
+        if other.whole is system.whole and (contract.is_premise or other.part == contract.proved_in)
+        for found in result.properties
+        if found.span.key == contract.span.key and contract.proved_in is not None
+    ]
+
+
+def across_contracts(systems: Sequence[System], results: Sequence[SystemResult]) -> tuple[SystemResult, ...]:
+    def settled(system: System, result: SystemResult) -> SystemResult:
+        doubts = {}
+        for contract in (each.contract for each in system.assumptions if each.contract):
+            verdicts = {each.verdict for each in proofs_of(contract, system, systems, results)}
+            if contract.proved_in is not None and verdicts != {Verdict.PROVED}:
+                doubts[contract.name] = "violated" if Verdict.VIOLATED in verdicts else "not proved"
+        properties = list(result.properties)
+        for position, (claim, found) in enumerate(zip(system.properties, properties, strict=True)):
+            if name := next((each for each in found.rests_on if each in doubts), None):
+                opened = left_open(found, claim, f"it follows from {name}, but that is {doubts[name]}")
+                properties[position] = replace(opened, assumes=found.assumes)
+        return replace(result, properties=tuple(properties)) if doubts else result
+
+    while True:
+        following = tuple(settled(*each) if each[0].whole else each[1] for each in zip(systems, results, strict=True))
+        if _verdicts(following) == _verdicts(results):
+            return following
+        results = following
+
+
+def _verdicts(results: Sequence[SystemResult]) -> list[Verdict]:
+    return [each.verdict for result in results for each in result.properties]

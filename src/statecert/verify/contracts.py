@@ -1,0 +1,191 @@
+"""The contracts that a system assumes: which are plain ranges, which cannot be kept, and which a proof rests on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from statecert.analysis.ranges import analyse_ranges
+from statecert.base.diagnostics import Code, Diagnostic
+from statecert.engines.base import Deadline
+from statecert.engines.smt.implications import Implications
+from statecert.model.build import all_of, divides_by_zero, implies, le, substitute
+from statecert.model.chart import Machine, Shape, read_by, statements_in
+from statecert.model.contracts import Contract
+from statecert.model.expr import FALSE, Expr, Op, const, variables_of, walk
+from statecert.model.influence import Influence
+from statecert.model.operators import Kind
+from statecert.model.system import Logic, Property, Role, System
+from statecert.runtime.tasks import Announce
+from statecert.simulate.traces import Narrator
+from statecert.verify.refutation import along_one_run
+from statecert.verify.results import Finding, PropertyResult, Verdict
+from statecert.verify.shapes import invariant_of
+from statecert.verify.verdicts import left_open
+
+_SHARE_OF_THE_TIME = 0.25
+
+
+def _is_plain(condition: Expr) -> bool:
+    """It reads only the values of one configuration."""
+    others = (each.op is Op.ATOM or each.op.kind in (Kind.TEMPORAL, Kind.MEMORY) for each in walk([condition]))
+    return not any(others) and divides_by_zero(condition) is FALSE
+
+
+def _read_at_start(machine: Machine) -> Iterator[Expr]:
+    entered = [machine.top]
+    for state in entered:  # which grows
+        decisions = machine.decisions[state]
+        blocks = (state.entry, state.ongoing, *(each.effect for each in decisions))
+        yield from (read for block in blocks for each in statements_in(block) for read in read_by(each))
+        yield from (each.guard for each in decisions)
+        yield from (read for each in machine.leaving[state] for read in each.read_at_entry)
+        following = [above for each in decisions if each.target for above in machine.lineage[each.target]]
+        following += state.children if state.shape is Shape.PARALLEL else ()
+        entered += [each for each in dict.fromkeys(following) if each not in entered]
+
+
+class Contracts:
+    def __init__(self, system: System, timeout: float, announce: Announce) -> None:
+        self._system, self._seconds, self._announce = system, timeout * _SHARE_OF_THE_TIME, announce
+        self._all = list(dict.fromkeys(each.contract for each in system.assumptions if each.contract))
+        self._inputs = {each.term: each for each in system.with_role(Role.INPUT)}
+        self._ranges = [limit for each in self._inputs.values() for limit in each.ranges]
+        conditions = ((each, invariant_of(each.promise)) for each in self._all)
+        self._plain = {
+            each: substitute(holds, {})
+            for each, holds in conditions
+            if holds and all(map(_is_plain, (holds, *each.premises)))
+        }
+        self._solver = Implications([each for each in self._ranges if _is_plain(each)])
+        self._lasting = self._always_in_force()
+        self.system = self._with_ranges()
+
+    def _deadline(self, activity: str) -> Deadline:
+        return Deadline(self._announce(activity, self._seconds) or self._seconds)
+
+    def _conditional(self, contract: Contract) -> Expr:
+        return implies(all_of(substitute(each, {}) for each in contract.premises), self._plain[contract])
+
+    def _always_in_force(self) -> dict[Contract, list[Contract]]:
+        """The most whose premises follow from them in one step, and so in all. Each with those that it needs."""
+        kept, deadline = list(self._plain), self._deadline("reading the contracts")
+        while True:
+            facts, found = list(map(self._conditional, kept)), dict[Contract, list[Contract]]()
+            for each in kept:
+                premise = all_of(substitute(one, {}) for one in each.premises)
+                if (support := self._solver.support(premise, facts, deadline) if each.premises else []) is not None:
+                    found[each] = [kept[number] for number in support]
+            if len(found) == len(kept):
+                return found
+            kept = list(found)
+
+    def _with_ranges(self) -> System:
+        """As a range, a promise costs no monitor, and the built-in checks heed it. But a range binds the start too."""
+        system = self._system
+        early = [read for machine in system.machines for read in _read_at_start(machine)]
+        early += (term for each in system.attributes if each.initial for term in (each.term, each.initial))
+        early += (each for each in self._ranges if len(variables_of(each)) > 1 and system.machines)
+        free = self._inputs.keys() - set(variables_of(*early))
+        read = {each: variables_of(self._plain[each]) for each in self._lasting}
+        moved = {each: terms[-1] for each, terms in read.items() if terms and free.issuperset(terms)}
+        added: dict[Expr, list[Expr]] = {}
+        for each, term in moved.items():
+            added.setdefault(term, []).append(self._plain[each])
+        return replace(
+            system,
+            attributes=tuple(replace(e, ranges=(*e.ranges, *added.get(e.term, ()))) for e in system.attributes),
+            assumptions=tuple(each for each in system.assumptions if each.contract not in moved),
+        )
+
+    def _rests_on(self, claim: Property) -> list[Contract]:
+        invariant, lasting = invariant_of(claim.formula), list(self._lasting)
+        if invariant and _is_plain(invariant):
+            facts, deadline = [self._plain[each] for each in lasting], self._deadline(f"what {claim.id} rests on")
+            if (support := self._solver.support(substitute(invariant, {}), facts, deadline)) is not None:
+                needed = [lasting[number] for number in support]
+                for each in needed:  # which grows
+                    needed += [one for one in self._lasting[each] if one not in needed]
+                return [each for each in self._all if each in needed]
+        return self._connected_to(claim)
+
+    def _connected_to(self, claim: Property) -> list[Contract]:
+        """All that could bear on it."""
+        others = tuple(each for each in self._system.assumptions if not each.contract)
+        influence = Influence(replace(self._system, assumptions=others))
+        reached = influence.cone([claim.formula, *(each.formula for each in self._all if each not in self._plain)])
+        ties = [set(variables_of(each)) for each in (*self._ranges, *(each.formula for each in self._plain))]
+        while more := {term for each in ties if not reached.isdisjoint(each) for term in each} - reached:
+            reached |= influence.cone(more)
+        return [e for e in self._all if e not in self._plain or not reached.isdisjoint(variables_of(e.formula))]
+
+    @cached_property
+    def _impossible(self) -> dict[Contract, str]:
+        """Those that would hold only by ruling out values that their part does not set, each with such values."""
+        by_part: dict[str, list[Contract]] = {}
+        for each in (each for each in self._plain if each.outputs):
+            by_part.setdefault(each.part, []).append(each)
+        found, narrator, deadline = (
+            dict[Contract, str](),
+            Narrator(self._system),
+            self._deadline("the check of the contracts"),
+        )
+        known = [self._conditional(each) for each in self._plain] + self._ranges + list(self._bounds())
+        reads = {each: set(variables_of(each)) for each in known if _is_plain(each)}
+        solver = Implications([])
+        for own in by_part.values():
+            outputs = list(
+                dict.fromkeys(term for each in own for term in variables_of(each.promise) if term in each.outputs)
+            )
+            limits = [each for each in self._ranges if each in reads and not reads[each].isdisjoint(outputs)]
+            wanted = all_of([*map(self._conditional, own), *limits])
+            if solver.dead_end(wanted, outputs, [], deadline) is None:
+                continue
+            facts = self._upstream(set(variables_of(wanted)), outputs, reads)
+            if (values := solver.dead_end(wanted, outputs, facts, deadline)) is not None:
+                shown = ", ".join(f"{name} = {value}" for name, value in narrator.values(values).items())
+                found |= dict.fromkeys(own, f"cannot be kept when {shown}" if shown else "may be impossible to keep")
+        return found
+
+    def _upstream(self, terms: set[Expr], outputs: Sequence[Expr], reads: dict[Expr, set[Expr]]) -> list[Expr]:
+        """What is known of those variables from the parts that set them. A later part's promise cannot excuse one."""
+        sets = {self._conditional(each): each.outputs for each in self._plain if each.outputs}
+        usable = [each for each, read in reads.items() if read.isdisjoint(outputs)]
+        found: list[Expr] = []
+        while fresh := [e for e in usable if e not in found and not terms.isdisjoint(sets.get(e, reads[e]))]:
+            found, terms = found + fresh, terms.union(*(reads[each] for each in fresh))
+        return found
+
+    def _bounds(self) -> Iterator[Expr]:
+        for term, interval in analyse_ranges(self._system).overall.items():
+            low, high = interval.bounds if term.sort.is_numeric else (None, None)
+            yield from [le(const(low), term)] if low is not None else []
+            yield from [le(term, const(high))] if high is not None else []
+
+    def findings(self) -> Iterator[Finding]:
+        hint = "add an 'assume constraint' that rules this out, or promise less"
+        for name, (contract, why) in {each.name: (each, why) for each, why in self._impossible.items()}.items():
+            yield Finding(
+                Diagnostic(Code.W_IMPOSSIBLE_CONTRACT, f"The contract {name} {why}.", contract.span, help=hint)
+            )
+
+    def qualified(self, result: PropertyResult, claim: Property) -> PropertyResult:
+        if result.verdict not in (Verdict.PROVED, Verdict.VIOLATED):
+            return result
+        used, is_proved = self._rests_on(claim), result.verdict is Verdict.PROVED
+        if claim.logic is Logic.CTL:
+            is_heeded = not any(each.contract in used for each in self.system.assumptions)
+            if (used or self._system.whole) and not (_is_universal(claim.formula) and (is_proved or is_heeded)):
+                return left_open(result, claim, "it is CTL, and a contract does not say which runs its part has")
+        if not is_proved:
+            return result
+        if doubted := next((each for each in used if each in self._impossible), None):
+            return left_open(
+                result, claim, f"it rests on the contract {doubted.name}, which {self._impossible[doubted]}"
+            )
+        whole = self._system.whole
+        is_promise = whole and any((e.span, e.part) == (claim.span, self._system.part) for e in whole.contracts)
+        return replace(result, rests_on=tuple(dict.fromkeys(e.name for e in used if not (is_promise and e.is_premise))))
+
+
+def _is_universal(formula: Expr) -> bool:
+    return invariant_of(formula) is not None or along_one_run(formula) is not None

@@ -1,0 +1,73 @@
+"""`--check-requirements`."""
+
+import pytest
+
+import statecert
+from statecert.cli.main import main
+
+
+def checked(tmp_path, *sentences, model=None):
+    path = tmp_path / "list.csv"
+    path.write_text("ID;FRETish\n" + "".join(f"R{n};{each}\n" for n, each in enumerate(sentences, 1)))
+    if model:
+        (tmp_path / "m.sysml").write_text(model)
+    found = statecert.load(*[tmp_path / "m.sysml"] * bool(model), requirements=path).check_requirements()
+    return found.exit_code, [each.message for each in found.diagnostics]
+
+
+def test_a_minimal_conflict_is_named(tmp_path):
+    assert checked(
+        tmp_path,
+        "Pump shall eventually satisfy on",
+        "Pump shall always satisfy level >= 0 | on",
+        "whenever on Pump shall within 2 seconds satisfy tank.flow > 3.5",
+        "Pump shall always satisfy tank.flow <= 3",
+        "Lamp shall eventually satisfy lit",
+    ) == (1, ["R1, R3 and R4 cannot be met together."])
+
+
+def test_one_that_the_others_imply(tmp_path):
+    assert checked(
+        tmp_path,
+        "whenever a Box shall within 1 second satisfy b",
+        "whenever b Box shall within 2 seconds satisfy c",
+        "upon a Box shall within 3 seconds satisfy c",
+        "whenever a Box shall within 2 seconds satisfy c | d",
+    ) == (0, ["R3 follows from R1 and R2."])
+
+
+def test_of_two_that_say_the_same_one_is_kept(tmp_path):
+    sentences = "Box shall never satisfy a", "Box shall always satisfy !a"
+    assert checked(tmp_path, *sentences) == (0, ["R2 follows from R1."])
+
+
+def test_a_conflict_under_a_condition(tmp_path):
+    sentences = "whenever a Box shall for 5 seconds satisfy !b", "whenever c Box shall within 3 seconds satisfy b"
+    assert checked(tmp_path, *sentences) == (0, ["R1 and R2 cannot be met together once this holds: a && c."])
+
+
+def test_a_model_gives_the_names_and_not_the_behaviour(tmp_path):
+    model = "state def Door { entry; then Shut; state Shut; state Open; }"
+    assert checked(tmp_path, "Door shall eventually satisfy Open", model=model) == (0, [])
+    sentences = "Door shall eventually satisfy Open", "Door shall always satisfy Shut"
+    assert checked(tmp_path, *sentences, model=model) == (1, ["R1 and R2 cannot be met together."])
+
+
+@pytest.mark.parametrize("sentence", ["Box shall within 2 events satisfy a", "Box shall always satisfy 1 / x > 0"])
+def test_what_is_left_out_is_no_pass(sentence, tmp_path):
+    code, (message,) = checked(tmp_path, sentence)
+    assert (code, message.startswith("R1 is left out")) == (3, True)
+
+
+def test_the_command_needs_no_model(tmp_path, capsys):
+    path = tmp_path / "list.csv"
+    path.write_text(
+        "ID,Text\nA,Box shall always satisfy x > 100 [kPa]\nB,Box shall eventually satisfy x < 50000 [Pa]\n"
+    )
+    words = ["--requirements", str(path), "--check-requirements"]
+    assert main(words) == 2
+    assert "no requirement has a sentence" in capsys.readouterr().err
+    assert main([*words, "--requirements-columns", "sentence=Text"]) == 1
+    assert capsys.readouterr().out.startswith("INCONSISTENT: 2 requirements")
+    with pytest.raises(SystemExit):
+        main([*words, "--verify"])
