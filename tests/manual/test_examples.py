@@ -11,7 +11,7 @@ from statecert.results.outcome import Results
 from statecert.simulate.traces import Trace
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-LIBRARY = EXAMPLES / "library"
+LIBRARY, CROSSING = EXAMPLES / "library", EXAMPLES / "level_crossing"
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,27 @@ def counterexample(name: str) -> Trace:
 
 def test_every_model_is_covered() -> None:
     covered = {path(name) for name in PAIRS for path in (fixed, faulty)}
-    assert set(EXAMPLES.rglob("*.sysml")) == covered | {LIBRARY / "Statecert.sysml"}
+    assert set(EXAMPLES.rglob("*.sysml")) == covered | {LIBRARY / "Statecert.sysml", CROSSING / "crossing.sysml"}
+
+
+def test_the_crossing_meets_its_sentences(tmp_path: Path) -> None:
+    listed = CROSSING / "requirements.csv"
+    assert statecert.load(requirements=listed).check_requirements().diagnostics == ()
+    model = statecert.load(CROSSING, requirements=listed)
+    results = model.verify()
+    assert (results.exit_code, findings(results), list(statuses(results).values())) == (0, (), ["passed"] * 7)
+    assert [each.hollow for each in results.properties] == [None] * 7
+    assert model.report(results).count("The trigger is") >= 7
+    hasty = tmp_path / "crossing.sysml"
+    hasty.write_text(
+        (CROSSING / hasty.name).read_text().replace("Approach then Warning;\n        }", "Approach then Lowering; }")
+    )
+    failed = [
+        name
+        for name, status in statuses(statecert.load(hasty, requirements=listed).verify()).items()
+        if status == "failed"
+    ]
+    assert failed == ["LC-7"]
 
 
 @each_pair

@@ -173,6 +173,17 @@ def test_sentences_as_contracts_on_two_levels(seconds, verdict):
     assert found == {"SHALL-02": verdict, "LTL-01": "proved" if verdict == "proved" else "unknown"}
 
 
+def test_a_broken_link_in_a_long_chain_is_found():
+    claims = "".join(
+        f"part s{n} : Stage; bind s{n + 1}.x = s{n}.y;\n//@fsm:contract\nsatisfy requirement r{n} : R by s{n};"
+        for n in range(30)
+    )
+    text = f"""requirement def R {{ subject s : Stage;
+        assume constraint fed {{ s.x > 0 }} require constraint {{ s.y > 0 }} }}
+    part top {{ {claims} part s30 : Stage; assert constraint First {{ s3.y > 0 or s3.y <= 0 }} }}"""
+    assert verdicts(statecert.load_text(LEAVES % text).verify(explain=False)) == {"fed": "violated", "First": "proved"}
+
+
 def random_pair(seed, mark):
     """Two machines that read each other's flags, each with a random contract."""
     random = Random(seed)

@@ -58,7 +58,7 @@ class Contracts:
         }
         self._solver = Implications([each for each in self._ranges if _is_plain(each)])
         self._lasting = self._always_in_force()
-        self.system = self._with_ranges()
+        self.system = self._with_ranges(system, self._as_ranges({each: self._plain[each] for each in self._lasting}))
 
     def _deadline(self, activity: str) -> Deadline:
         return Deadline(self._announce(activity, self._seconds) or self._seconds)
@@ -70,38 +70,51 @@ class Contracts:
         """The most whose premises follow from them in one step, and so in all. Each with those that it needs."""
         kept, deadline = list(self._plain), self._deadline("reading the contracts")
         while True:
-            facts, found = list(map(self._conditional, kept)), dict[Contract, list[Contract]]()
-            for each in kept:
-                premise = all_of(substitute(one, {}) for one in each.premises)
-                if (support := self._solver.support(premise, facts, deadline) if each.premises else []) is not None:
-                    found[each] = [kept[number] for number in support]
+            premises = [all_of(substitute(one, {}) for one in each.premises) for each in kept]
+            supports = zip(
+                kept, self._solver.supports(premises, list(map(self._conditional, kept)), deadline), strict=True
+            )
+            found = {each: [kept[number] for number in support] for each, support in supports if support is not None}
             if len(found) == len(kept):
                 return found
             kept = list(found)
 
-    def _with_ranges(self) -> System:
-        """As a range, a promise costs no monitor, and the built-in checks heed it. But a range binds the start too."""
+    @cached_property
+    def _free(self) -> set[Expr]:
+        """The inputs that the start does not read. A range binds the start too, which a contract does not."""
         system = self._system
         early = [read for machine in system.machines for read in _read_at_start(machine)]
-        early += (term for each in system.attributes if each.initial for term in (each.term, each.initial))
+        early += (each.initial for each in system.attributes if each.initial)
         early += (each for each in self._ranges if len(variables_of(each)) > 1 and system.machines)
-        free = self._inputs.keys() - set(variables_of(*early))
-        read = {each: variables_of(self._plain[each]) for each in self._lasting}
-        moved = {each: terms[-1] for each, terms in read.items() if terms and free.issuperset(terms)}
-        added: dict[Expr, list[Expr]] = {}
-        for each, term in moved.items():
-            added.setdefault(term, []).append(self._plain[each])
-        return replace(
-            system,
-            attributes=tuple(replace(e, ranges=(*e.ranges, *added.get(e.term, ()))) for e in system.attributes),
-            assumptions=tuple(each for each in system.assumptions if each.contract not in moved),
+        return self._inputs.keys() - set(variables_of(*early))
+
+    def _as_ranges(self, conditions: dict[Contract, Expr]) -> dict[Contract, Expr]:
+        return {each: holds for each, holds in conditions.items() if set() < set(variables_of(holds)) <= self._free}
+
+    @staticmethod
+    def _with_ranges(system: System, ranges: dict[Contract, Expr]) -> System:
+        """As a range, a promise costs no monitor, and the built-in checks heed it."""
+        added: dict[Expr, list[Expr]] = {term: [] for term in variables_of(*ranges.values())}
+        for each in ranges.values():
+            added[variables_of(each)[-1]].append(each)
+        attributes = (
+            replace(each, initial=None, ranges=(*each.ranges, *added[each.term])) if each.term in added else each
+            for each in system.attributes
         )
+        assumptions = tuple(each for each in system.assumptions if each.contract not in ranges)
+        return replace(system, attributes=tuple(attributes), assumptions=assumptions)
+
+    def bounds(self) -> tuple[System, System] | None:
+        """If a premise can fail: a system with fewer runs, and one with more, that need not remember whether it has."""
+        loose = self._as_ranges({each: self._conditional(each) for each in self._plain if each not in self._lasting})
+        others = tuple(each for each in self.system.assumptions if each.contract not in loose)
+        return (self._with_ranges(self.system, loose), replace(self.system, assumptions=others)) if loose else None
 
     def _rests_on(self, claim: Property) -> list[Contract]:
         invariant, lasting = invariant_of(claim.formula), list(self._lasting)
         if invariant and _is_plain(invariant):
             facts, deadline = [self._plain[each] for each in lasting], self._deadline(f"what {claim.id} rests on")
-            if (support := self._solver.support(substitute(invariant, {}), facts, deadline)) is not None:
+            if (support := self._solver.supports([substitute(invariant, {})], facts, deadline)[0]) is not None:
                 needed = [lasting[number] for number in support]
                 for each in needed:  # which grows
                     needed += [one for one in self._lasting[each] if one not in needed]
@@ -129,7 +142,7 @@ class Contracts:
             Narrator(self._system),
             self._deadline("the check of the contracts"),
         )
-        known = [self._conditional(each) for each in self._plain] + self._ranges + list(self._bounds())
+        known = [self._conditional(each) for each in self._plain] + self._ranges + list(self._intervals())
         reads = {each: set(variables_of(each)) for each in known if _is_plain(each)}
         solver = Implications([])
         for own in by_part.values():
@@ -155,7 +168,7 @@ class Contracts:
             found, terms = found + fresh, terms.union(*(reads[each] for each in fresh))
         return found
 
-    def _bounds(self) -> Iterator[Expr]:
+    def _intervals(self) -> Iterator[Expr]:
         for term, interval in analyse_ranges(self._system).overall.items():
             low, high = interval.bounds if term.sort.is_numeric else (None, None)
             yield from [le(const(low), term)] if low is not None else []

@@ -8,7 +8,7 @@ from statecert.analysis.intervals import Interval
 from statecert.base.records import record
 from statecert.engines.base import LONGEST_COUNT, Deadline
 from statecert.model.expr import Expr
-from statecert.model.system import Property, System
+from statecert.model.system import Logic, Property, System
 from statecert.runtime.tasks import Announce, Subject
 from statecert.transform.mutants import Mutation, mutations_of
 from statecert.verify.certification import certified
@@ -54,11 +54,14 @@ class Verifier:
             system = self._contracts.system
         self.bench = Workbench(system, options, announce)
         self._unchosen = Unchosen(self.bench)
+        bounds = self._contracts and self._contracts.bounds()
+        self._bounds = [Workbench(each, options, announce) for each in bounds or ()]  # with fewer runs, and with more
+        self._checked = self._bounds[1] if self._bounds else self.bench
         self._refutations: dict[int, Refutation | None] = {}
         self._decided_checks: SideConditionChecks | None = None
 
     def built_in_checks(self) -> Checked:
-        bench = self.bench
+        bench = self._checked
         findings = Findings(bench)
         findings.side_checks = self._decided_checks or findings.side_checks
         survey = Survey(bench, findings)
@@ -87,20 +90,41 @@ class Verifier:
         return replace(result, ranges=numeric(ranges.overall), state_ranges=by_state)
 
     def side_conditions(self) -> SideConditions:
-        checks = SideConditionChecks(self.bench)
+        checks = SideConditionChecks(self._checked)
         known = checks.side_conditions()
         self._decided_checks = checks if known.is_decided else None
         return known
 
     def property(self, position: int, known: SideConditions) -> Judged:
         claim = self.bench.system.properties[position]
+        if self._bounds and claim.logic is Logic.LTL:
+            if found := self._between_bounds(position, known):
+                return found
+            known = self._exact_side_conditions
         judge = Judge(self._unchosen.bench_for(claim), known, claim)
         result = self._qualified(judge.result(), claim, known)
         if result.verdict is Verdict.PROVED:
             self._refutations[position] = judge.refutation
         return Judged(result, tuple(judge.findings))
 
+    def _between_bounds(self, position: int, known: SideConditions) -> Judged | None:
+        """A counterexample among fewer runs stands, and so does a proof over more."""
+        claim = self.bench.system.properties[position]
+        fewer, more = (Judge(Unchosen(each).bench_for(claim), known, claim) for each in self._bounds)
+        result = fewer.result()
+        is_proved = result.verdict is Verdict.PROVED and not result.vacuous and more.verdict().verdict is Verdict.PROVED
+        if not is_proved and result.verdict is not Verdict.VIOLATED:
+            return None
+        self._refutations[position] = more.refutation
+        return Judged(self._qualified(result, claim, known), tuple(fewer.findings))
+
+    @cached_property
+    def _exact_side_conditions(self) -> SideConditions:
+        return SideConditionChecks(self.bench).side_conditions()
+
     def verdict(self, position: int, known: SideConditions) -> Verdict:
+        if self._bounds:
+            return self.property(position, known).result.verdict
         claim = self.bench.system.properties[position]
         result = Judge(self._unchosen.bench_for(claim), known, claim).verdict()
         return self._qualified(result, claim, known).verdict

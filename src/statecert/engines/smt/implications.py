@@ -24,17 +24,25 @@ class Implications:
         solver.add(*map(encoding.term, (self._given, *conditions)))
         return solver
 
-    def support(self, goal: Expr, facts: Sequence[Expr], deadline: Deadline) -> list[int] | None:
-        """The positions of some facts that imply the goal. None if all of them do not, or if that is not decided."""
+    def supports(self, goals: Sequence[Expr], facts: Sequence[Expr], deadline: Deadline) -> list[list[int] | None]:
+        """For each goal, the positions of some facts that imply it. None if all do not, or if that is not decided."""
+        encoding = self._encoding
+        switches = [z3.Bool(f"fact{number}", encoding.context) for number in range(len(facts))]
         try:
-            solver = self._solver([not_(goal)], facts, deadline)
-            switches = [z3.Bool(f"fact{number}", self._encoding.context) for number in range(len(facts))]
-            solver.add(*(z3.Implies(one, self._encoding.term(each)) for one, each in zip(switches, facts, strict=True)))
+            solver = self._solver([], [*goals, *facts], deadline)
+            solver.add(*(z3.Implies(one, encoding.term(each)) for one, each in zip(switches, facts, strict=True)))
+            opposites = [encoding.term(not_(each)) for each in goals]
         except GaveUpError:
-            return None
-        if solver.check(*switches) != z3.unsat:
-            return None
-        return sorted(int(str(each).removeprefix("fact")) for each in solver.unsat_core())
+            return [None] * len(goals)
+        positions = {each.get_id(): number for number, each in enumerate(switches)}
+        found: list[list[int] | None] = []
+        for opposite in opposites:
+            solver.push()
+            solver.add(opposite)
+            is_implied = deadline.left > 0 and solver.check(*switches) == z3.unsat
+            found.append(sorted(positions[each.get_id()] for each in solver.unsat_core()) if is_implied else None)
+            solver.pop()
+        return found
 
     def dead_end(
         self, wanted: Expr, outputs: Sequence[Expr], facts: Sequence[Expr], deadline: Deadline

@@ -13,8 +13,8 @@ from statecert.frontend.library import NONE
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DataType
-from statecert.frontend.semantic.kinds import CONNECTORS, Binding, Kind, Modifier
 from statecert.frontend.semantic.features import Feature, Somewhere
+from statecert.frontend.semantic.kinds import CONNECTORS, Binding, Kind, Modifier
 from statecert.model.expr import INT
 
 MAX_INSTANCES = 20_000

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 
 from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.spelling import is_near_miss
 from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, results_of, text_of
 from statecert.frontend.expressions.quantities import Typed, in_base_units
