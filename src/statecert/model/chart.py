@@ -360,8 +360,8 @@ class Machine:
 
     @property
     def told_states(self) -> list[State]:
-        """Those that a run speaks of: all but the empty places of a connection."""
-        return [each for each in self.states if not (self.in_transit and each.marked_final)]
+        """Those that a run speaks of: all but the empty places of a connection, and those of a stand-in."""
+        return [each for each in self.states if not (self.is_stand_in or (self.in_transit and each.marked_final))]
 
     @cached_property
     def has_regions(self) -> bool:
