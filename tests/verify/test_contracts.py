@@ -84,6 +84,21 @@ def test_a_broken_assumption_is_a_violation_with_a_trace():
     assert verdicts(plant(SENSOR % 9, mark="").verify())["inRange"] == "violated"
 
 
+def test_a_part_cannot_vouch_for_its_own_assumption():
+    own = f"{SCALER} assert constraint Own {{ level >= 1 and level <= 5 }}"
+    assert verdicts(plant(scaler=own, most=6).verify())["Own"] == "unknown"
+    results = plant(scaler=own).verify()
+    assert [each.rests_on for each in results.properties if each.id == "Own"] == [("what scaler assumes",)]
+
+
+def test_a_hidden_part_may_step_while_another_is_busy():
+    more = """part w { exhibit state m { entry; then A; state A; accept Fall then B; state B; then A; } }
+        //@fsm:ltl G (w.B -> X w.A)"""
+    (found,) = (each for each in plant(more=more).verify().properties if each.id == "LTL-01")
+    assert found.trace.steps[-1].summary == "a step of the other parts"
+    assert found.trace.steps[-1].inputs.keys() == {"sensor.level", "scaler.ratio"}
+
+
 def test_a_part_with_no_behaviour_yet():
     results = plant(sensor="").verify()
     assert verdicts(results) == dict.fromkeys(("inRange", "Enough", "scaled"), "proved")

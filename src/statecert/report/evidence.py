@@ -177,7 +177,7 @@ class Evidence:
                 facts: list[tuple[str, Text | None]] = [
                     ("Sentence", found.text if fields else None),
                     (found.logic, code(formula)),
-                    ("Reads as", self._readings[id(found)]),
+                    ("Reads as", None if fields else self._readings[id(found)]),
                     ("Described as", found.description),
                     ("Requirements", self._subject.requirement_links(found.requirements) or "none"),
                     ("Method", method_of(found)),

@@ -74,7 +74,8 @@ def _text(x: float, y: float, words: str, anchor: str = "start", colour: str = _
 
 
 def _wave(base: float, highs: list[tuple[float, float]]) -> str:
-    edges = (f"H{_x(start):g}v-{_HIGH}H{_x(end):g}" + f"v{_HIGH}" * (end < _END) for start, end in highs)
+    rise, fall = (f"v-{_HIGH}", f"m0 -{_HIGH}"), f"v{_HIGH}"
+    edges = (f"H{_x(start):g}{rise[not start]}H{_x(end):g}{fall * (end < _END)}" for start, end in highs)
     path = f"M{_x(0):g} {base:g}{''.join(edges)}H{_x(_END):g}"
     return f'<path d="{path}" style="fill:none;stroke:{_INK};stroke-width:1.5"/>'
 

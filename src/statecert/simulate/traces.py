@@ -96,6 +96,8 @@ class Narrator:
         self._system, self._prefix = system, path_prefix(system.name)
         self._units = {each.term: each.unit for each in system.attributes}
         self._variables = [each.term for each in system.written_attributes if each.role is Role.VARIABLE]
+        self._unshown = {each.term for each in system.with_role(Role.INPUT) if each.is_internal}
+        self._stand_ins = {each for machine in system.machines if machine.is_stand_in for each in machine.transitions}
         self._state_names: dict[str, str] = {}
         for machine in system.machines:
             written = (each for each in machine.states[1:] if not (each.is_action or each.is_scaffold))
@@ -145,7 +147,7 @@ class Narrator:
         return Counter((*map(self.state, system.state.values()), *(each.name for each in system.transition.values())))
 
     def values(self, values: Mapping[Expr, Value]) -> dict[str, str]:
-        return {self.name_of(term): self._value(term, value) for term, value in values.items()}
+        return {self.name_of(t): self._value(t, value) for t, value in values.items() if t not in self._unshown}
 
     def _value(self, term: Expr, value: Value) -> str:
         unit = self._units.get(term)
@@ -201,7 +203,7 @@ class Narrator:
             self._system.event[signal.event].name if signal else None,
             self.values(step.payload),
             self.values(step.inputs),
-            tuple(self._firing(each) for each in step.fired if self._is_worth_showing(each)),
+            tuple(self._firing(e) for e in step.fired if self._is_worth_showing(e) and e not in self._stand_ins),
             tuple(
                 f"{self._message(sent)} to {', '.join(each.name for each in to) or 'the outside'}"
                 for sent, to in step.sent
@@ -294,6 +296,8 @@ class Narrator:
             event = self._message(Message(signal, tuple(step.payload.items())))
             event += f" via {self.short(signal.port)}" if signal.port else ""
             return event + {Cause.QUEUE: " from the queue", Cause.RECALL: ", deferred earlier"}.get(cause, "")
+        if transition and transition in self._stand_ins:
+            return transition.name
         if transition and transition.delay is not None:
             return f"timeout after {delay_text(transition.delay)}"
         if transition and transition.in_activity:

@@ -98,6 +98,8 @@ def _alone(system: System, whole: System, own: list[Contract], properties: list[
     set_inside = _written(machines).union(*(each.contract.outputs for each in inner if each.contract))
     shared = [each for each in own[0].premises if all(each in other.premises for other in own)]
     shared = [each for each in shared if not atoms_of(each) and set_inside.isdisjoint(variables_of(each))]
+    supplied = _written(whole.machines).union(*(each.contract.outputs for each in whole.assumptions if each.contract))
+    shared = [each for each in shared if _check_of(each, part, whole) or supplied.isdisjoint(variables_of(each))]
     shorter = {e.formula: as_long_as([p for p in e.premises if p not in shared], e.promise) for e in own}
 
     def under_them(found: Property) -> Property:
@@ -119,9 +121,14 @@ def _alone(system: System, whole: System, own: list[Contract], properties: list[
     return _with_only(machines, alone, whole, own[0].span)
 
 
+def _check_of(condition: Expr, part: str, whole: System) -> Property | None:
+    """The property by which the part around this one says that the condition always holds."""
+    share = Share(part.rpartition(".")[0], node(Op.GLOBALLY, condition))
+    return next((each for each in whole.properties if share in each.shares), None)
+
+
 def _premise(condition: Expr, contract: Contract, whole: System) -> Assumption:
-    always = node(Op.GLOBALLY, condition)
-    checked = next((e for e in whole.properties if any(share.formula is always for share in e.shares)), None)
+    always, checked = node(Op.GLOBALLY, condition), _check_of(condition, contract.part, whole)
     text = formula_text(condition, lambda term: _short(term.name, whole))
     name, span = f"what {_short(contract.part, whole)} assumes", checked.span if checked else contract.span
     relied = Contract(name, contract.part, text, span, (), always, proved_in="" if checked else None, is_premise=True)
@@ -189,7 +196,10 @@ def _with_only(kept: list[Machine], system: System, whole: System, span: Span) -
     stand_in = [_stand_in(moves, whole, span)] if kept and gone else []
     kept = [each for each in kept if not (stand_in and each.is_stand_in)]
     formulas = [each.formula for each in properties] + [each.formula for each in assumptions + fairness]
-    free = [Attribute(each, span, Role.INPUT) for each in (*view.inputs, *[moves] * len(stand_in))]
+    free = [
+        Attribute(each, span, Role.INPUT, is_internal=each is moves)
+        for each in (*view.inputs, *[moves] * len(stand_in))
+    ]
     attributes = {each.term: each for each in (*free, *_freed(system.attributes, _written(gone)))}
     paths, names = {each.path for each in kept}, _names_in(kept)
     return replace(
@@ -262,7 +272,8 @@ class _View:
         if part.op is not Op.ATOM or not self._is_hidden(part):
             return node(part.op, *operands, value=part.value) if operands else part
         fact = part.value[0]
-        self.inputs.append(free := var(f"{part.name}#{fact.name.lower()}", BOOL))
+        kind = "" if fact in (Fact.ACTIVE, Fact.DELIVERED) else f", {fact.name.lower()}"
+        self.inputs.append(free := var(f"{part.name} (hidden{kind})", BOOL))
         return or_(part, free) if fact is Fact.DELIVERED else free
 
     def property(self, found: Property) -> Property:

@@ -23,6 +23,7 @@ from statecert.verify.shapes import invariant_of
 from statecert.verify.verdicts import left_open
 
 _SHARE_OF_THE_TIME = 0.25
+_HIDDEN = "Contracts hide some parts here, so their behaviour may rule this run out."
 
 
 def _is_plain(condition: Expr) -> bool:
@@ -190,7 +191,7 @@ class Contracts:
             if (used or self._system.whole) and not (_is_universal(claim.formula) and (is_proved or is_heeded)):
                 return left_open(result, claim, "it is CTL, and a contract does not say which runs its part has")
         if not is_proved:
-            return result
+            return replace(result, notes=(*result.notes, _HIDDEN)) if self._system.whole else result
         if doubted := next((each for each in used if each in self._impossible), None):
             return left_open(
                 result, claim, f"it rests on the contract {doubted.name}, which {self._impossible[doubted]}"
