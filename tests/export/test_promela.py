@@ -35,6 +35,11 @@ def test_every_order_is_carried(spin: Start) -> None:
     assert by_formula(spin(machine(models.RACE, models.RACE_VERDICTS)), models.RACE_VERDICTS) == models.RACE_VERDICTS
 
 
+def test_what_is_remembered_is_read_before_the_step(spin: Start) -> None:
+    expected = {"G (Wide -> O Y Shut)": True, "G (Wide -> Y Wide)": False, "G (Wide -> O[<=3 s] opens)": True}
+    assert by_formula(spin(machine(models.GATE, expected)), expected) == expected
+
+
 def test_steps_time_and_fairness(spin: Start) -> None:
     expected = {
         "G (Shut && Open && clear -> X Wide)": True,

@@ -28,7 +28,9 @@ def inferred_types(texts: Iterable[Span], declared: dict[Names, str]) -> dict[Na
         """Its type, if that is known."""
         match part:
             case tree.Name():
-                found[part.parts] = declared.get(part.parts) or found.get(part.parts) or wanted
+                known = found.get(part.parts)
+                is_narrowed = known is None or (known, wanted) == ("Real", "Integer")
+                found[part.parts] = declared.get(part.parts) or (wanted if is_narrowed else known)
                 return found[part.parts]
             case tree.Literal():
                 return {bool: "Boolean", str: "String"}.get(type(part.value), "Real")

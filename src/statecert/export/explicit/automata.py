@@ -39,7 +39,7 @@ class Automaton:
     size: int
     edges: Sequence[Edge]
     accepting: Sequence[int]
-    counters: dict[Expr, int]  # with the largest value of each
+    counters: dict[Expr, int]  # with the largest value of each; its next value reads no later one
 
 
 def automaton_of(formula: Expr, tick: Fraction, prefix: str) -> Automaton:

@@ -53,7 +53,7 @@ class Track:
         found = [Variable(self.node, "the node that an automaton is at", 0, max(each.size for each in automata) - 1)]
         for counter in dict.fromkeys(counter for each in automata for counter in each.counters):
             largest = max(each.counters.get(counter, 0) for each in automata)
-            found.append(Variable(counter, "the ticks or events left until a deadline", 0, largest))
+            found.append(Variable(counter, "what is left of a window, or what is remembered of the past", 0, largest))
         return found
 
     def accepts(self, follower: Follower) -> Expr:

@@ -90,7 +90,7 @@ class _Writer:
         observer = self._observer
         yield from (each.invariant for each in observer.checks if each.invariant and not self._model.is_on_states(each))
         for follower in (each for track in observer.tracks for each in track.followers):
-            yield from (edge.condition for edge in follower.automaton.edges)
+            yield from (each for edge in follower.automaton.edges for each in (edge.condition, *edge.counters.values()))
         yield from (each.condition for each in observer.recurrences)
 
     def _named(self) -> Promela:
@@ -116,9 +116,8 @@ class _Writer:
             edges = []
             for edge in follower.automaton.edges:
                 also = "" if edge.condition is TRUE else f" && ({text(self._late(edge.condition))})"
-                counted = (
-                    f"; {text(each)} = {text(edge.counters.get(each, ZERO))}" for each in follower.automaton.counters
-                )
+                counters = reversed(follower.automaton.counters)  # each is assigned before those that it reads
+                counted = (f"; {text(e)} = {text(self._late(edge.counters.get(e, ZERO)))}" for e in counters)
                 edges.append(f"{node} == {edge.source}{also} -> {node} = {edge.target}{''.join(counted)}")
             found.append((_Entry(text(follower.is_active), follower.description), edges))
         return found
