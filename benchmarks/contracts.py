@@ -1,7 +1,7 @@
 """A chain of parts with Real data and one contract each: `python benchmarks/contracts.py [PARTS]`."""
 
+import os
 import sys
-from time import perf_counter
 
 import statecert
 
@@ -38,17 +38,23 @@ def chain(parts: int, has_behaviour: bool) -> str:
 """
 
 
+def _processor_time() -> float:
+    """With that of the workers, which have ended."""
+    return sum(os.times()[:4])
+
+
 def main(parts: int) -> None:
     print("| Stages | Seconds | Verdicts |\n|---|---|---|")
     for label, text in (
         ("contracts only", chain(parts, False)),
+        ("contracts only, with a broken assumption", chain(parts, False).replace("signal <= 100", "signal <= 101")),
         ("contracts and behaviour", chain(parts, True)),
         ("behaviour, as one system", chain(parts, True).replace("//@fsm:contract", "")),
     ):
-        started = perf_counter()
+        started = _processor_time()
         results = statecert.load_text(text).verify(budget=120)
         verdicts = ", ".join(sorted({each.verdict.value for each in results.properties}))
-        print(f"| {label} | {perf_counter() - started:.1f} | {verdicts}; exit {results.exit_code} |", flush=True)
+        print(f"| {label} | {_processor_time() - started:.1f} | {verdicts}; exit {results.exit_code} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from types import SimpleNamespace as Stub
 
 import pytest
 
+import statecert
 from differential.graphs import with_fair_run
 from statecert.export.explicit.automata import ELAPSED, TooLargeError, automaton_of
 from statecert.model.expr import BOOL, Fact, Op, atom, const, node, var
@@ -92,3 +93,11 @@ def test_progression(seed):
                     rest, values | {EVENT: const(bool(step.stimulus.signal))}, step.ticks * 1000
                 )[0]
             assert (not rest) == (run.truth(written) == NO), written
+
+
+def test_prev_keeps_its_bounds_in_the_search_for_a_run_in_the_order_of_the_text():
+    text = """private import ScalarValues::*; state def M parallel { attribute x : Integer := 1;
+        state a { entry; then A; state A; transition first A accept Go do assign x := 2 then A; }
+        state b { entry; then B; state B; transition first B accept Go do assign x := 3 then B; } }"""
+    (found,) = statecert.load_text(text, ltl="G prev(x) != 2").verify(engine="bdd").properties
+    assert (found.verdict.value, "an order other than the text's" in found.notes[0]) == ("violated", True)

@@ -54,7 +54,7 @@ def test_only_a_picture_is_made_of_it(format):
 
 @pytest.mark.parametrize("flag", ["--trace", "--monitor", "--generate-tests"])
 def test_it_is_not_run(flag, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("statecert.cli.main.load_project", lambda *_: built(DOOR, unread(True))._project)
+    monkeypatch.setattr("statecert.cli.main.read_project", lambda *_: built(DOOR, unread(True))._project)
     code, printed = command(capsys, "-i", tmp_path / "m.sysml", flag, tmp_path / "other")
     assert (code, "error[E0006]" in printed, (tmp_path / "other").exists()) == (2, True, False)
 
@@ -82,7 +82,7 @@ def test_each_verdict_lists_what_it_assumes(monkeypatch, capsys):
     assert ctl["assumes"] == ["the hinge holds", "this keeps happening: Open", "the range M.force >= 0"]
     assert set(ltl["assumes"]) - set(ctl["assumes"]) == {"LTL properties are checked on the runs where: G F Close"}
     assert model.report(results).count("The hinge holds.") == 4
-    monkeypatch.setattr("statecert.cli.main.load_project", lambda *_: model._project)
+    monkeypatch.setattr("statecert.cli.main.read_project", lambda *_: model._project)
     printed = command(capsys, "-i", "m.sysml", "--verify")[1]
     assert (printed.count("the hinge holds"), printed.count("the ranges force >= 0")) == (1, 1)
 

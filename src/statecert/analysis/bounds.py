@@ -18,11 +18,16 @@ def with_bounds(system: TransitionSystem, ranges: Ranges) -> TransitionSystem:
     def held(variable: Variable) -> Interval | None:
         if variable.carries is None:
             return None
+        if variable.carries.op is Op.PREVIOUS:
+            sources = variables_of(variable.carries)
+            return next(
+                (ranges.given.get(e) if e in inputs else ranges.overall.get(e, point(0)) for e in sources), None
+            )
         if variable.carries is variable.term:
             return ranges.overall.get(variable.term, point(0))  # missing only where the system cannot start
         return ranges.given.get(variable.carries, point(0)).join(point(0))  # an empty place in a queue holds zero
 
-    open_values = _choice_ranges(system)
+    open_values, inputs = _choice_ranges(system), {each.term for each in system.inputs}
     return replace(
         system,
         state=tuple(bounded(each, held(each)) for each in system.state),

@@ -49,7 +49,7 @@ class Workbench:
         self.ranges = analyse_ranges(system)
         plain = lower(system)
         self.lowered = with_memories(plain, system.formulas)
-        self._bounded = with_memories(with_bounds(plain, self.ranges), system.formulas)
+        self._bounded = with_bounds(self.lowered, self.ranges)
         self._influence = Influence(system)
         self._portfolios: dict[_Slice, Portfolio] = {}
         self._everything = frozenset(each.carries for each in plain.state if each.carries) | self._influence.cone(
