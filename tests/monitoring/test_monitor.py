@@ -337,7 +337,7 @@ def first_unexplained(graph, log):
     return None
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 6, 7, 8, 9, 10])  # 5 gives a model that takes half a minute
 def test_a_made_up_log_fails_where_the_state_graph_says(seed):
     system = replace(system_of(statecert.load_text(generate(seed), untimed=True)), properties=())
     try:
