@@ -48,7 +48,7 @@ def _members(text: Fragment, known: Vocabulary) -> list[Element]:
     if role and role[1] not in known.events - {"entry", "exit", "do", "Entry", "Exit", "Do"}:
         action = action_of(text.cut(role.end()), known)
         action = only_if(guard(text.cut(*role.span(2)), known), action) if role[2] else action
-        return [replace(action, span=text.span, modifiers=frozenset({_ROLES[role[1].lower()]}))]
+        return [replace(action, span=text.span, modifiers=action.modifiers | {_ROLES[role[1].lower()]})]
     if stay := _STAY.match(text.text):
         span = text.span
         spent = tree.Call(span, tree.Name(span, ("DurationOf",)), (tree.Argument(None, tree.Name(span, ("that",))),))
