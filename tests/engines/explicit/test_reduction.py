@@ -8,6 +8,7 @@ from statecert.engines.base import Goal, Moment
 from statecert.lower.monitor import monitor_of
 from statecert.model.build import and_, any_of
 from statecert.model.expr import Fact, Op, atom, node
+from statecert.model.operators import Measure, Window
 from statecert.model.witness import Cause
 from support.protocols import at_leisure, decided, election, package, search_of, verdicts, verifier_of
 
@@ -83,7 +84,7 @@ def questions_about(bench, system, random):
     yield lambda engine: engine.dead_end(at_leisure())
     for _ in range(4):
         a, b = random.sample(states, 2)
-        late = node(Op.NOT, node(Op.WITHIN_TIME, b, value=bench.system.tick))
+        late = node(Op.NOT, node(Op.WITHIN, b, value=Window(Measure.TIME, bench.system.tick)))
         for formula in (node(Op.GLOBALLY, b), node(Op.FINALLY, b), *[late] * bool(bench.system.durations)):
             story = monitor_of(node(Op.FINALLY, node(Op.AND, a, formula)), system, bench.system.tick, "m")
             yield lambda engine, story=story: engine.fair_run([story], at_leisure())

@@ -9,6 +9,7 @@ from statecert.lower.monitor import monitor_of
 from statecert.lower.transition_system import Variable
 from statecert.model.build import add, evaluator, not_, substitute
 from statecert.model.expr import INT, TRUE, Fact, Op, atom, const, node, var
+from statecert.model.operators import Measure, Window
 from support.protocols import at_leisure, decided, mutex, package, search_of, verdicts, verifier_of
 
 
@@ -125,7 +126,7 @@ def test_a_range_of_lengths_gives_the_answers_of_whole_ticks(kind, low, high):
     for name in ("states", "zones"):
         engine, found = search_of(name, varied), []
         for bound in range(1, 7):
-            late = node(Op.NOT, node(Op.WITHIN_TIME, ready, value=bound * bench.system.tick))
+            late = node(Op.NOT, node(Op.WITHIN, ready, value=Window(Measure.TIME, bound * bench.system.tick)))
             monitor = monitor_of(node(Op.FINALLY, node(Op.AND, pausing, late)), varied, bench.system.tick, "late")
             found.append(engine.reach(Goal(monitor.settled, Moment.CONFIGURATION), [monitor], at_leisure()))
         found.append(engine.reach(both_inside, (), at_leisure()))
