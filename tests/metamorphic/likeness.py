@@ -13,7 +13,7 @@ _WORDING = {"id", "name", "span", "guard_span", "text", "description", "remark",
 
 def key_of(claim):
     """The same in each spelling. Formulas are numbered through the whole project, but never respelt."""
-    return f"{claim.logic.value} {claim.text}" if claim.id.startswith(("LTL-", "CTL-")) else claim.id
+    return f"{claim.logic.value} {claim.text}" if claim.id.startswith(("LTL-", "CTL-", "COMPLETE-")) else claim.id
 
 
 def shape_of(system):

@@ -163,7 +163,8 @@ def effects_of(action: Instance) -> Effects:
             if inner.kind in DATA and is_exposed(local := step.of(inner)):
                 is_unknown = inner.direction is Modifier.OUT and not changes_something(step) and not computed_by(local)
                 (found.drawn if is_unknown else found.exposed).append(local)
-            if inner.direction in OUTPUTS and (inner.kind in DATA or inner.kind is Kind.PART):
+            is_set = inner.direction is Modifier.OUT or (inner.direction in OUTPUTS and not changes_something(step))
+            if is_set and (inner.kind in DATA or inner.kind is Kind.PART):
                 found.writes += (outputs := world.denoted(step.of(inner)))
                 found.items += (each for each in outputs if each.kind is Kind.ITEM and not changes_something(step))
             elif inner.kind in CONNECTORS:

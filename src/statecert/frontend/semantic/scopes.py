@@ -240,7 +240,8 @@ class Scopes:
         if top not in self._below:
             self._below[top] = spaces = [*self._openings.get(self._package_names.get(top, ()), [top])]
             for space in spaces:
-                spaces += [each for each in space.members if each.members and _is_visible(each, Access.OUTSIDE)]
+                filled = (each for each in space.members if each.members or each.links)
+                spaces += [each for each in filled if _is_visible(each, Access.OUTSIDE)]
         return self._below[top]
 
     def link(self, link: Declaration) -> Reference | None:

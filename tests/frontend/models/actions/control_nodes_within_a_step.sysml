@@ -23,7 +23,7 @@ part p {
         transition first I accept Count do count then I;
         transition first I accept Race do race then I;
     }
-    //@fsm:ltl G (v == 3 && X Pick -> X (n == 2)) // expect: violated
+    //@fsm:ltl G (v == 3 && Pick -> X (n == 2)) // expect: violated
     //@fsm:ltl G (k == 0 || k == 5) // expect: proved
     //@fsm:ltl G (r == 1 || r == 30 || r == 40) // expect: proved
     //@fsm:ltl G (r != 40) // expect: violated

@@ -11,7 +11,7 @@ state def M {
     first Busy.left.Full then both; transition first Busy.right.Hot accept Confirm then both;
     first both then End;
     state End;
-    //@fsm:ltl G (Idle && X (Start && !Idle) && !X L0 -> X (Fill && Heat)) // expect: proved
+    //@fsm:ltl G (Idle && Start -> X (Fill && Heat)) // expect: proved
     //@fsm:ltl G (L0 <-> R0) // expect: proved
     //@fsm:ltl !End W Full // expect: proved
     //@fsm:ltl !End W Confirm // expect: proved
