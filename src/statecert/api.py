@@ -89,11 +89,11 @@ class Model:
         """Checks the requirements against each other, whatever the design does. Raises InputError for bad input."""
         from statecert.verify.consistency import check_requirements
 
-        if self._project.has_errors:
-            raise InputError(*(each for each in self.diagnostics if each.code.is_input_error))
+        if (project := needing_no_design(self._project)).has_errors:
+            raise InputError(*(each for each in project.diagnostics if each.code.is_input_error))
         if timeout <= 0 or jobs < 1:
             raise ValueError("timeout and jobs must be above 0")
-        systems = list(dict.fromkeys(map(partial(_as_a_whole, self._project), self._project.systems)))
+        systems = list(dict.fromkeys(map(partial(_as_a_whole, project), project.systems + project.specification)))
         with room_to_recurse():
             found = check_requirements(systems, VerifyOptions(timeout=timeout, jobs=jobs), on_progress)
         if not found.checked and not found.diagnostics:
@@ -182,11 +182,21 @@ def read_project(
     columns: Mapping[str, str],
     encoding: str | None,
 ) -> Project:
-    if not lists:
-        return load_project(paths, options)
-    from statecert.requirements.lists.merging import load_with_lists
+    if lists:
+        from statecert.requirements.lists.merging import load_with_lists
 
-    return load_with_lists(paths, options, list(dict.fromkeys(lists)), columns, encoding)
+        return load_with_lists(paths, options, list(dict.fromkeys(lists)), columns, encoding)
+    if (project := load_project(paths, options)).systems:
+        return project
+    from statecert.requirements.vocabulary import with_specification
+
+    return with_specification(project)
+
+
+def needing_no_design(project: Project) -> Project:
+    """As the check of the requirements takes it."""
+    others = tuple(each for each in project.diagnostics if each.code is not Code.E_NO_MACHINE)
+    return replace(project, diagnostics=others)
 
 
 def with_only(project: Project, names: Sequence[str]) -> Project:

@@ -257,6 +257,11 @@ def test_a_project_of_fret(tmp_path):
         ("TOP", "untraced", ()),
         ("A", "passed", ("TOP",)),
     ]
+    (found,) = listed(tmp_path, json.dumps(saved), "fret.json").verify().properties
+    assert (found.span.source.name.endswith("entry 2"), found.span.in_its_file.source.name) == (
+        True,
+        str(tmp_path / "fret.json"),
+    )
     for text in ("{", '{"requirements": 3}', "[1]"):
         assert listed(tmp_path, text, "fret.json").verify().exit_code == 2
 

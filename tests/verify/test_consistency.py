@@ -59,6 +59,26 @@ def test_what_is_left_out_is_no_pass(sentence, tmp_path):
     assert (code, message.startswith("R1 is left out")) == (3, True)
 
 
+def test_a_file_of_requirements_alone(tmp_path, capsys):
+    path = tmp_path / "m.sysml"
+    path.write_text("""requirement <'R1'> lit { doc /* the lamp shall always satisfy on */
+            //@fsm:shall
+        }
+        requirement <'R2'> dark {
+            //@fsm:shall the lamp shall eventually satisfy !on
+        }""")
+    assert main(["-i", str(path), "--check-requirements"]) == 1
+    assert "R1 and R2 cannot be met together" in capsys.readouterr().err
+    assert main(["-i", str(path), "--check-requirements", "--verify"]) == 2
+    assert statecert.load(path).check_requirements().exit_code == 1
+
+
+def test_a_list_alone_is_not_verified(tmp_path):
+    (tmp_path / "list.csv").write_text("ID,FRETish\nA,Box shall always satisfy a | !a\n")
+    results = statecert.load(requirements=tmp_path / "list.csv").verify()
+    assert (results.exit_code, results.properties) == (2, ())
+
+
 def test_the_command_needs_no_model(tmp_path, capsys):
     path = tmp_path / "list.csv"
     path.write_text(

@@ -13,6 +13,7 @@ class Source:
 
     name: str
     text: str
+    origin: "Span | None" = None  # of text that was taken out of a file, such as a cell; its name says from where
 
     @cached_property
     def lines(self) -> list[str]:
@@ -57,6 +58,10 @@ class Span(NamedTuple):
     @property
     def place(self) -> str:
         return f"{self.source.name}:{self.line}"
+
+    @property
+    def in_its_file(self) -> "Span":
+        return self.source.origin or self
 
     @property
     def key(self) -> str:

@@ -108,12 +108,15 @@ def outputs_of(arguments: Namespace) -> list[str]:
     return list(filter(None, (arguments.json, *(name for action in _ACTIONS for name in action.outputs(arguments)))))
 
 
-def _problem_with(arguments: Namespace) -> str | None:
+def needs_no_model(arguments: Namespace) -> bool:
+    """Whether the requirements are to be checked against each other, and nothing else is asked."""
     others = (action.is_asked(arguments) for action in _ACTIONS if action is not consistency)
     gates = (arguments.verify, arguments.json, arguments.list_machines, arguments.strict, arguments.races)
-    if not arguments.input and not (
-        arguments.check_requirements and arguments.requirements and not any((*others, *gates))
-    ):
+    return consistency.is_asked(arguments) and not any((*others, *gates))
+
+
+def _problem_with(arguments: Namespace) -> str | None:
+    if not arguments.input and not (arguments.requirements and needs_no_model(arguments)):
         return "name a model: statecert -i model.sysml"
     if arguments.format not in FORMATS:
         return f"the input format {arguments.format} is not offered; choose from {', '.join(FORMATS)}"

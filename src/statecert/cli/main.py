@@ -13,10 +13,10 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from statecert.api import read_project, room_to_recurse, with_only
+from statecert.api import needing_no_design, read_project, room_to_recurse, with_only
 from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.cli import auditing, messages, omissions, report, reporting, verifying
-from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, outputs_of, parse_arguments
+from statecert.cli.arguments import AFTER_VERIFYING, BEFORE_VERIFYING, needs_no_model, outputs_of, parse_arguments
 from statecert.cli.process import interruptible, prepare_streams, send
 from statecert.cli.session import Action, Session
 from statecert.cli.style import Style, printable
@@ -74,13 +74,14 @@ def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
     )
     lists = arguments.requirements, arguments.requirements_columns, arguments.requirements_encoding
     project = with_only(read_project(arguments.input, options, *lists), arguments.only)
+    project = needing_no_design(project) if needs_no_model(arguments) else project
     session = Session(arguments, project, "-" not in outputs_of(arguments), started)
     session.note(closed)
     can_write = session.attempt(_check_destinations) and not closed
     later = [action.run for action in AFTER_VERIFYING if action.is_asked(arguments)]
     has_gate = arguments.werror or arguments.strict or arguments.races
     verifies = bool(arguments.verify or arguments.json or has_gate or later or reporting.is_asked(arguments))
-    verifies &= bool(arguments.input)
+    verifies &= not needs_no_model(arguments)
     earlier = [_list] * arguments.list_machines + [each.run for each in BEFORE_VERIFYING if each.is_asked(arguments)]
     checks = (*[verifying.run] * verifies, auditing.apply_waivers, auditing.compare, verifying.apply_gates)
     for action in (*earlier, *checks, *later) if can_write else ():

@@ -334,6 +334,8 @@ class Requirement:
     is_ambiguous: bool = False  # several requirements have this ID, so evidence for one would pass for all
     columns: tuple[tuple[str, str], ...] = ()  # the other cells of its row in a list, each with its header
     left_out: tuple[str, ...] = ()  # its properties, and the systems with links to it, that --only leaves out
+    sentences: tuple[Span, ...] = ()  # that its declaration has
+    assumes: bool = False  # it, or one around it, has an `assume constraint`
 
 
 @entity
@@ -346,6 +348,7 @@ class Project:
     requirement_lists: tuple[tuple[str, str], ...] = ()  # each file's name, and how it was read
     passed_over: tuple[tuple[str, str], ...] = ()  # the files in its folders that were not read, each with the reason
     left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
+    specification: tuple[System, ...] = ()  # if it has no design: its sentences, over inputs
 
     @property
     def has_errors(self) -> bool:

@@ -25,7 +25,7 @@ class Concern(NamedTuple):
 
 def in_a_file(span: Span | None) -> Span | None:
     """None for a formula from the command line, whose source is named after its flag."""
-    return None if span is None or span.source.name in ("--ltl", "--ctl") else span
+    return None if span is None or span.source.name in ("--ltl", "--ctl") else span.in_its_file
 
 
 def sentence(text: str) -> str:

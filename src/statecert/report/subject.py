@@ -84,6 +84,8 @@ class Subject:
         return names if len(set(names.values())) == len(names) else {}
 
     def place(self, span: Span) -> str:
+        if span.source.origin:
+            return span.source.name
         return self.line_of(span.source.name, span.line) if in_a_file(span) else "the command line"
 
     def line_of(self, name: str, line: int) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
 from statecert.frontend.problems import Problems
+from statecert.frontend.properties.sentences import sentence_of
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature, type_names
@@ -231,6 +232,7 @@ class Requirements:
                 for each in requirement.classifiers
             )
             self._found[name] = replace(known, is_declared=known.is_declared or is_declared)
+            self._note_sentences(name, requirement, parent)
             self._check_id(name, requirement)
             demands = (each for each in requirement.usages if Modifier.REQUIRE in each.modifiers)
             formal = (each for each in demands if any(one.result for one in each.classifiers))
@@ -243,6 +245,13 @@ class Requirements:
         for nested in (*nested_requirements(requirement), *variants):
             if nested.own not in around:
                 self._add(nested, name or parent, (*around, nested.own))
+
+    def _note_sentences(self, name: str, requirement: Feature, parent: str | None) -> None:
+        known = self._found[name]
+        written = (sentence_of(e, one) for one in requirement.classifiers for e in one.directives if e.word == "shall")
+        assumes = bool(requirement.having(Modifier.ASSUME) or (parent and self._found[parent].assumes))
+        sentences = tuple(dict.fromkeys((*known.sentences, *written)))
+        self._found[name] = replace(known, sentences=sentences, assumes=known.assumes or assumes)
 
     def _derivation(self, connection: Feature) -> None:
         marks = (*type_names(connection), *(name for each in connection.classifiers for name in _tag_names(each)))

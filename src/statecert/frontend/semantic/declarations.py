@@ -116,7 +116,7 @@ class Declaration:
         found = re.search(r"\s+".join(map(re.escape, self.doc.split())), whole.text)
         if found:
             return Span(whole.source, whole.start + found.start(), whole.start + found.end())
-        return Span(Source(whole.place, self.doc), 0, len(self.doc))
+        return Span(Source(whole.place, self.doc, whole), 0, len(self.doc))
 
     @lazy
     def foreign_text(self) -> Span | None:

@@ -21,6 +21,7 @@ from statecert.requirements.lists.fret import read_fret
 from statecert.requirements.lists.interchange import read_reqif
 from statecert.requirements.lists.workbooks import read_workbook
 from statecert.requirements.matrix import is_unknown
+from statecert.requirements.vocabulary import with_specification
 
 MAX_REQUIREMENTS = 100_000
 _MOST_DUPLICATES_SHOWN = 20
@@ -55,7 +56,7 @@ def load_with_lists(
     columns: Mapping[str, str],
     encoding: str | None,
 ) -> Project:
-    """A list that cannot be read is among the project's errors. With no model, the sentences' names are inputs."""
+    """A list that cannot be read is among the project's errors."""
     if not set(columns) <= set(MAPPABLE):
         raise ValueError(f"each key of columns must be one of {', '.join(MAPPABLE)}")
     listings: dict[str, Listing] = {}
@@ -67,14 +68,13 @@ def load_with_lists(
             errors += failure.diagnostics
     listed, duplicates = _by_id(listings)
     if errors or duplicates:
-        project = load_project(places, options) if places else Project((), (), (), ())
+        project = load_project(places, options)
         return replace(project, diagnostics=(*project.diagnostics, *errors, *duplicates))
-    sentences = [ListedSentence(name, _sentence_of(each)) for name, (each, _) in listed.items() if each.sentence]
-    if not places:
-        from statecert.requirements.vocabulary import model_for
-
-        places = [model_for(sentences, {n: v for each in listings.values() for n, v in each.variables.items()})]
-    project = load_project(places, replace(options, sentences=sentences))
+    sentences = [
+        ListedSentence(name, _sentence_of(each, file)) for name, (each, file) in listed.items() if each.sentence
+    ]
+    variables = {name: kind for each in listings.values() for name, kind in each.variables.items()}
+    project = with_specification(load_project(places, replace(options, sentences=sentences)), sentences, variables)
     modelled = {each.id: each for each in project.requirements}
     merged = [_merged(each, modelled.get(name), file) for name, (each, file) in listed.items()]
     merged += [each for each in project.requirements if each.id not in listed]
@@ -90,13 +90,13 @@ def load_with_lists(
     )
 
 
-def _sentence_of(listed: Listed) -> Span:
+def _sentence_of(listed: Listed, file: str) -> Span:
     """In its line of CSV if it stands there as it is, so that an error can point at the word."""
     line, text = listed.place.span, listed.sentence
     if line and (offset := line.text.find(text)) >= 0:
         return Span(line.source, line.start + offset, line.start + offset + len(text))
     text = " ".join(text.split())
-    return Span(Source(listed.place.words, text), 0, len(text))
+    return Span(Source(listed.place.words, text, line or Span(Source(file, ""), 0, 0)), 0, len(text))
 
 
 def _by_id(listings: Mapping[str, Listing]) -> tuple[dict[str, tuple[Listed, str]], list[Diagnostic]]:
