@@ -127,11 +127,12 @@ def collision_detection(n, bound):
             "Idles accept Frame if senders == 0 then Starts",
             f"Starts accept Drive {begin}",
             f"Starts accept after {bound} [ms] {begin}",
-            f"Probes accept after {bound + 1} [ms] if senders == 1 then Owns",
-            f"Probes accept after {bound + 1} [ms] if senders != 1 {end} then Idles",
+            f"Probes accept after {bound + 1} [ms] then Senses",
+            "Senses if senders == 1 then Owns",
+            f"Senses if senders != 1 {end} then Idles",
             f"Owns accept after {30 * bound} [ms] {end} then Idles",
         ]
-        body += part(f"s{i}", ["Idles", "Starts", "Probes", "Owns"], transitions)
+        body += part(f"s{i}", ["Idles", "Starts", "Probes", "Senses", "Owns"], transitions)
         stays = {"starts": bound, "probes": bound + 1, "owns": 30 * bound}
         locations = [f"{name}{{invariant:@<={most}}}" for name, most in stays.items()]
         edges = [

@@ -36,7 +36,12 @@ class Prospects:
         leading = [each for each in values if substitute(goal, {term: each}) is not FALSE]
         for each in leading if len(leading) < len(values) else ():
             leading += self._predecessors(term)[each].difference(leading)
-        return not_(any_of(eq(term, each) for each in values if each not in leading))
+        if len(leading) == len(values):
+            return TRUE
+        earlier, held = self._predecessors(term), list(_outcomes(self._system.start.updates.get(term, term), values))
+        for each in held:
+            held += (later for later in values if each in earlier[later] and later not in held)
+        return not_(any_of(eq(term, each) for each in values if each in held and each not in leading))
 
     def _predecessors(self, term: Expr) -> dict[Expr, set[Expr]]:
         if term not in self._earlier:

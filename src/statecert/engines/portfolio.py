@@ -58,6 +58,15 @@ class Portfolio:
         """Whether some entrant cannot take this slice, and might take a smaller one."""
         return any(each.refusal() for each in self._entrants.values())
 
+    @property
+    def knows_all_states(self) -> bool:
+        return any(each.knows_all_states for each in self._entrants.values())
+
+    @property
+    def was_overtaken(self) -> bool:
+        """Whether a question was hard enough for a turn to decide it."""
+        return bool(self._overtakers)
+
     @cached_property
     def stored_classes(self) -> int:
         """The combinations of values that the state can hold in place of numbers that are only compared."""
@@ -83,14 +92,7 @@ class Portfolio:
             self._wants_paths = before
 
     def _request(self, is_search: bool, pause: Callable[[], None]) -> Request:
-        entrants = self._entrants.values()
-        return Request(
-            self._wants_paths,
-            is_search,
-            len(entrants) == 1,
-            lambda: any(each.knows_all_states for each in entrants),
-            pause,
-        )
+        return Request(self._wants_paths, is_search, len(self._entrants) == 1, lambda: self.knows_all_states, pause)
 
     def _race(self, attempt: Attempt, deadline: Deadline, is_search: bool = False) -> None:
         race = _Race(self._entrants, self._leaders, attempt, deadline)

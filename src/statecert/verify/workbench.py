@@ -85,6 +85,9 @@ class Workbench:
         name = self.options.checking_engine if chosen(name) == chosen("auto") else name
         wanted = _Slice(self.cone(formulas), None, name, time_must_pass, unfair)
         shared = self._portfolio(wanted)
+        if not (formulas or shared.knows_all_states):  # listing millions of states again costs more than their data
+            wider = (each for key, each in self._portfolios.items() if key._replace(cone=wanted.cone) == wanted)
+            shared = next((each for each in wider if each.was_overtaken and each.knows_all_states), shared)
         if len(self.system.properties) <= len(formulas):
             return shared
         if not shared.is_refused and shared.stored_classes <= _FEW_CLASSES:

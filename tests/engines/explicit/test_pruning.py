@@ -14,10 +14,12 @@ from support.running import system_of
 
 SENSOR = """entry; then Boots; state Boots; state Ok; state Busy; state Dead;
     transition first Boots accept after 2 [s] then Ok; transition first Ok accept Work then Busy;
-    transition first Busy accept after 1 [s] then Ok; transition first Ok accept Fail then Dead;"""
+    attribute jobs : Integer := 0;
+    transition first Busy accept after 1 [s] do assign jobs := (jobs + 1) % 2000 then Ok;
+    transition first Ok accept Fail then Dead;"""
 CLAIMS = {
-    "G !Busy": "violated",
-    "G !(Boots && Dead)": "proved",
+    "G (Busy -> jobs < 3)": "violated",
+    "G (Boots -> jobs == 0)": "proved",
     "G (Busy -> G !Dead)": "violated",  # the run goes on where the condition is out of reach
     "G (Busy -> F[<=1 s] Ok)": "proved",
     "G (Boots -> F[<=1 s] Ok)": "violated",
@@ -31,10 +33,10 @@ CLAIMS = {
 
 @pytest.mark.parametrize("engine", ["states", "zones"])
 @pytest.mark.parametrize(("formula", "verdict"), CLAIMS.items())
-def test_a_first_search_gives_the_right_verdict(formula, verdict, engine):
+def test_a_pruned_search_gives_the_right_verdict(formula, verdict, engine):
     system = system_of(statecert.load_text(machine(SENSOR, f"ltl {formula}")))
-    first, fresh = (Verifier(system, VerifyOptions(engine), lambda *_: None) for _ in range(2))
-    assert fresh.property(0, first.side_conditions()).result.verdict.value == verdict
+    verifier = Verifier(system, VerifyOptions(engine, checking_engine=engine), lambda *_: None)
+    assert verifier.property(0, verifier.side_conditions()).result.verdict.value == verdict
 
 
 @pytest.mark.parametrize(("goal", "hopeful"), [("Boots", "Boots"), ("Busy", "!Dead"), ("Dead", "true")])

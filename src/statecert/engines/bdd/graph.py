@@ -29,7 +29,7 @@ class Graph:
         start, escapes = self._relation(system.start)
         self.start, self.start_overflows = start.where(Factor(space.valid_inputs, space.inputs)), escapes.satisfiable()
         self.relations = [self._relation(command)[0] for command in system.commands]
-        self.overflows = space.any_of(self._relation(command)[1] for command in system.commands)
+        self.overflows = space.any_of(self._checked(self._relation(command)[1] for command in system.commands))
         self.initial = self.start.move.image(space.true)
         self.waiting: Bdd | None = space.true  # a state that the monitors can keep on any run, if they start in one
         self.wide_numbers = space.wide_numbers()
@@ -69,7 +69,7 @@ class Graph:
         self.clock.check()
         space = self.space
         guards = [self.factor(part) for part in conjuncts(command.guard)]
-        factors, fitting = list(guards), space.true
+        factors, misfits = list(guards), []
         for term, value in command.updates.items():
             becomes, fits = space.becomes(term, value)
             reads = space.terms_in(value)
@@ -77,11 +77,20 @@ class Graph:
             support = space.bits(reads) | bits
             factors.append(Factor(becomes & fits & allowed, support | next_bits(space.bits([term]))))
             if not fits.valid():  # mostly a part of the guard sees to it, and the whole guard can be very large
-                fitting &= space.all_of((allowed, *(e.function for e in guards if e.support <= support))).imp(fits)
-        escapes = space.all_of([~fitting, *(each.function for each in guards)])
-        return Relation(space, factors, space.bits(command.updates)), escapes.exists(
-            space.cube(space.inputs | space.choices)
-        )
+                near = (each.function for each in guards if each.support <= support)
+                own = [space.in_bounds(term)] if term in reads else []
+                misfits.append(space.all_of((~fits, allowed, *own, *near)))
+        escapes = space.any_of(self._checked(misfits))
+        if escapes.satisfiable():
+            escapes = space.all_of(self._checked((escapes, *(each.function for each in guards))))
+        hidden = space.cube(space.inputs | space.choices)
+        return Relation(space, factors, space.bits(command.updates)), escapes.exists(hidden)
+
+    def _checked(self, functions: Iterable[Bdd]) -> Iterator[Bdd]:
+        """For a join that can grow so large that the rivals must get their turns on the way."""
+        for each in functions:
+            yield each
+            self.clock.check()
 
     def watched_by(self, monitors: Sequence[Monitor]) -> Graph:
         if not monitors:

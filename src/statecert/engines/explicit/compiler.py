@@ -16,7 +16,7 @@ _SPLITTING = _VALUE_OF, _ = cast(Kernel, value_of).address, cast(Kernel, is_at_m
 def compile_tapes(tapes: Sequence[Tape]) -> Library:
     """They run as machine code from now on, so the result must live as long as they are used."""
     functions = ("\n".join(_function(f"tape{number}", each)) for number, each in enumerate(tapes))
-    library = Library(object_code("\n".join(functions), 1))
+    library = Library(object_code("\n".join(functions), 0))  # optimising takes twenty times as long, and gains little
     for number, each in enumerate(tapes):
         each.native = library.address(f"tape{number}")
     return library

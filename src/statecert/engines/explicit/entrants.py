@@ -95,7 +95,8 @@ class States(Entrant):
         if self.has_zones not in own:
             lent = _EXPLORED.get(self._lender, {}).get(self.has_zones) if self._lender else None
             is_same = lent and _has_the_steps_of(system, lent.space.system)
-            own[self.has_zones] = lent if lent and is_same else Explored(Space(system, self.has_zones))
+            is_first = not self._mentors[0]
+            own[self.has_zones] = lent if lent and is_same else Explored(Space(system, self.has_zones), is_first)
         return own[self.has_zones]
 
     def _questions(self, explored: Explored) -> Questions:

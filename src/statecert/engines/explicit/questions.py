@@ -36,8 +36,9 @@ _MOST_SPINS_TRIED, _MOST_PRUNED = 64, 2
 class Explored:
     """What is known of one system, whatever its fairness. Several engines may share it."""
 
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    def __init__(self, space: Space, is_for_the_checks: bool = True) -> None:
+        """The built-in checks need all states, so nothing is gained by a search that leaves some out."""
+        self.space, self._most_pruned = space, 0 if is_for_the_checks else _MOST_PRUNED
         self.explorations: dict[object, Exploration] = {}  # the one without reduction is under None
         self.is_reducing = False  # a search with reduction is at the question
         self._limits: dict[object, Limits] = defaultdict(dict)
@@ -45,9 +46,9 @@ class Explored:
 
     def exploration(self, key: object, make: Callable[[Space, Limits], Exploration], aim: Expr) -> Exploration:
         """It may leave out the states that cannot lead to the aim. Few do, as other questions cannot share them."""
-        if key not in self.explorations and (within := self.prospects.of(aim)) is not TRUE:
+        if self._most_pruned and key not in self.explorations and (within := self.prospects.of(aim)) is not TRUE:
             self._pruned.add(within)
-            if len(self._pruned) <= _MOST_PRUNED:
+            if len(self._pruned) <= self._most_pruned:
                 return make(self.space.pruned(within), {})
         if key not in self.explorations:
             self.explorations[key] = make(self.space, self._limits[key])

@@ -32,8 +32,8 @@ T = TypeVar("T")
 Task = Generator[None, None, T]  # it yields wherever it can be left, to go on later
 
 _SLICE = 5_000_000  # of work, which takes about a nanosecond each
-_WORK_OF_A_CALL, _WORK_OF_WRITING, _WORK_OF_COMPILING = 20_000, 10_000, 60_000  # the last two for each instruction
-_RUNS_BEFORE_COMPILING, _LEAST_BEFORE_COMPILING = 15_000, 2_000_000  # the latter in instructions
+_WORK_OF_A_CALL, _WORK_OF_WRITING, _WORK_OF_COMPILING = 20_000, 10_000, 10_000  # the last two for each instruction
+_RUNS_BEFORE_COMPILING, _LEAST_BEFORE_COMPILING = 3_000, 1_000_000  # the latter in instructions
 
 
 class Steps(NamedTuple):

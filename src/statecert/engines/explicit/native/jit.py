@@ -35,11 +35,12 @@ def object_code(assembly: str, level: int) -> bytes:
     machine, module = _machine(level), llvm.parse_assembly(assembly)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
-    tuning.loop_unrolling = tuning.loop_interleaving = False  # the loops are short
-    tuning.inlining_threshold = 80  # more takes longer to compile, and runs no faster
-    builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
+    if level:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+        tuning.loop_unrolling = tuning.loop_interleaving = False  # the loops are short
+        tuning.inlining_threshold = 80  # more takes longer to compile, and runs no faster
+        builder = llvm.create_pass_builder(machine, tuning)
+        builder.getModulePassManager().run(module, builder)
     code: bytes = machine.emit_object(module)
     return code
 
