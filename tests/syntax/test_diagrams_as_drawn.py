@@ -46,6 +46,7 @@ def states_of(text):
         ("after payment", True),
         ("after 5 s or more", True),
         ("after 5 s, if idle", True),
+        ("after 5 s or 10 s", True),
         ("POST /orders/cancel", False),
         ("/api/session answers", False),
         ("I/O error", False),
@@ -179,7 +180,16 @@ def test_a_choice_in_words_takes_some_branch(branches):
     assert holds(body, "G (A && Go -> X (B || D))", "G !B", "G !D") == ["proved", "violated", "violated"]
 
 
-@pytest.mark.parametrize(("guard", "action"), [("queue.isEmpty()", "queue.push(x)"), ("a % 2 == 0", "a = a + 1")])
+@pytest.mark.parametrize("label", ["Go / [ready] start", "Go [ready] / start [armed]"])
+def test_a_guard_does_not_pass_for_words_of_an_action(label):
+    for model in both(f"[*] --> A\nA --> B : {label}"):
+        assert any("has a guard where an action" in each.message for each in model.diagnostics)
+
+
+@pytest.mark.parametrize(
+    ("guard", "action"),
+    [("queue.isEmpty()", "queue.push(x)"), ("a % 2 == 0", "a = a + 1"), ("tries < 3", "incrementTries()")],
+)
 def test_words_may_change_a_guard_that_shares_a_name_with_them(guard, action):
     body = f"state C <<choice>>\n[*] --> A\nA --> C : Go [{guard}] / {action}\nC --> A : [{guard}]\nC --> B : [else]"
     assert holds(body, "G !B") == ["violated"]

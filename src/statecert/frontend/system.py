@@ -21,7 +21,7 @@ from statecert.frontend.properties.ranges import without_spare_inputs
 from statecert.frontend.properties.reader import Properties, with_strict_deadlines
 from statecert.frontend.properties.types import bounds_to_prove
 from statecert.frontend.semantic.declarations import Declaration
-from statecert.frontend.semantic.kinds import Binding, Kind
+from statecert.frontend.semantic.kinds import DATA, Binding, Kind
 from statecert.model.chart import State, Transition
 from statecert.model.expr import FALSE, variables_of
 from statecert.model.system import Attribute, Link, Logic, Premise, Role, System
@@ -64,9 +64,8 @@ def _assembled(
 ) -> System:
     world, data = reach.world, expressions.data
     for claim in Sweep(world, properties.holders).lost_claims:
-        lost = undecidable(
-            claim.name, text_of(claim), claim.feature.own.extent, f"a {claim.kind} in this place is not checked"
-        )
+        reason = f"{'the bound of a type' if claim.kind in DATA else f'a {claim.kind}'} in this place is not checked"
+        lost = undecidable(claim.name, text_of(claim), claim.feature.own.extent, reason)
         properties.catalogue.add(lost, claim.name or lost.id)
     data.check_guesses()
     machines, rendezvous = behaviour.machines()

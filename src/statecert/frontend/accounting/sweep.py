@@ -10,7 +10,7 @@ from statecert.frontend.expressions.calls import asserted_in, is_formal
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.effects import changes_something, steps_in
 from statecert.frontend.instance.ledger import Use
-from statecert.frontend.instance.tree import Instance
+from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import World, ends_of
 from statecert.frontend.library import Entry
 from statecert.frontend.problems import UnreadError
@@ -37,7 +37,7 @@ class Sweep:
         self._is_whole = not self._ledger.is_broken
         for instance, use in list(self._ledger.taken.items()):
             if use is Use.IDLE:
-                self.lost_claims += (e for step in steps_in(instance) for e in asserted_in(step) if is_formal(e))
+                self.lost_claims += (each for step in steps_in(instance) for each in _claims_of_idle(step))
             elif use is not Use.SETTLED:
                 self._check(instance, use)
         if twin := world.root.feature.own.twin:
@@ -143,6 +143,22 @@ class Sweep:
             taken = (each for each, use in self._ledger.taken.items() if use is Use.CONNECTOR)
             return any(each.feature.own is instance.feature.own for each in taken)
         return instance.kind is Kind.ACTION and not changes_something(instance) and not _reaches_out(instance.feature)
+
+
+def _claims_of_idle(step: Instance) -> Iterator[Instance]:
+    """Its constraints, and those of the values that it is given. A type with bounds counts as one."""
+    world = step.world
+    yield from filter(is_formal, asserted_in(step))
+    for local in (each for each in step.fields if each.facing is not Modifier.OUT):
+        if (giver := local.feature.valued) and giver.value:
+            named = world.find(giver.value, Scope(local, giver))
+            own = (each for each in asserted_in(local) if not any(one.like(each) for one in named))
+            yield from filter(is_formal, own)
+            kind = world.types.scalar(local.feature)
+            is_kept = isinstance(giver.value, terms.Literal) or any(
+                world.types.scalar(e.feature) == kind for e in named
+            )
+            yield from [local] if kind and kind.is_bounded and not is_kept else ()
 
 
 def _reaches_out(action: Feature) -> bool:

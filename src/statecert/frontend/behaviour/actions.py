@@ -159,6 +159,8 @@ class Actions:
         """What gives the outputs of an action that is spelt out their values, after those statements."""
         if (counted := action.feature.counted) and not all(map(_is_one, filter(None, counted.multiplicity or ()))):
             raise UnreadError("an action with a multiplicity", counted.span, "write a 'for' loop or an 'if'")
+        if Modifier.ABSTRACT in action.feature.own.modifiers:
+            self._ledger.doubt(f"that the abstract {action.label} may never run", action.span, "remove 'abstract'")
         results = self._results(action)
         written = {each.target for each in statements_in((*statements, *results)) if isinstance(each, Assign | Havoc)}
         outputs = self._outputs(action, (Modifier.OUT,) if changes_something(action) else OUTPUTS)
@@ -257,12 +259,12 @@ class Actions:
             found += tuple(self._checks_on(local)) if (is_computed if is_end else is_given) else ()
         return found
 
-    def as_a_step(self, step: Instance) -> Block:
-        """Of an activity. What it gives to values of the actions around it lasts, and so is checked at once."""
+    def checks_after(self, step: Instance) -> Block:
+        """What a step of an activity gives to values of the actions around it lasts, and so is checked at once."""
         around = [each for action in self._data.frames for each in action.fields if asserted_in(each)]
-        writes = effects_of(step).writes if around else []
+        writes = [each for one in effects_of(step).writes for each in self._roles.class_of(one)] if around else []
         written = [each for each in around if any(e.is_in(one) for one in self._world.denoted(each) for e in writes)]
-        return (*self.of(step), *chain(*map(self._checks_on, written)))
+        return tuple(chain(*map(self._checks_on, written)))
 
     def _checks_on(self, local: Instance) -> Iterator[Statement]:
         for constraint in filter(is_formal, asserted_in(local)):

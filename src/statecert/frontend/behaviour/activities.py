@@ -14,7 +14,7 @@ from statecert.frontend.behaviour.outline import Draft
 from statecert.frontend.behaviour.reactions import Reaction
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.activities import waits
-from statecert.frontend.instance.effects import changes_something
+from statecert.frontend.instance.effects import changes_something, may_not_end
 from statecert.frontend.instance.flows import Arc, Flow, Node, flow_of, nodes_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance
@@ -103,14 +103,15 @@ class Activities:
     def _run(self, action: Instance, at: Draft, then: Draft, end: Draft) -> None:
         """`end` is where the action around it ends."""
         detail, span = action.feature.detail, action.feature.own.extent
-        if not (changes_something(action) or waits(action)):
-            effect = self._actions.as_a_step(action)
+        if not (changes_something(action) or may_not_end(action)):
+            effect = self._actions.of(action) + self._actions.checks_after(action)
             is_named = bool(opaque_name(action))  # then nothing says how long it takes
             self._move(at, then, span, effect=effect, trigger=Trigger.UNSCHEDULED if is_named else Trigger.STEP)
             at.ongoing = tuple(e for e in statements_in(effect) if isinstance(e, Havoc) and self._is_lasting(e))
             at.instance = action if is_named else None
         elif isinstance(detail, terms.Assignment | terms.Send) and not nodes_in(action):
-            self._move(at, then, span, effect=self._actions.as_a_step(action), is_implied=False)
+            effect = self._actions.of(action) + self._actions.checks_after(action)
+            self._move(at, then, span, effect=effect, is_implied=False)
             at.instance = action
         else:
             point = partial(self._point, at.parent or at, action, at.name)
@@ -123,7 +124,10 @@ class Activities:
             for running in self.points[action]:  # it may set them at any time before it ends, or is interrupted
                 running.ongoing += tuple(e for e in call.closing if isinstance(e, Havoc) and self._is_lasting(e))
             self._move(at, begin, span, effect=call.opening)
-            self._move(last, then, span, effect=call.closing)
+            self._move(last, then, span, effect=call.closing + self._actions.checks_after(action))
+            for other in (e for e in action.usages if Modifier.THEN in e.modifiers and e not in nodes_in(action)):
+                hint = "make it an action, which may take any time"
+                self._ledger.doubt(f"the time that {other.label} takes", other.span, hint)
 
     def _is_lasting(self, output: Havoc) -> bool:
         value = self._data.values.get(output.target)
@@ -151,7 +155,11 @@ class Activities:
                     action, detail.condition, at, branch(detail.when_true, then), branch(detail.when_false, then)
                 )
             case terms.While():
-                self._test(action, detail.condition, at, branch(detail.body, again := point()), then)
+                body = branch(detail.body, again := point())
+                if not (changes_something(action) or waits(action)):  # nothing says how long a round takes
+                    self._move(pause := point(), body, span, trigger=Trigger.UNSCHEDULED)
+                    body = pause
+                self._test(action, detail.condition, at, body, then)
                 self._test(action, detail.until, again, then if detail.until else at, at)
             case terms.For():
                 loop, test, again = Loop(self._expressions, scope).iteration(detail), point(), point()

@@ -19,7 +19,7 @@ from statecert.frontend.expressions.quantities import in_base_units, operation
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.activities import Activity, waits
 from statecert.frontend.instance.annotations import metadata_of, setting_of
-from statecert.frontend.instance.effects import changes_something, steps_in
+from statecert.frontend.instance.effects import changes_something, may_not_end, steps_in
 from statecert.frontend.instance.flows import Flow
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
@@ -146,14 +146,14 @@ class MachineReader:
     def _read_actions(self, state: Instance, draft: Draft) -> None:
         draft.entry, draft.exit = self._block(state.having(Modifier.ENTRY)), self._block(state.having(Modifier.EXIT))
         for activity in state.having(Modifier.DO):
-            if not (changes_something(activity) or waits(activity)):
+            if not (changes_something(activity) or may_not_end(activity)):
                 draft.activities += (opaque_name(activity) or draft.name,)
                 outputs = self._readers.actions.outputs_of_opaque(activity)
                 draft.ongoing += tuple(each for each in outputs if not each.is_implied)  # inputs change by themselves
-            elif not self._is_ordered or waits(activity) or any(map(is_placeholder, steps_in(activity))):
-                self.activities.add(draft, activity, Flow(activity.span, [activity], []))
-            else:
+            elif self._is_ordered and _takes_no_time(activity):
                 draft.entry, draft.does_once = draft.entry + self._block([activity]), True
+            else:
+                self.activities.add(draft, activity, Flow(activity.span, [activity], []))
 
     def _read_reaction(self, edge: Edge, written: WrittenTransition, read: Reaction) -> None:
         detail, scope = written.detail, written.scope
@@ -298,3 +298,7 @@ class MachineReader:
             does_once=draft.does_once,
         )
         return frozen[draft]
+
+
+def _takes_no_time(action: Instance) -> bool:
+    return changes_something(action) and not waits(action) and not any(map(is_placeholder, steps_in(action)))

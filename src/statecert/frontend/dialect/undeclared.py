@@ -17,7 +17,7 @@ _JUNCTIONS = frozenset({"and", "or", "xor", "implies"})
 _COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">="})
 _LOGIC = _JUNCTIONS | _COMPARISONS | {"not"}
 _FUNCTIONS = frozenset({"abs", "min", "max"})
-_WORD = re.compile(r"[^\W\d]\w*")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _IN, _OUT = frozenset({"in"}), frozenset({"out"})
 _NODES = frozenset({"state", "fork", "join"})
 _NOT_VALUES = _NODES | {"transition", "action"}
@@ -178,7 +178,7 @@ class _Undeclared:
         if detail:
             step.kind, step.detail, step.modifiers = "action", None, frozenset({"perform"})
             step.references = tree.Name(span, (span.one_line.removesuffix(";"),))
-        named = [each for each in may_change if {*_WORD.findall(each)} & {*_WORD.findall(span.text)}]
+        named = [each for each in may_change if _words(each) & _words(span.text)]
         if named:
             outputs = tuple(
                 Element("attribute", span, modifiers=_OUT, value=tree.Name(span, (e,)), value_operator="=")
@@ -191,6 +191,11 @@ class _Undeclared:
     def _is_unknown_receiver(self, term: Expression) -> bool:
         parts = _dotted(term)
         return bool(parts) and self._is_free(term) and self._receivers.isdisjoint(shortenings(parts[0]))
+
+
+def _words(text: str) -> set[str]:
+    """Also those within a name, such as `incrementTries`."""
+    return {each.casefold() for each in _WORD.findall(text)}
 
 
 def _states_below(owner: Element, path: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -249,6 +249,8 @@ class Collections:
             case None, _ if not call.is_new and (callee := self._world.one(call.callee, scope)):
                 if any(map(self._world.is_collection, callee.having(Modifier.RETURN))):
                     return self._returned(self._calls.called(callee, call, scope), wanted)
+                if any(e.feature.counted and bounds_of(e) != (1, 1) for e in callee.having(Modifier.RETURN)):
+                    raise UnreadError(f"counting the results of {callee.label}", call.span)
         return None
 
     def _returned(self, calculation: Instance, wanted: Sort | None) -> Items:

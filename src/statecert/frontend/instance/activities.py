@@ -8,7 +8,9 @@ from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.flows import Succession, successions_in
 from statecert.frontend.instance.tree import Instance
-from statecert.frontend.semantic.kinds import CONTROL_NODES, STEPS, Kind
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import declared
+from statecert.frontend.semantic.kinds import CONTROL_NODES, STEPS, Kind, Modifier
 
 
 class Activity(NamedTuple):
@@ -38,6 +40,17 @@ def is_run_elsewhere(action: Instance, seen: set[Instance]) -> bool:
     return is_known or (named.parent is not None and named.parent.kind in STEPS)
 
 
+def is_started(action: Instance) -> bool:
+    """It does something, and its owner performs it or has it follow another step."""
+    owner = action.parent
+    if owner is None or owner.kind not in anatomy.CONTAINERS or not changes_something(action):
+        return False
+    if anatomy.is_performed(action.feature) or Modifier.THEN in action.modifiers:
+        return True
+    edges = (each.detail for each in owner.feature.usages if isinstance(each.detail, terms.Transition))
+    return any(declared(each.target) in action.feature.declarations for each in edges)
+
+
 def activities_of(actions: Iterable[Instance]) -> Iterator[Activity]:
     """Of the actions that parts and states own, and that nothing refers to. Those that are opaque are left out."""
     owned: dict[Instance, set[Instance]] = defaultdict(set)
@@ -61,6 +74,6 @@ def _components(owner: Instance, actions: set[Instance]) -> Iterator[Activity]:
     for joined in {id(each): each for each in group.values()}.values():
         own = [each for each in successions if (each.source or each.target) in joined]
         members = [each for each in nodes if each in joined]
-        is_started = any(each.source is None for each in own) or any(anatomy.is_performed(e.feature) for e in members)
-        if any(changes_something(each) or (is_started and waits(each)) for each in members):
-            yield Activity(owner, members, own, not is_started)
+        is_due = any(each.source is None for each in own) or any(anatomy.is_performed(e.feature) for e in members)
+        if any(changes_something(each) or (is_due and waits(each)) for each in members):
+            yield Activity(owner, members, own, not is_due)

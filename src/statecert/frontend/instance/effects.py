@@ -12,6 +12,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CASES, CONNECTORS, DATA, STEPS, Binding, Kind, Modifier
+from statecert.frontend.semantic.mentions import terms_of
 
 OUTPUTS = (Modifier.OUT, Modifier.INOUT)
 _ALSO_STEPS = CASES | {Kind.CALC}
@@ -39,7 +40,22 @@ def is_exposed(local: Instance) -> bool:
 def is_needed(local: Instance) -> bool:
     """Whether it must be given its first value, though its own action may not read it."""
     given = local.feature.valued
-    return is_exposed(local) or bool(given and local.feature.direction is Modifier.IN and terms.divides(given.value))
+    return is_exposed(local) or bool(given and local.facing is not Modifier.OUT and _divides(given))
+
+
+def _divides(giver: Declaration) -> bool:
+    """Whether its value, or a calculation that this calls, may divide by zero."""
+    pending = [giver]
+    for each in pending:
+        named = map(declared, terms.names_in(*terms_of(each)))
+        called = (inner for one in named if one and one.kind is Kind.CALC for inner in one.descendants())
+        pending += [inner for inner in called if inner not in pending]
+    return any(terms.divides(term) for each in pending for term in terms_of(each))
+
+
+def may_not_end(action: Instance) -> bool:
+    """It waits or loops, so in an activity its steps count even if they are all opaque."""
+    return action.world.anatomy.lingers(action.feature)
 
 
 def steps_in(action: Instance) -> Iterator[Instance]:
@@ -109,8 +125,7 @@ def mystery_in(action: Instance) -> InputError | None:
     for inner in feature.usages:
         if anatomy.is_machine(inner) or (anatomy.is_composite(inner) and action.world.anatomy.holds_machines(inner)):
             return UnreadError("a machine inside an action", inner.span, "move it to the enclosing part")
-        if inner.direction in OUTPUTS and _is_bound_to_an_element(action.of(inner)):
-            return UnreadError("an output that is one value of a collection", inner.span, "assign that afterwards")
+
     for inner in (each for each in feature.usages if each.kind in _ALSO_STEPS and not each.direction):
         if _reaches_out(inner):
             return UnreadError(f"a {inner.kind} that assigns or sends, as a step of an action,", inner.span)
@@ -123,12 +138,23 @@ def mystery_in(action: Instance) -> InputError | None:
     return None
 
 
-def _is_bound_to_an_element(output: Instance) -> bool:
-    world, giver = output.world, output.feature.valued
-    if giver is None or giver.binding is not Binding.FIXED or not isinstance(giver.value, terms.Index):
-        return False
-    wholes = world.find(giver.value.base, Scope(output, giver))
-    return any(world.is_collection(each) and not each.is_in(output.holder) for each in wholes)
+def picked_by(written: Instance) -> list[Instance]:
+    """The values that writing it could change too, as it shares one of them or several: `ref x = w#(2)`."""
+    world, giver = written.world, written.feature.valued
+    if giver is None or giver.binding is not Binding.FIXED:
+        return []
+    is_output = written.feature.direction is Modifier.OUT
+    if not (written.feature.direction in OUTPUTS or Modifier.REF in written.modifiers):
+        return []
+    match giver.value:
+        case terms.Index(base=base):
+            named = [base]
+        case terms.Sequence() | terms.Conditional() if not is_output:
+            named = [each.base if isinstance(each, terms.Index) else each for each in terms.names_in(giver.value)]
+        case _:
+            return []
+    found = (each for term in named for each in world.find(term, Scope(written, giver)))
+    return [each for each in found if each.kind in DATA and not (is_output and each.is_in(written.holder))]
 
 
 def _reaches_out(step: Feature) -> bool:

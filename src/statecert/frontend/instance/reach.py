@@ -2,8 +2,8 @@
 
 from statecert.base.records import entity
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.activities import Activity, activities_of, is_run_elsewhere
-from statecert.frontend.instance.effects import Effects, changes_something, effects_of, steps_in
+from statecert.frontend.instance.activities import Activity, activities_of, is_run_elsewhere, is_started
+from statecert.frontend.instance.effects import Effects, changes_something, effects_of, picked_by, steps_in
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.ports import Ports
 from statecert.frontend.instance.roles import Roles
@@ -30,7 +30,7 @@ def reach_of(world: World) -> Reach:
     survey, ledger = survey_of(world), world.ledger
     run = [(effects_of(action), machine) for action, machine in survey.actions]
     others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
-    referred = {each for effects in (*(effects for effects, _ in run), *others.values()) for each in effects.refers_to}
+    referred = _run_by_others(survey, [effects for effects, _ in run], others)
     performed = set[Instance]()
     referred |= {each for each in survey.idle_actions if each not in referred and is_run_elsewhere(each, performed)}
     owners = {each for each in survey.holders if each.kind is Kind.STATE or each.kind in anatomy.CONTAINERS}
@@ -69,6 +69,10 @@ def reach_of(world: World) -> Reach:
     for item in (each for effects in every for each in effects.items if each.port):
         wiring.ports.opened[item.port or item].add(None)
     writes = [(each, machine) for effects, machine in run for each in effects.writes]
+    for written in dict.fromkeys(each for each, _ in writes):
+        if picked := picked_by(written):
+            what = f"setting {written.label}, which is picked from other values,"
+            ledger.refuse(UnreadError(what, written.span, "assign those themselves"), picked)
     for part in (each for each, _ in writes if each.kind is Kind.PART):
         if inner := [each for each in part.usages if each.kind is Kind.PART and world.is_itself(each)]:
             ledger.refuse(UnreadError(f"changing the parts of {part.label}, as an output,", part.span), inner)
@@ -83,6 +87,20 @@ def reach_of(world: World) -> Reach:
         drawn += [each for each in effects.drawn if world.stored(each) not in wiring.classes]
     roles = Roles(world, survey, wiring, writes, drawn, unrun)
     return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
+
+
+def _run_by_others(survey: Survey, run: list[Effects], others: dict[Instance, Effects]) -> set[Instance]:
+    """The actions that run only where they are named. One that its part starts runs then too."""
+    named = {each for effects in (*run, *others.values()) for each in effects.refers_to}
+    # Where a part performs the action of another, the two are one run.
+    same = {each for action in others for each in action.world.originals(action)}
+    started = {each for each in survey.idle_actions if each not in same and is_started(each)}
+    pending = [*run, *(effects for each, effects in others.items() if each not in named or each in started)]
+    found = set[Instance]()  # so not those that only name each other
+    for effects in pending:
+        pending += [others[each] for each in effects.refers_to if each in others and each not in found]
+        found.update(effects.refers_to)
+    return found - started
 
 
 def _doubt_overlap(activity: Activity, effects: list[Effects]) -> None:

@@ -24,9 +24,10 @@ _SLASHED_WORD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE) /\S+|\b(?:I/O|N/A|a
 # What follows a comma or an `or` there says more of the trigger, and is no other one.
 _QUALIFIED = re.compile(
     r",\s*(?:if|unless|while|provided|but|only)\s"
-    r"|\b(?:after|every)\b.*(?:,|\sor)\s*(?:more|longer|later|less|sooner|earlier|so|roughly|at\s+\w+)\b",
+    r"|\b(?:after|every)\b.*(?:,|\sor)\s*(?:more|longer|later|less|sooner|earlier|so|roughly|at\s+\w+|\d[\d.]*\s*\w*)\b",
     re.IGNORECASE,
 )
+_STRAY_GUARD = re.compile(r"^\[|\s\[[^\[\]]*\]$")
 _OTHERWISE = ("else", "otherwise", "default")
 
 
@@ -49,6 +50,9 @@ def transitions_in(text: Fragment, known: Vocabulary) -> list[tree.Transition]:
         text, written = without_guard(text)
     if action and not written and not _parses(action, known):  # Boost.MSM writes the guard last
         action, written = without_guard(action)
+    if action and _STRAY_GUARD.search(action.text) and not _parses(action, known):
+        hint = "a label is 'Event [guard] / action'; put the words in quotes if they are no guard"
+        raise error(Code.E_SYNTAX, f"'{action.text}' has a guard where an action is expected", action.span, hint)
     if not written and (text.text.startswith("if ") or text.text == "else"):
         text, written = text.cut(0, 0), text.cut(0 if text.text == "else" else 3)
     if written and written.text in _OTHERWISE:

@@ -23,3 +23,7 @@ part opaque : Base {
     action :>> step { in attribute v : Real = 1 / y; }
     //@fsm:ltl G A // expect: unknown
 }
+part called : Base {
+    action :>> step { attribute t : Real := Dropped(y); assign n := 1; }
+    //@fsm:ltl G A // expect: unknown
+}
