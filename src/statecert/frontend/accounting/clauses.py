@@ -87,7 +87,11 @@ CLAUSES = [
             "`if`, `while`, `loop`, `for`",
             "",
         ),
-        ("decide merge fork join", "`decide`, `merge`, `fork`, `join`", "in an opaque action they are inert"),
+        (
+            "decide merge fork join",
+            "`decide`, `merge`, `fork`, `join`",
+            "in an opaque action that does not loop they are inert",
+        ),
         ("calc return", "`calc`", "one that sends, or assigns what is not its own, is unread"),
         ("constraint assert assume require not formula", "`constraint`, `assert`, `assume`, `require`", ""),
         (

@@ -13,8 +13,8 @@ from statecert.frontend.behaviour.loops import Loop
 from statecert.frontend.behaviour.outline import Draft
 from statecert.frontend.behaviour.reactions import Reaction
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.activities import waits
-from statecert.frontend.instance.effects import changes_something, may_not_end
+from statecert.frontend.instance.activities import doubt_other_steps, may_not_end, waits
+from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.flows import Arc, Flow, Node, flow_of, nodes_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance
@@ -125,11 +125,12 @@ class Activities:
                 running.ongoing += tuple(e for e in call.closing if isinstance(e, Havoc) and self._is_lasting(e))
             self._move(at, begin, span, effect=call.opening)
             self._move(last, then, span, effect=call.closing + self._actions.checks_after(action))
-            for other in (e for e in action.usages if Modifier.THEN in e.modifiers and e not in nodes_in(action)):
-                hint = "make it an action, which may take any time"
-                self._ledger.doubt(f"the time that {other.label} takes", other.span, hint)
+            doubt_other_steps(action, set(nodes_in(action)))
+            for late in (e for e in call.closing if isinstance(e, Assign) and self._is_lasting(e)):
+                if may_not_end(action):
+                    self._ledger.doubt("an output that is computed all the while", late.span, "assign it in a step")
 
-    def _is_lasting(self, output: Havoc) -> bool:
+    def _is_lasting(self, output: Assign | Havoc) -> bool:
         value = self._data.values.get(output.target)
         return not output.is_implied and value is not None and not value.holder.action
 

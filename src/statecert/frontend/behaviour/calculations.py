@@ -42,6 +42,7 @@ class Calculations:
         own = [each for each in calculation.fields if self._is_set_first(each, each in written)]
         places = [each for one in own for each in self._expressions.places(one, one.span)]
         before = {each: data.arguments.get(each) for each in places}
+        data.calculating.add(calculation)
         try:
             for local in places:
                 first = data.read(local, local.span, None)
@@ -54,6 +55,7 @@ class Calculations:
                 data.arguments[local] = data.arguments[local]._replace(expr=values[data.arguments[local].expr])
             yield values[_FAULT]
         finally:
+            data.calculating.remove(calculation)
             data.forget(calculation.fields)
             for local, value in before.items():
                 data.arguments.pop(local, None)

@@ -17,9 +17,9 @@ from statecert.frontend.behaviour.routing import Routing
 from statecert.frontend.behaviour.topology import Topology, is_termination, leaves_a_region
 from statecert.frontend.expressions.quantities import in_base_units, operation
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.activities import Activity, waits
+from statecert.frontend.instance.activities import Activity, may_not_end, waits
 from statecert.frontend.instance.annotations import metadata_of, setting_of
-from statecert.frontend.instance.effects import changes_something, may_not_end, steps_in
+from statecert.frontend.instance.effects import changes_something, steps_in
 from statecert.frontend.instance.flows import Flow
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope

@@ -118,7 +118,7 @@ def built_in_name(call: terms.Call) -> str | None:
     return found.label if is_stub and is_ours else None
 
 
-def _failing_if(fault: Expr, value: Typed) -> Typed:
+def failing_if(fault: Expr, value: Typed) -> Typed:
     """The same value, but reading it divides by zero where `fault` holds."""
     fails = operation(Op.AND, fault, operation(Op.EQ, operation(Op.DIV, ONE, ZERO), ZERO))
     return value if fault is FALSE else value._replace(expr=operation(Op.ITE, fails, value.expr, value.expr))
@@ -265,7 +265,7 @@ class Calls:
                 # Its arguments are worked out whether or not it needs them.
                 given = (self._data.arguments.get(each) for each in parameters_of(calculation) if not self.allows_runs)
                 faults = any_of([fault, *(divides_by_zero(each.expr) for each in given if each)])
-                return _failing_if(faults, self._result(calculation, span, wanted))
+                return failing_if(faults, self._result(calculation, span, wanted))
         finally:
             self._open.remove(calculation)
 

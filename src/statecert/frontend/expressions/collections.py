@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
-from statecert.frontend.expressions.calls import CallReader, Calls, built_in_name, parameters_of, result_of
+from statecert.frontend.expressions.calls import CallReader, Calls, built_in_name, failing_if, parameters_of, result_of
 from statecert.frontend.expressions.data import Data, Items
 from statecert.frontend.expressions.quantities import Typed, operation
 from statecert.frontend.instance.counts import bounds_of
@@ -20,7 +20,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import STRING, UNTYPED
 from statecert.frontend.semantic.kinds import DATA, STEPS, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
-from statecert.model.build import add, all_of, and_, any_of, eq, implies, ite, le, not_
+from statecert.model.build import add, all_of, and_, any_of, divides_by_zero, eq, implies, ite, le, not_
 from statecert.model.expr import (
     BOOL,
     FALSE,
@@ -201,7 +201,8 @@ class Collections:
         if is_inside is FALSE or not whole:
             raise UnreadError("taking a value that the sequence does not have", span)
         last = whole[-1][1]
-        return item_at(whole, position, last if is_inside is TRUE else self._any_like(last, span))
+        found = item_at(whole, position, last if is_inside is TRUE else self._any_like(last, span))
+        return failing_if(_divides_by_zero(whole), found)
 
     def _any_like(self, value: Typed, span: Span) -> Typed:
         return value._replace(expr=self._calls.arbitrary(f"no value for {span.one_line}", value.expr.sort, span))
@@ -272,8 +273,9 @@ class Collections:
         span, name = call.span, built_in_name(call) or ""
         match name, () if any(call.names) else call.arguments:
             case "size" | "isEmpty" | "notEmpty", (first,):
-                size = size_of(self.items(first, scope, None))
-                return Typed(size if name == "size" else eq(eq(size, ZERO), const(name == "isEmpty")))
+                size = size_of(items := self.items(first, scope, None))
+                found = Typed(size if name == "size" else eq(eq(size, ZERO), const(name == "isEmpty")))
+                return failing_if(_divides_by_zero(items), found)
             case "forAll" | "exists", (first, test):
                 tested = [(p, self._test(test, scope, v)) for p, v in self.items(first, scope, None)]
                 return Typed(_quantified(tested, name == "forAll"))
@@ -336,6 +338,11 @@ class Collections:
             found = both._replace(expr=ite(and_(is_there, has_one), both.expr, found.expr))
             has_one = any_of((has_one, is_there))
         return found
+
+
+def _divides_by_zero(items: Items | Values) -> Expr:
+    """All of a sequence is worked out, however little of it is used."""
+    return any_of(and_(is_there, divides_by_zero(each.expr)) for is_there, each in items if isinstance(each, Typed))
 
 
 def _quantified(truths: Sequence[tuple[Expr, Expr]], is_universal: bool) -> Expr:

@@ -12,6 +12,7 @@ from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.expressions.units import Units
+from statecert.frontend.instance.anatomy import steps_of
 from statecert.frontend.instance.counts import scalar_of
 from statecert.frontend.instance.effects import first_value_of, is_needed
 from statecert.frontend.instance.ledger import Gap, Use
@@ -61,6 +62,7 @@ class Data:
         self.arguments: dict[Instance, Typed] = {}  # of calculations that are being called, and loop counters
         self.sequences: dict[Instance, Items] = {}  # likewise, the arguments that are collections
         self.assignable: set[Expr] = set()  # the arguments that stand for the locals of a calculation
+        self.calculating: set[Instance] = set()  # the calculations whose statements are being read
         self.frames: dict[Instance, Frame] = {}
         self.kept_payloads: dict[Instance, list[Assign]] = {}  # copies of the fields that are read after their step
         self.gaps: dict[Expr, list[Gap]] = {}  # what else could change each attribute
@@ -168,6 +170,8 @@ class Data:
         value = self._shaped(holder, declared, first, wanted)
         initial = self._reader.converted(first, value, holder.span) if first else None
         is_per_call = holder.holder.kind in (Kind.CALC, Kind.CONSTRAINT)
+        if is_per_call and holder.holder not in self.calculating and steps_of(holder.holder.feature):
+            raise UnreadError(f"a value of {holder.holder.label}, a calculation with statements,", span, "call it")
         is_kept = (
             given and initial and given.binding is Binding.INITIAL and initial.op is not Op.CONST and not is_per_call
         )

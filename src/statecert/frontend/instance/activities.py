@@ -1,16 +1,20 @@
 """The actions that run beside the machines: which they are, and when they start."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.effects import changes_something
-from statecert.frontend.instance.flows import Succession, successions_in
+from statecert.frontend.instance.effects import OUTPUTS, changes_something, steps_in
+from statecert.frontend.instance.flows import Succession, flow_of, successions_in
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import declared
-from statecert.frontend.semantic.kinds import CONTROL_NODES, STEPS, Kind, Modifier
+from statecert.frontend.semantic.features import Feature
+from statecert.frontend.semantic.kinds import CASES, CONTROL_NODES, INLINE, STEPS, Kind, Modifier
+
+_TAKING_TIME = CASES | STEPS | CONTROL_NODES | {Kind.OCCURRENCE, Kind.MESSAGE, Kind.STATE}
 
 
 class Activity(NamedTuple):
@@ -30,6 +34,32 @@ def waits(action: Instance) -> bool:
     return action.world.anatomy.waits(action.feature)
 
 
+def may_not_end(action: Instance) -> bool:
+    """It waits or loops, so in an activity its steps count even if they are all opaque."""
+    return waits(action) or any(isinstance(e.feature.detail, terms.While) or _has_a_cycle(e) for e in steps_in(action))
+
+
+def _has_a_cycle(action: Instance) -> bool:
+    """The successions of an opaque action need not be valid, so they are read only if one leads back in the text."""
+
+    def leads_back(edge: Feature) -> bool:
+        if not isinstance(detail := edge.detail, terms.Transition):
+            return False
+        first, then = declared(detail.source) if detail.source else edge.own, declared(detail.target)
+        return bool(first and then and then.span.start <= first.span.start)
+
+    return any(map(leads_back, action.feature.usages)) and bool(flow_of(action, False).loops)
+
+
+def doubt_other_steps(owner: Instance, nodes: Collection[Instance]) -> None:
+    """Something that is no action, such as an event occurrence, may take time before or after one of the nodes."""
+    for earlier, later in pairwise(each for each in owner.usages if each.kind in _TAKING_TIME or each in nodes):
+        if Modifier.THEN in later.modifiers and (earlier in nodes) is not (later in nodes):
+            other = later if earlier in nodes else earlier
+            if not other.feature.direction and other.modifiers.isdisjoint(INLINE):
+                owner.world.ledger.doubt(f"the time that {other.label} takes", other.span, "make it an action")
+
+
 def is_run_elsewhere(action: Instance, seen: set[Instance]) -> bool:
     """A step runs as part of its action, whoever performs it. Several that perform one action perform it once."""
     world, named = action.world, action.world.referent(action)
@@ -42,8 +72,8 @@ def is_run_elsewhere(action: Instance, seen: set[Instance]) -> bool:
 
 def is_started(action: Instance) -> bool:
     """It does something, and its owner performs it or has it follow another step."""
-    owner = action.parent
-    if owner is None or owner.kind not in anatomy.CONTAINERS or not changes_something(action):
+    owner, has_outputs = action.parent, any(each.direction in OUTPUTS for each in action.feature.usages)
+    if owner is None or owner.kind not in anatomy.CONTAINERS or not (changes_something(action) or has_outputs):
         return False
     if anatomy.is_performed(action.feature) or Modifier.THEN in action.modifiers:
         return True
@@ -76,4 +106,6 @@ def _components(owner: Instance, actions: set[Instance]) -> Iterator[Activity]:
         members = [each for each in nodes if each in joined]
         is_due = any(each.source is None for each in own) or any(anatomy.is_performed(e.feature) for e in members)
         if any(changes_something(each) or (is_due and waits(each)) for each in members):
+            if is_due:
+                doubt_other_steps(owner, members)
             yield Activity(owner, members, own, not is_due)

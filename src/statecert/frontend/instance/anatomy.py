@@ -199,7 +199,7 @@ def parts_of(whole: Feature) -> list[Feature]:
 class Anatomy:
     def __init__(self) -> None:
         self.waits = Somewhere(lambda action: isinstance(action.detail, terms.Accept), steps_of)
-        self.lingers = Somewhere(lambda action: isinstance(action.detail, terms.Accept | terms.While), steps_of)
+
         self._acts = Somewhere(lambda action: action.detail is not None and action.kind in _ACTING, steps_of)
         self.holds_machines = Somewhere(
             lambda part: any(map(is_machine, part.usages)) or has_loose_transitions(part) or self._performs(part),

@@ -53,11 +53,6 @@ def _divides(giver: Declaration) -> bool:
     return any(terms.divides(term) for each in pending for term in terms_of(each))
 
 
-def may_not_end(action: Instance) -> bool:
-    """It waits or loops, so in an activity its steps count even if they are all opaque."""
-    return action.world.anatomy.lingers(action.feature)
-
-
 def steps_in(action: Instance) -> Iterator[Instance]:
     """The action, and every action inside it."""
     world = action.world

@@ -10,10 +10,10 @@ from statecert.frontend.instance.roles import Roles
 from statecert.frontend.instance.survey import Survey, survey_of
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.wiring import Wiring
-from statecert.frontend.instance.world import World
+from statecert.frontend.instance.world import World, ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.kinds import Kind
+from statecert.frontend.semantic.kinds import Kind, Modifier
 
 
 @entity
@@ -41,6 +41,7 @@ def reach_of(world: World) -> Reach:
         world.free_actions.update(activity.actions if activity.is_optional else ())
         run += (own := [(others.pop(each), machine) for each in activity.actions])
         _doubt_overlap(activity, [effects for effects, _ in own])
+    _refuse_outer_successions(survey)
     idle, idle_sends, outside_sends, drawn = set(survey.idle_actions), [], [], list[Instance]()
     unrun: list[tuple[Instance, Gap]] = []
     for action, effects in others.items():
@@ -101,6 +102,21 @@ def _run_by_others(survey: Survey, run: list[Effects], others: dict[Instance, Ef
         pending += [others[each] for each in effects.refers_to if each in others and each not in found]
         found.update(effects.refers_to)
     return found - started
+
+
+def _refuse_outer_successions(survey: Survey) -> None:
+    """An activity keeps only the order of its own steps, so nothing else can hold one back."""
+    world, activities = survey.root.world, [each for own in survey.activities.values() for each in own]
+    kept = {each.span for activity in activities for each in activity.successions}
+    for edge in (each for part in survey.parts for each in part.usages) if activities else ():
+        if isinstance(detail := edge.feature.detail, terms.Transition):
+            targets = [(detail.target, edge.scope(edge.feature.detailed))] if detail.target else []
+        else:
+            targets = list(ends_of(edge))[1:] if Modifier.SUCCESSION in edge.modifiers else []
+        held = {above for written in targets for each in world.locate(*written) for above in each.lineage()}
+        if edge.feature.own.extent not in kept and any(not held.isdisjoint(each.nodes) for each in activities):
+            hint = "send an event, and accept it there"
+            world.ledger.unread("a succession into an activity from outside it", edge.feature.own.extent, hint)
 
 
 def _doubt_overlap(activity: Activity, effects: list[Effects]) -> None:

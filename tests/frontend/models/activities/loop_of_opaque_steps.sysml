@@ -15,3 +15,11 @@ part waits {
     //@fsm:ltl G !Late // expect: violated
     //@fsm:ltl G !ready -> G !B // expect: proved
 }
+part cycles {
+    exhibit state m {
+        entry; then A;
+        state A { do action { first start; then action read; then action show; then read; } } then B;
+        state B;
+    }
+    //@fsm:ltl F B // expect: violated
+}

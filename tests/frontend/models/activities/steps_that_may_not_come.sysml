@@ -8,3 +8,8 @@ part late {
     perform action a { assign n := 1; then event occurrence e; then assign n := 2; } // expect: W_UNREAD
     //@fsm:ltl F[<=1 s] (n == 2) // expect: unknown
 }
+part afterwards {
+    attribute n : Integer := 0;
+    first start; then event occurrence e; then action a { assign n := 2; } // expect: W_UNREAD
+    //@fsm:ltl F[<=1 s] (n == 2) // expect: unknown
+}

@@ -27,3 +27,7 @@ part called : Base {
     action :>> step { attribute t : Real := Dropped(y); assign n := 1; }
     //@fsm:ltl G A // expect: unknown
 }
+part listed : Base {
+    action :>> step { assign n := size((1 / y, 2)); }
+    //@fsm:ltl G A // expect: unknown
+}
