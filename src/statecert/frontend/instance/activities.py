@@ -12,7 +12,7 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import declared
 from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import CASES, CONTROL_NODES, INLINE, STEPS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CASES, CONTROL_NODES, EDGES, INLINE, STEPS, Kind, Modifier
 
 _TAKING_TIME = CASES | STEPS | CONTROL_NODES | {Kind.OCCURRENCE, Kind.MESSAGE, Kind.STATE}
 
@@ -53,10 +53,10 @@ def _has_a_cycle(action: Instance) -> bool:
 
 def doubt_other_steps(owner: Instance, nodes: Collection[Instance]) -> None:
     """Something that is no action, such as an event occurrence, may take time before or after one of the nodes."""
-    for earlier, later in pairwise(each for each in owner.usages if each.kind in _TAKING_TIME or each in nodes):
+    for earlier, later in pairwise(each for each in owner.usages if each.kind in _TAKING_TIME | EDGES):
         if Modifier.THEN in later.modifiers and (earlier in nodes) is not (later in nodes):
             other = later if earlier in nodes else earlier
-            if not other.feature.direction and other.modifiers.isdisjoint(INLINE):
+            if other.kind not in EDGES and not other.feature.direction and other.modifiers.isdisjoint(INLINE):
                 owner.world.ledger.doubt(f"the time that {other.label} takes", other.span, "make it an action")
 
 
