@@ -27,9 +27,14 @@ class Trial:
     differences: list = field(default_factory=list)
 
 
+def _is_small(text):
+    """Loops among unordered steps have so many orders that a verdict depends on the time limit."""
+    return text.count("\n") <= MOST_LINES and not {"loop", "unordered"} <= set(text.partition("\n")[0].split())
+
+
 def small_model(seed):
     """Its constraints are named, since an unnamed one is known by its place."""
-    text = next(each for n in count() if (each := generate(f"{seed}-{n}")).count("\n") <= MOST_LINES)
+    text = next(each for n in count() if _is_small(each := generate(f"{seed}-{n}")))
     first, *rest = text.split("  assert constraint {")
     return first + "".join(f"  assert constraint claim{n} {{{each}" for n, each in enumerate(rest))
 

@@ -31,9 +31,15 @@ class _Begun:
     seconds: float
 
 
+def _leave(*_: object) -> None:
+    """By an exception, so that an outside checker is stopped too. A finalizer swallows that, and the kill follows."""
+    sys.unraisablehook = lambda _: None
+    sys.exit(1)
+
+
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that an outside checker is stopped too
+    signal.signal(signal.SIGTERM, _leave)
     gc.freeze()  # what the parent holds is no garbage, and looking at it would copy its pages
     Thread(target=_follow_parent, daemon=True).start()
     performer = Performer(lambda activity, seconds: connection.send(_Begun(activity, seconds)))

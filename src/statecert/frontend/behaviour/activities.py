@@ -11,9 +11,10 @@ from statecert.frontend.behaviour.decisions import branches_of
 from statecert.frontend.behaviour.edges import Edge
 from statecert.frontend.behaviour.loops import Loop
 from statecert.frontend.behaviour.outline import Draft
+from statecert.frontend.behaviour.polling import polling_steps
 from statecert.frontend.behaviour.reactions import Reaction
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.activities import doubt_other_steps, may_not_end, waits
+from statecert.frontend.instance.activities import doubt_other_steps, may_not_end
 from statecert.frontend.instance.effects import changes_something
 from statecert.frontend.instance.flows import Arc, Flow, Node, flow_of, nodes_in
 from statecert.frontend.instance.ledger import Use
@@ -72,9 +73,17 @@ class Activities:
             wish = self._data.input(f"{first.path}.{quoted('may start')}", BOOL, first.span, UNTYPED)
             self._move(done, begin, first.span, trigger=Trigger.UNSCHEDULED, guard=wish)
         self._body(first, flow, begin, done)
+        self._pause_polling(first, dict(list(self.moves.items())[known:]))
         self._contract(list(self.moves)[known:])
         self._keep_across_steps(list(self.moves.values())[known:])
         self._outline(region, list(self.moves)[known:])
+
+    def _pause_polling(self, activity: Instance, moves: dict[Edge, Reaction]) -> None:
+        """Nothing says how long a round of such a loop takes."""
+        for edge in list(polling_steps(moves, self._data.is_input, self._data.is_parameter)):
+            pause = self._point(edge.source.parent or edge.source, activity, "next round")
+            self._move(pause, edge.target, edge.span, trigger=Trigger.UNSCHEDULED)
+            edge.target = pause
 
     def _outline(self, region: Draft, edges: list[Edge]) -> None:
         steps: dict[Draft, Block] = defaultdict(tuple)
@@ -156,11 +165,7 @@ class Activities:
                     action, detail.condition, at, branch(detail.when_true, then), branch(detail.when_false, then)
                 )
             case terms.While():
-                body = branch(detail.body, again := point())
-                if not (changes_something(action) or waits(action)):  # nothing says how long a round takes
-                    self._move(pause := point(), body, span, trigger=Trigger.UNSCHEDULED)
-                    body = pause
-                self._test(action, detail.condition, at, body, then)
+                self._test(action, detail.condition, at, branch(detail.body, again := point()), then)
                 self._test(action, detail.until, again, then if detail.until else at, at)
             case terms.For():
                 loop, test, again = Loop(self._expressions, scope).iteration(detail), point(), point()

@@ -328,6 +328,14 @@ class Data:
         for each in values:
             self._known.pop(each, None)
 
+    def is_input(self, term: Expr) -> bool:
+        return term in self.attributes and self.attributes[term].role is Role.INPUT
+
+    def is_parameter(self, term: Expr) -> bool:
+        """Neither the environment nor an assignment of the model changes it."""
+        value = self.values.get(term)
+        return not self.is_input(term) and not (value and self._roles.is_written(value.holder))
+
     def is_steady(self, term: Expr) -> bool:
         """Whether it keeps its value throughout a step."""
         if term in self.values:
