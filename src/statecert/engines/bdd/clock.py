@@ -39,11 +39,13 @@ class Clock:
     def work(self) -> int:
         return self.manager.work + self._checks * _WORK_OF_A_CHECK
 
-    def check(self) -> None:
+    def check(self, counts: bool = True) -> None:
+        """Unless the work so far `counts`, the rival has to wait for a whole turn from now."""
         if self.deadline.left <= 0:
             raise OutOfTimeError
         self._checks += 1
         work = self.manager.tidied_work()
+        self._pause_at = self._pause_at if counts else max(self._pause_at, work + self._turn)
         if work + self._checks * _WORK_OF_A_CHECK > self.turn_ends_at:
             raise EndOfTurnError
         while self._rival and work > self._pause_at:

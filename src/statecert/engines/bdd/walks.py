@@ -92,7 +92,7 @@ class Walk:
             target: Sequence[bool | None] = space.pick(self.here)
             self.here, stretch = self._state(target) & targets, []
             for (sources, _), (_, moves) in reversed(list(pairwise(layers))):
-                graph.clock.check()
+                graph.clock.check(counts=False)  # the way is known, so no rival is likely to be quicker
                 if not (self._state(target) & space.point(target, space.inputs) & sources).satisfiable():
                     stretch.append(self._between(graph, moves, sources & within, target))
                     target = stretch[-1].picked
