@@ -192,7 +192,8 @@ def wide_counters(bits):
         do action {{ assign stock := stock - 1; assign sold := sold + 1; }} then Sells;
     transition first Sells accept Crate if stock >= {crate}
         do action {{ assign stock := stock - {crate}; assign sold := sold + {crate}; }} then Sells;
-    transition first Sells accept Recall do action {{ assign spare := spare + sold; then assign sold := 0; }} then Restocks;
+    transition first Sells accept Recall
+        do action {{ assign spare := spare + sold; then assign sold := 0; }} then Restocks;
     transition first Restocks if spare >= {crate}
         do action {{ assign spare := spare - {crate}; assign stock := stock + {crate}; }} then Restocks;
     transition first Restocks if spare < {crate} then Sells;
