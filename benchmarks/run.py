@@ -118,6 +118,14 @@ def plot(rows, path):
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
+def _warm_up(arguments):
+    """The first run after an install compiles Python's modules and the kernels of the explicit engine."""
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    (model := arguments.out / "first.sysml").write_text(protocols.go_back_n(3, 5)[0])
+    for command in filter(None, (["statecert"], arguments.baseline)):
+        tools.statecert(command, model, 10)
+
+
 def main():
     named = {each.__name__: each for each in SIZES}
     parser = ArgumentParser(description=__doc__)
@@ -131,6 +139,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.families) - set(named):
         parser.error(f"there is no family {', '.join(sorted(unknown))}")
+    _warm_up(arguments)
     rows = [row for name in arguments.families or named for row in run_family(named[name], arguments)]
     (arguments.out / "results.json").write_text(json.dumps(rows, default=asdict, indent=1))
     (arguments.out / "table.md").write_text(table(rows))

@@ -28,7 +28,7 @@ _VAST_QUEUES = 150  # digits, in the payloads that the queues can hold. BDDs are
 _FIRST_TURN, _GROWTH = 30_000_000, 1.2
 _WORK_FOR_THE_COUNT = 300_000_000
 _CHEAP, _DEAR, _WORTHWHILE_GAIN = 0.2, 20, 1.5
-_DELAY_FOR_A_TICK, _SHORT_STRIDE = 1_000, 5
+_DELAY_FOR_A_TICK, _SHORT_STRIDE, _MANY_LAPS = 1_000, 5, 2_000
 _EXPLORED: WeakKeyDictionary[Problem, dict[bool, Explored]] = WeakKeyDictionary()
 
 
@@ -150,6 +150,12 @@ class States(Entrant):
         system = self.problem.system
         return min(lengths_of(system), default=0) if self._is_timed and not self.has_zones else 0
 
+    @cached_property
+    def _laps(self) -> float:
+        """How often the shortest timer can expire while the longest runs. BDDs can leap over that."""
+        lengths = lengths_of(self.problem.system) if self._is_timed else set()
+        return max(lengths, default=1) / min(lengths, default=1)
+
     @staticmethod
     def _dearness(engine: ExplicitEngine) -> float:
         return max(engine.questions.branching / 2.5, 1) ** 4
@@ -168,6 +174,7 @@ class States(Entrant):
                 return
             price = self._least_price(self._engine.explored) * self._dearness(self._engine)
             price *= min(max(self._stride / _SHORT_STRIDE, 1), _DEAR)
+            price *= max(self._laps / _MANY_LAPS, 1) if self._engine.questions.counts_laps else 1
             self._debt += (self._engine.work - before) / 1000 * min(price * self._handicap, 10)
             work *= _GROWTH
 

@@ -96,6 +96,12 @@ class Questions:
         current = self._current()
         return current.branching if current else 1
 
+    @property
+    def counts_laps(self) -> bool:
+        """Whether that exploration may have to follow each restart of a timer. Only the growing of a hull need not."""
+        current = self._current()
+        return not isinstance(current, ZoneExploration) or current.is_enclosed
+
     def _working_on(self, exploration: Exploration) -> Exploration:
         self._current = ref(exploration)
         return exploration
