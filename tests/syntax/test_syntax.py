@@ -1,62 +1,20 @@
-"""The SysML reader: what it accepts, the tree it builds and the errors it gives."""
+"""What the SysML parser accepts, and the tree that it builds."""
 
-import contextlib
-import logging
 import os
-import subprocess
-import sys
 from fractions import Fraction
 from pathlib import Path
 
-import lark
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from statecert.base.diagnostics import MAX_NESTING, Code, InputError
+from statecert.base.diagnostics import MAX_NESTING, InputError
 from statecert.base.source import Source
-from statecert.syntax import tables, tree
-from statecert.syntax.lexer import tokenize, unquote
-from statecert.syntax.parser import GRAMMAR, MAX_ERRORS, parse
+from statecert.syntax import tree
+from statecert.syntax.lexer import unquote
+from statecert.syntax.parser import parse
+from support.parsing import DIALECT_WORDS, elements, only
 
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 INVALID_IN_CORPUS = {"EIT_System_Use_Cases.sysml", "VehicleModel.sysml"}
-
-MODEL = """
-package Plant {
-    private import Parts::*;
-    doc /* A pump. */
-    enum def Mode { low; enum high; }
-    state def Pump parallel {
-        attribute level : Integer [1] := 0;
-        assert constraint { level >= 0 and (level < 10 or not ready) }
-        assert property Safe : G !(Off && On);
-        state Motor {
-            entry; then Off;
-            state Off { entry assign level := level + 1; defer Stop; }
-            state 'On' { do action run { if level > 1 { send new Alarm(code = 2) via link; } else { terminate; } } }
-            // @fsm:req R1
-            transition t first Off accept s : Start via link if [level < 3] do { level += 1; } then On[H];
-            transition from On after 500 ms priority = 1 to Off { @Priority { value = "high"; } }
-        }
-    }
-}
-"""
-
-
-def elements(text):
-    return parse(Source("model.sysml", text)).elements
-
-
-def only(text):
-    (element,) = elements(text)
-    return element
-
-
-def errors(text):
-    with pytest.raises(InputError) as raised:
-        elements(text)
-    return raised.value.diagnostics
 
 
 def show(node):
@@ -290,9 +248,6 @@ def test_a_payload_the_tree_cannot_hold_is_flagged():
     assert isinstance(only("accept e : E = other then B;").detail.trigger.argument, tree.Unread)
 
 
-DIALECT_WORDS = "on every priority defer history deep shallow property signal var choice new typed readonly struct ms"
-
-
 @pytest.mark.parametrize("word", DIALECT_WORDS.split())
 def test_dialect_words_are_not_reserved(word):
     text = "state W; attribute W : W = W; W = 1; in W; transition W first W accept W via W if W do W then W;"
@@ -328,163 +283,10 @@ def test_unquote():
     assert [unquote(text) for text in ("a", r"'a\'b'", r'"\t\\"', "'")] == ["a", "a'b", "\t\\", "'"]
 
 
-@pytest.mark.parametrize(
-    ("text", "message", "underlined"),
-    [
-        ("state A\nstate B;", "missing ';'", "A"),
-        ("state M { state A }", "missing ';'", "A"),
-        ("state M { A }", "missing ';'", "A"),
-        ("entry then A;", "missing ';'", "y"),
-        ("then A\naccept E then B;", "missing ';'", "A"),
-        ("state M { transition first A } accept E then B; }", "this '}' closes nothing", "}"),
-        ("state M { state A;", "this '{' is never closed", "{"),
-        ("state A; { state B; }", "this '{' belongs to no declaration", "{"),
-        ("accept E if x > then B;", "expected an expression, found 'then'", "then"),
-        ("accept E if (x then B;", "expected ')', ',' or an operator, found 'then'", "then"),
-        ("transition first A;", "expected 'then' and a target, found ';'", ";"),
-        ("if x { a = ; } else { b = 1; }", "expected an expression, found ';'", ";"),
-        ("state M { x > 1; }", "expected a declaration, found an expression", "x > 1"),
-        ("constraint { x > 1; y > 2; }", "expected a declaration, found an expression", "x > 1"),
-        ("entry { beep(1); }", "expected a declaration, found an expression", "beep(1)"),
-        ("accept E priority = 1 if g priority = 2 then B;", "a second priority is not allowed here", "priority = 2"),
-        ("then A[X];", "expected '[H]' or '[H*]', found '[X]'", "[X]"),
-        ("parallel part p;", "'parallel' does not apply to this part", "parallel"),
-        ('x = "abc;\nstate B;', "this string is never closed", '"abc;'),
-        ('x = "abc;\ny = "d";', "this string is never closed", '"abc;'),
-        ("state 'abc {\nstate B; }", "this name is never closed", "'abc "),
-        ("/* abc\nstate B;", "this comment is never closed", "/*"),
-        ("x = \u201cabc\u201d;", "curly quotes are not SysML", "\u201cabc\u201d"),
-        ("state A \x00;", "unexpected character U+0000", "\x00"),
-    ],
-)
-def test_error(text, message, underlined):
-    assert [(found.code, found.message, found.span.text) for found in errors(text)] == [
-        (Code.E_SYNTAX, message, underlined)
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "typo", "keyword"),
-    [
-        ("transiton t first A then B;", "transiton", "transition"),
-        ("stat Idle { entry; }", "stat", "state"),
-        ("State Idle;", "State", "state"),
-        ("transition first A acept E then B;", "acept", "accept"),
-        ("transition first A accept E\n  tehn B;", "tehn", "then"),
-        ("state s paralel { }", "paralel", "parallel"),
-    ],
-)
-def test_misspelt_keyword(text, typo, keyword):
-    assert [(found.span.text, found.help) for found in errors(text)] == [(typo, f"did you mean '{keyword}'?")]
-
-
-def test_keyword_as_a_name():
-    assert "single quotes" in errors("attribute state : Mode;")[0].help
-
-
-def test_several_errors():
-    assert [found.span.line for found in errors("state M {\nstat A;\nstate B\nstate C;\nx = ;\n}")] == [2, 3, 5]
-    assert len(errors("stat A;\n" * 100)) == MAX_ERRORS
-
-
-def test_every_semicolon_is_needed():
-    for token in tokenize(Source("", MODEL), ())[0]:
-        if token.kind == ";":
-            assert errors(f"{MODEL[: token.start]} {MODEL[token.end :]}")
-
-
-@pytest.mark.parametrize(
-    "value", ["(" * (MAX_NESTING + 1), "{" * 50_000, "1e999999999", "9" * 5000, "1e" + "9" * 5000], ids=len
-)
-def test_limits(value):
-    assert [found.code for found in errors(f"x = {value};")] == [Code.E_LIMIT]
-
-
 def test_long_input_needs_no_recursion():
     assert only(f"x = {'(' * MAX_NESTING}1{')' * MAX_NESTING};").value.value == 1
     assert only(f"x = {'not ' * 5000}a{' ** a' * 5000};")
     assert only(f"entry {{ {'if a { } else ' * 3000}{{ }} }}")
-
-
-PIECES = [token.text for token in tokenize(Source("", MODEL), ())[0]]
-VOCABULARY = [
-    *tables.load_tables(GRAMMAR).terminals,
-    *DIALECT_WORDS.split(),
-    *PIECES,
-    "'",
-    '"',
-    "/*",
-    "//*",
-    "\n",
-    "\\",
-]
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.tuples(st.integers(0, len(PIECES)), st.integers(0, 2), st.sampled_from(VOCABULARY)), max_size=4))
-def test_mutated_input_gives_a_tree_or_errors(edits):
-    pieces = list(PIECES)
-    for position, removed, inserted in edits:
-        pieces[position : position + removed] = [inserted]
-    text = " ".join(pieces)
-    try:
-        elements(text)
-    except InputError as refusal:
-        assert 0 < len(refusal.diagnostics) <= MAX_ERRORS
-        assert all(0 <= found.span.start < found.span.end <= len(text) for found in refusal.diagnostics)
-
-
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
-@given(st.text())
-def test_any_text_gives_a_tree_or_errors(text):
-    with contextlib.suppress(InputError):
-        elements(text)
-
-
-def test_grammar_has_only_reviewed_conflicts(caplog):
-    """Both are settled by shifting: a `to` after `send` is its receiver, and `then [1]` is one prefix."""
-    with caplog.at_level(logging.DEBUG, lark.logger.name):
-        parser = lark.Lark(tables.grammar_text(GRAMMAR), parser="lalr", lexer="basic")
-    logged = [record.args[0] for record in caplog.records if record.msg.startswith(("Shift/Reduce", " * "))]
-    conflicts = {(terminal, rule.origin.name) for terminal, rule in zip(logged[::2], logged[1::2], strict=True)}
-    assert conflicts == {("TO", "send"), ("LSQB", "_prefix")}
-    assert not any(rule.options.priority for rule in parser.rules)
-
-
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
-    monkeypatch.setattr(tables, "grammar_text", lambda _: 'start: WORD+\nWORD: "a" | "||"')
-    return tmp_path / "cache"
-
-
-def load_tiny():
-    assert tables.load_tables.__wrapped__("tiny.lark").terminals == {"a": "WORD", "||": "WORD"}
-
-
-def test_cache_is_reused_and_mended(cache):
-    load_tiny()
-    written = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
-    load_tiny()
-    assert len(written) == 1
-    assert written == {path: path.stat().st_mtime_ns for path in cache.iterdir()}
-    for path in written:
-        path.write_bytes(path.read_bytes()[:100])
-    load_tiny()
-
-
-def test_cache_that_cannot_be_written(cache):
-    cache.write_text("a file in the way")
-    load_tiny()
-
-
-def test_processes_share_a_new_cache_and_then_need_no_lark(tmp_path):
-    script = "import sys, statecert.syntax.parser as p; p.parse(p.Source('', 'state A;')); print('lark' in sys.modules)"
-    command = [sys.executable, "-c", script]
-    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
-    racers = [subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) for _ in range(2)]
-    assert [racer.wait() for racer in racers] == [0, 0]
-    assert subprocess.check_output(command, env=environment, text=True).strip() == "False"
 
 
 def test_corpus():
