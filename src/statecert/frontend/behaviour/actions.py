@@ -17,7 +17,7 @@ from statecert.frontend.behaviour.sending import Sending
 from statecert.frontend.expressions.calls import asserted_in, is_formal, text_of
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.activities import waits
+from statecert.frontend.instance.activities import loops_in, waits
 from statecert.frontend.instance.effects import (
     OUTPUTS,
     changes_something,
@@ -143,6 +143,8 @@ class Actions:
 
     def _statements(self, action: Instance) -> Block:
         if not changes_something(action) and not self._order_matters_in(action):
+            for loop in loops_in(action):
+                self._ledger.doubt("a loop that may never end", loop.feature.own.extent, "move it to a do action")
             havocs, name = self.outputs_of_opaque(action), opaque_name(action)
             return (Opaque(action.feature.own.extent, TRUE, havocs, name=name),) if name else havocs
         statements: Block = ()

@@ -11,6 +11,7 @@ from statecert.frontend.behaviour.edges import Edge, entered_by_default
 from statecert.frontend.behaviour.forks import Forks
 from statecert.frontend.behaviour.outline import Draft, Outline, WrittenTransition
 from statecert.frontend.dialect import names as dialect
+from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.annotations import directives_in
 from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.tree import Instance, Scope
@@ -57,6 +58,7 @@ class Topology:
                 self._is_whole = was_whole
         self._drop_inherited_initials()
         self._check_triggered_starts()
+        self._check_subsets()
         self.flags: dict[Expr, Span] = {}
         self.premises: list[Premise] = []
         if self._is_whole:
@@ -92,6 +94,16 @@ class Topology:
                 )
             return
         self.edges.append(Edge(source, target, written.span, written, is_initial, history))
+
+    def _check_subsets(self) -> None:
+        """A stay in a subset of a state is one in that state too, so its transitions could apply to both."""
+        drafts, sources = self._outline.drafts, {each.source for each in self.edges if not each.is_initial}
+        for state in drafts:
+            for written, declaration in anatomy.subsetted(state.feature):
+                for whole in self._world.locate(written, Scope(state, declaration)):
+                    if whole is not state and drafts.get(whole) in sources:
+                        what = f"a subset of the state {whole.label}, whose transitions may leave it too,"
+                        self._ledger.unread(what, written.span, "give both one state definition")
 
     def _check_ends_its_own(self, terminate: Declaration, written: WrittenTransition) -> None:
         effect = written.scope.instance.child(terminate) or written.scope.instance

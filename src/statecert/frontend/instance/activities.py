@@ -36,7 +36,11 @@ def waits(action: Instance) -> bool:
 
 def may_not_end(action: Instance) -> bool:
     """It waits or loops, so in an activity its steps count even if they are all opaque."""
-    return waits(action) or any(isinstance(e.feature.detail, terms.While) or _has_a_cycle(e) for e in steps_in(action))
+    return waits(action) or any(loops_in(action))
+
+
+def loops_in(action: Instance) -> Iterator[Instance]:
+    return (each for each in steps_in(action) if isinstance(each.feature.detail, terms.While) or _has_a_cycle(each))
 
 
 def _has_a_cycle(action: Instance) -> bool:
