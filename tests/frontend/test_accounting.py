@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+from statecert.base.source import Source
 from statecert.frontend.accounting.clauses import CLAUSES, manual_table
+from statecert.frontend.project import load_project
 from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.syntax.parser import GRAMMAR
 from statecert.syntax.tables import load_tables
@@ -40,3 +42,9 @@ def test_kinds_and_modifiers_come_from_the_grammar_or_the_dialect():
 def test_the_manual_has_the_table():
     manual = (Path(__file__).resolve().parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
     assert manual_table() in manual, "paste the result of manual_table() into docs/language.md"
+
+
+def test_a_kind_gets_its_article():
+    text = 'state def M { entry; then A; state A { entry action a { language "C" /* x++; */ } } }'
+    found = load_project([Source("model.sysml", text)]).diagnostics
+    assert [each.message.partition(" is not")[0] for each in found] == ["an action in another language"]

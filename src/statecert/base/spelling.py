@@ -1,4 +1,4 @@
-"""Which names are so alike that one may be a slip for the other."""
+"""Which names are so alike that one may be a slip for the other, and which article a word takes."""
 
 from collections.abc import Iterator
 
@@ -16,3 +16,8 @@ def shortenings(name: str) -> Iterator[str]:
 
 def is_near_miss(name: str, other: str) -> bool:
     return name != other and not set(shortenings(name)).isdisjoint(shortenings(other))
+
+
+def with_article(word: str) -> str:
+    """Of a keyword or a type. Those that begin with a u, such as `use case`, take `a`."""
+    return f"{'an' if word.lower().startswith(tuple('aeio')) else 'a'} {word}"

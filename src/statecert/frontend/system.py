@@ -7,6 +7,7 @@ from typing import NamedTuple
 from statecert.base.diagnostics import Diagnostic, InputError
 from statecert.base.sentences import ListedSentence
 from statecert.base.source import Span
+from statecert.base.spelling import with_article
 from statecert.frontend.accounting.consequences import with_consequences
 from statecert.frontend.accounting.sweep import Sweep
 from statecert.frontend.behaviour.reader import Behaviour
@@ -64,7 +65,8 @@ def _assembled(
 ) -> System:
     world, data = reach.world, expressions.data
     for claim in Sweep(world, properties.holders).lost_claims:
-        reason = f"{'the bound of a type' if claim.kind in DATA else f'a {claim.kind}'} in this place is not checked"
+        what = "the bound of a type" if claim.kind in DATA else with_article(claim.kind)
+        reason = f"{what} in this place is not checked"
         lost = undecidable(claim.name, text_of(claim), claim.feature.own.extent, reason)
         properties.catalogue.add(lost, claim.name or lost.id)
     data.check_guesses()

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import assert_never
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.spelling import with_article
 from statecert.frontend.behaviour.assignments import Assignments
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.decisions import Control
@@ -296,7 +297,7 @@ class Actions:
                 case terms.Accept():
                     raise UnreadError(_WAITING, span, _WAIT_ELSEWHERE)
                 case terms.Transition() | terms.Connector() | terms.Satisfy() | terms.Formula() | None:
-                    raise UnreadError(f"a {scope.declaration.kind} as an action", span)
+                    raise UnreadError(f"{with_article(scope.declaration.kind)} as an action", span)
                 case _:
                     assert_never(detail)
         return (*hoisted, *found)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import assert_never
 
 from statecert.base.source import Span
+from statecert.base.spelling import with_article
 from statecert.frontend.behaviour.actions import Actions, opaque_name
 from statecert.frontend.behaviour.decisions import branches_of
 from statecert.frontend.behaviour.edges import Edge
@@ -180,9 +181,9 @@ class Activities:
             case terms.Listed():
                 raise UnreadError("'terminate' of anything but the action around it", span)
             case terms.Assignment() | terms.Send():
-                raise UnreadError(f"a {action.kind} with steps in its body", span)
+                raise UnreadError(f"{with_article(action.kind)} with steps in its body", span)
             case terms.Transition() | terms.Connector() | terms.Satisfy() | terms.Formula():
-                raise UnreadError(f"a {scope.declaration.kind} as an action", span)
+                raise UnreadError(f"{with_article(scope.declaration.kind)} as an action", span)
             case _:
                 assert_never(detail)
 

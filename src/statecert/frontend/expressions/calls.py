@@ -7,6 +7,7 @@ from typing import Protocol
 
 from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.base.source import Span
+from statecert.base.spelling import with_article
 from statecert.frontend import library
 from statecert.frontend.expressions.bounds import is_within
 from statecert.frontend.expressions.data import Data, Items, Reader
@@ -219,7 +220,7 @@ class Calls:
             named, kind = world.find(argument, scope), world.types.scalar(parameter.feature) or UNTYPED
             is_thing = named and named[0].kind not in _CALLED and world.types.scalar(named[0].feature) is None
             if (is_thing and not (named[0] in self.states and kind.sort is BOOL)) or parameter.kind in _CALLED:
-                world.bind(parameter, named or [world.require(argument, scope, f"a {parameter.kind}")])
+                world.bind(parameter, named or [world.require(argument, scope, with_article(parameter.kind))])
             elif world.is_collection(parameter):
                 self._data.sequences[parameter] = self.as_elements(parameter, argument, scope)
                 world.bind(parameter, [parameter])
@@ -291,7 +292,7 @@ class Calls:
             ):
                 raise UnreadError(f"{inner.label}, which a more special kind of {owner.label} redefines,", span)
         if feature.foreign_text and not results_of(feature):
-            raise UnreadError(f"a {feature.kind} in another language", feature.foreign_text)
+            raise UnreadError(f"{with_article(feature.kind)} in another language", feature.foreign_text)
         for lost in feature.missing:
             raise self._world.model.mistakes.missing(lost, [calculation.kind])
         if known := next(

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
+from statecert.base.spelling import with_article
 from statecert.frontend.expressions.bounds import Interval, interval_of, is_within, limits
 from statecert.frontend.expressions.events import Events
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
@@ -99,7 +100,7 @@ class Data:
             if instance.kind in DATA | {Kind.PART, Kind.STATE, Kind.OCCURRENCE} and not feature.is_definition:
                 raise UnreadError(f"using all of {instance.label} as one value", span, "name one of its attributes")
             what = f"{instance.kind} definition" if feature.is_definition else instance.kind
-            raise error(Code.E_TYPE, f"expected a value, but {instance.label} is a {what}", span)
+            raise error(Code.E_TYPE, f"expected a value, but {instance.label} is {with_article(what)}", span)
         self._world.reached(instance)
         for above in instance.lineage_in_holder():
             self._ledger.take(above.whole or above, Use.DATA)

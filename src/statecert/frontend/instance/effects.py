@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from statecert.base.diagnostics import InputError
+from statecert.base.spelling import with_article
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.values import Given, given_to
@@ -123,7 +124,7 @@ def mystery_in(action: Instance) -> InputError | None:
 
     for inner in (each for each in feature.usages if each.kind in _ALSO_STEPS and not each.direction):
         if _reaches_out(inner):
-            return UnreadError(f"a {inner.kind} that assigns or sends, as a step of an action,", inner.span)
+            return UnreadError(f"{with_article(inner.kind)} that assigns or sends, as a step of an action,", inner.span)
     for lost in feature.missing:
         is_named = any(lost is each.ancestry.references for each in feature.classifiers)
         is_free = is_named and isinstance(lost, terms.Reference) and len(lost.names) == 1 and not lost.lost_import

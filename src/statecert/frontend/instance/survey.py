@@ -5,6 +5,7 @@ from functools import cache
 
 from statecert.base.diagnostics import MAX_NESTING, Code, error
 from statecert.base.records import lazy
+from statecert.base.spelling import with_article
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.activities import Activity
 from statecert.frontend.instance.counts import MAX_INSTANCES, copies_of, too_many
@@ -262,7 +263,9 @@ class _Surveyor:
         actions = instance.having(Modifier.EFFECT) if is_edge else [instance]
         names = terms.names_in(instance.feature.detail) if is_edge and not machine else ()
         if any(found.states.get(e, e) is not e for name in names for e in self._world.locate(name, instance.scope())):
-            self._ledger.unread(f"a {instance.kind} outside the machine of its states", instance.span, "move it there")
+            self._ledger.unread(
+                f"{with_article(instance.kind)} outside the machine of its states", instance.span, "move it there"
+            )
         if machine and (is_edge or not instance.modifiers.isdisjoint(STATE_ACTIONS)):
             found.actions += [(each, machine) for each in actions]
         elif not instance.feature.direction and Modifier.REF not in instance.modifiers:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import combinations, product
 
 from statecert.base.diagnostics import InputError
-from statecert.base.spelling import is_near_miss
+from statecert.base.spelling import is_near_miss, with_article
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.annotations import delay_of
 from statecert.frontend.instance.ledger import Gap, Use
@@ -97,7 +97,7 @@ class Wiring:
         owner, joined = connector.parent or connector, [each for found in ends for each in found]
         is_passing = owner.kind in STEPS or self._states.get(owner, owner) is not owner
         if is_passing and not any(e.is_in(owner) or e.action for one in written for e in world.locate(*one)):
-            what = f"a {connector.kind} that lasts only as long as {owner.label}"
+            what = f"{with_article(connector.kind)} that lasts only as long as {owner.label}"
             self._leave_unread(
                 connector, UnreadError(what, connector.feature.own.extent, "move it to the part"), ends, None
             )
@@ -172,12 +172,14 @@ class Wiring:
             self._ledger.unread("a delay on a connection that does not join ports", connector.feature.own.extent)
         is_value = source.kind in DATA and (source.kind is not Kind.PORT or types.scalar(source.feature))
         if kind in _ONE_WAY and target.kind in DATA and not target.port and (kind is Kind.MESSAGE or not is_value):
-            what = f"a {kind} into {target.label} that does not say which value it brings"
+            what = f"{with_article(kind)} into {target.label} that does not say which value it brings"
             self._ledger.refuse(UnreadError(what, connector.feature.own.extent, "write a flow from that"), (target,))
         if source.kind not in DATA or target.kind not in DATA:
             is_alias = self._world.denoted(source) == self._world.denoted(target)
             if kind is Kind.BINDING and not is_alias and any(map(self._world.is_inside, (source, target))):
-                what = f"binding a {source.kind} and a {target.kind} that each exist by themselves"
+                what = (
+                    f"binding {with_article(source.kind)} and {with_article(target.kind)} that each exist by themselves"
+                )
                 is_idle = not any(self._world.anatomy.has_activity(each.feature) for each in (source, target))
                 self._ledger.refuse(
                     UnreadError(what, connector.feature.own.extent), (source, target) if is_idle else None

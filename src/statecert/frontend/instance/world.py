@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from statecert.base.diagnostics import Code, InputError, did_you_mean, error
+from statecert.base.spelling import with_article
 from statecert.frontend.dialect.names import PAYLOADS
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.anatomy import Anatomy
@@ -350,7 +351,7 @@ class World:
         found = [(each, self.find(each, scope)) for each in written]
         for term, targets in found:
             if not targets and not self.is_absent(term, scope):
-                self.dangling[reference] = self.unknown(term, scope, f"a {reference.kind}")
+                self.dangling[reference] = self.unknown(term, scope, with_article(reference.kind))
                 return None
         return [each for _, targets in found for each in targets]
 
