@@ -71,7 +71,8 @@ def _ways(formula, wanted, age, letter, system):
             if age + spent > high:
                 return here
             if high == inf:
-                return combine(here, _later((formula, wanted, min(age + spent, low)), needs_one))
+                is_waiting = needs_one and (age >= low or not spent)  # one that has just opened is no older one
+                return combine(here, _later((formula, wanted, min(age + spent, low)), is_waiting))
             # Where the window never ends, one in time misses its goal, and one in events is met.
             is_events = formula.value.measure is Measure.EVENTS
             must_move = not wanted if is_events else needs_one
