@@ -33,13 +33,21 @@ def test_markdown_that_is_not_utf8_fails_if_it_could_claim_something(folder, enc
     ("name", "text"),
     [
         ("a.mmd", f"{DRAWN}A : stay <= 50 ms\n"),
+        ("a.mmd", f"{DRAWN}A : Stays ≤ 50 ms\n"),
+        ("a.mmd", f"{DRAWN}A : stay #lt;= 50 ms\n"),
         ("a.md", f"```mermaid\n{DRAWN}A : stay duration <= 50 ms\n```\n"),
         ("a.puml", "@startuml\n[*] --> A\nA : stay<=50 ms\nA --> A : Go\n@enduml\n"),
     ],
 )
 def test_a_stay_makes_a_diagram_a_model(folder, name, text):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, encoding="utf-8")
     assert verdicts(statecert.load(folder).verify()) == ["proved", "violated"]
+
+
+@pytest.mark.parametrize("line", ["stay =< 5 ms", "Stay < 5 ms", "stays at most 5 ms"])
+def test_a_misspelt_stay_is_no_description(folder, line):
+    (folder / "a.mmd").write_text(f"{DRAWN}A : {line}\n")
+    assert statecert.load(folder).verify().exit_code == 2
 
 
 def test_linked_folders_are_read_once(folder):

@@ -14,6 +14,8 @@ WORDS = TRANSITION_MARKS | frozenset(
     """assume complete contract ctl defer delay external fair final frame ltl ordered port priority property queue req
     shall signal state sync unscheduled var waypoint""".split()
 )
+# The one property of a diagram that needs no directive, however it is spelt.
+SIGN_OF_A_STAY = re.compile(r"(?i:stays?(?:\s+duration)?\s*(?:=?<|≤|[#&]l[te];|at most \d))")
 _STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 _SYNONYMS = {"variable": "var"}
 _HEAD = re.compile(r"@\s*fsm\s*:\s*(\w+)(?=[\s=\[;]|$)|@\s*fsm\s*:\s*(\w+):", re.IGNORECASE)

@@ -12,10 +12,11 @@ from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Source
 from statecert.frontend.workspace.archives import archived_sources
 from statecert.frontend.workspace.notations import BY_ENDING, EXPORT_MARK
+from statecert.syntax.directives import SIGN_OF_A_STAY
 
 MAX_FILE_BYTES = 20_000_000
 INSTALLED = "sysand_env"  # the folder in which early versions of sysand put dependencies
-_SIGN_OF_A_CLAIM = re.compile(r"fsm|stay(?:\s+duration)?\s*<")
+_SIGN_OF_A_CLAIM = re.compile(f"fsm|{SIGN_OF_A_STAY.pattern}")
 _UNREAD_MODELS = (".kerml", ".kpar", ".scxml", ".xmi", ".slx")
 _OTHER_FORMATS = {
     ".scxml": "SCXML",

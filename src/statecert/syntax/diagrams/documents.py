@@ -10,7 +10,7 @@ from statecert.base.source import Source, Span
 from statecert.syntax.diagrams import mermaid, plantuml
 from statecert.syntax.diagrams.assembly import Assembly
 from statecert.syntax.diagrams.drawing import refuse_directive
-from statecert.syntax.directives import trimmed
+from statecert.syntax.directives import SIGN_OF_A_STAY, trimmed
 from statecert.syntax.parser import MAX_ERRORS
 from statecert.syntax.tree import Skipped, SourceTree
 
@@ -18,7 +18,6 @@ _FENCES = {"mermaid": "mermaid", "mmd": "mermaid", "plantuml": "plantuml", "puml
 _READERS = {"mermaid": mermaid, "plantuml": plantuml}
 _DIRECTIVE = re.compile(r"@\s*fsm\s*:")
 _REACHING_OUT = re.compile(r"@fsm:declare.*|\b(?:to|via)\s+\w+|\w+(?:\.|::)\w")  # how it could name a part
-_STAY = re.compile(r"stay(?:\s+duration)?\s*<")  # the one property that needs no directive
 _START = re.compile(r"\s*(?:<\w[^>]*>\s*)*(?:stateDiagram(?:-v2)?|\[\*\]\s*-+>.*)\s*")
 
 
@@ -50,10 +49,10 @@ def parse_diagrams(source: Source, notation: str) -> tuple[SourceTree, list[Diag
 def has_state_diagram(source: Source, notation: str, with_directive: bool) -> bool:
     texts = list(_texts(source, notation))
     if any(kind == "unfenced" for kind, _ in texts):  # reading it reports that
-        return bool(_DIRECTIVE.search(source.text) or _STAY.search(source.text))
+        return bool(_DIRECTIVE.search(source.text) or SIGN_OF_A_STAY.search(source.text))
     if any(_DIRECTIVE.search(line.text) for _, lines in texts for line in lines):
         return True
-    wanted = (each for each in texts if not with_directive or any(_STAY.search(line.text) for line in each[1]))
+    wanted = (each for each in texts if not with_directive or any(SIGN_OF_A_STAY.search(line.text) for line in each[1]))
     return any(_READERS[kind].is_state_diagram(lines) for kind, lines in wanted)
 
 

@@ -12,11 +12,12 @@ from statecert.syntax.diagrams.labels import event_in, transitions_in
 from statecert.syntax.diagrams.steps import action_of, only_if
 from statecert.syntax.diagrams.vocabulary import Vocabulary
 from statecert.syntax.diagrams.words import QUOTED, WORD, duration, guard
+from statecert.syntax.directives import SIGN_OF_A_STAY
 from statecert.syntax.tree import Element
 
 _ROLES = {"entry": "entry", "enter": "entry", "entering": "entry", "exit": "exit", "leaving": "exit", "do": "do"}
 _ROLE = re.compile(rf"(?:on[\s_]*)?({'|'.join(_ROLES)})\s*(?:\[(.*?)\]\s*)?[/:]", re.IGNORECASE)
-_STAY = re.compile(r"(?:invariant\s+)?stay(?:\s+duration)?\s*<=")
+_STAY = re.compile(r"(?:invariant\s+)?stays?(?:\s+duration)?\s*(?:<=|≤)", re.IGNORECASE)
 _DEFERRAL = re.compile(r"defer\s+(.+)|(.+?)\s*/\s*defer")
 _MARK = re.compile(r"(?i:internal)\s*:|(?:on|event) (?=\w.*[/\[])")
 _REMARK = re.compile(r"(?:comment|note|description)\s*[/:]", re.IGNORECASE)
@@ -77,6 +78,6 @@ def _check_is_a_description(text: Fragment, known: Vocabulary) -> None:
     words = text.text.removesuffix(";").split()
     is_action = known.actions.intersection(words[-1:]) and all(each.lower() in _ROLES for each in words[:-1])
     is_formal = re.search(r"[/\[=(]|\+\+|--|\bsend\b", text.text) and not known.may_be_prose(text.text)
-    if is_action or is_formal or known.changeable_in(text.text) or re.match(r"stay\s*<", text.text):
+    if is_action or is_formal or known.changeable_in(text.text) or SIGN_OF_A_STAY.match(text.text):
         hint = "write 'entry / action' or 'Event [guard] / action', or put a description in quotes"
         raise error(Code.E_SYNTAX, "this line may describe the state, or say what it does", text.span, hint)
