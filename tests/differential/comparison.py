@@ -127,6 +127,9 @@ class _Comparison:
         expected, verdict = self._reference.properties[found.id], found.verdict.value
         self._count(verdict)
         allowed = expected.verdicts if must_conclude else expected.verdicts | {"bounded", "unknown"}
+        if "proved" in allowed and "between ticks" in (found.reason or ""):  # the reference knows only whole ones
+            self._count("open between ticks")
+            allowed |= {"unknown"}
         self._expect(verdict in allowed, "verdict", f"{found.id} is {verdict} ({found.reason}), not {sorted(allowed)}")
         if verdict == "proved" and expected.vacuous is not None and (must_conclude or found.vacuous):
             self._count("vacuity")

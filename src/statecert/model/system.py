@@ -9,6 +9,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
+from math import inf
 from typing import TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError
@@ -28,6 +29,7 @@ from statecert.model.chart import (
     statements_in,
 )
 from statecert.model.contracts import Contract, Share
+from statecert.model.digitization import MOST_PARTS, open_bounds
 from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
@@ -85,6 +87,11 @@ class Assumption:
     text: str
     span: Span
     contract: Contract | None = None
+
+    @property
+    def is_proved(self) -> bool:
+        """Elsewhere, and of every run of the whole system."""
+        return self.contract is not None and self.contract.proved_in is not None
 
 
 @record
@@ -293,9 +300,24 @@ class System:
         return timer.delay if isinstance(timer.delay, Fraction) else self.lengths.of[timer].longest
 
     @cached_property
-    def tick(self) -> Fraction:
+    def resolution(self) -> Fraction:
         """The greatest common divisor of all durations, in seconds."""
         return common_divisor(self.durations) or Fraction(1)
+
+    def open_bounds(self, claim: Property) -> list[float]:
+        """That a counterexample may have to meet, in the claim and in each assumption."""
+        assumed = (each.formula for each in self.assumptions if not each.is_proved)
+        return [open_bounds(claim.formula, False), *(open_bounds(each, True) for each in assumed)]
+
+    @cached_property
+    def parts_of_a_tick(self) -> int:
+        """No number is enough for a bound that recurs, but two show the commonest runs that need any."""
+        needed = (self.open_bounds(each) for each in self.properties if each.logic is Logic.LTL)
+        return int(min(max((sum(2 if n == inf else n for n in each) for each in needed), default=0), MOST_PARTS)) or 1
+
+    @cached_property
+    def tick(self) -> Fraction:
+        return self.resolution / self.parts_of_a_tick
 
     def ticks(self, seconds: Fraction) -> int:
         return seconds // self.tick

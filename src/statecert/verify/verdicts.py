@@ -10,6 +10,7 @@ from statecert.model.expr import FALSE, Expr, Op, atoms_of, names_a_time, node
 from statecert.model.system import Logic, Property
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
+from statecert.verify.between_ticks import with_closed_windows
 from statecert.verify.explanations import failed_conjunct
 from statecert.verify.findings import guessed_start, listed
 from statecert.verify.hints import silence
@@ -22,6 +23,7 @@ from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
 _QUEUE_BOUND = "a queue can fill its default capacity, and runs beyond it were not explored"
 _ORDERS_LEFT_OUT = f"other orders were left out of a step that passes {ORDER_LIMIT}"
+_OPEN_ENDS = "it fails if the end of a window is moved by an instant, as from G[<=d] to G[<d]"
 _MOST_IMPLICATIONS = 2000
 
 
@@ -50,9 +52,23 @@ class Judge:
 
     def verdict(self) -> PropertyResult:
         claim, result = self._claim, self._decided()
+        if result.verdict is Verdict.PROVED and (doubt := self._doubt_between_ticks()):
+            return left_open(result, claim, doubt)
         is_shown = self.run and (claim.logic is Logic.LTL or along_one_run(claim.formula))
         is_claimed = result.verdict is Verdict.PROVED or (result.verdict is Verdict.VIOLATED and not is_shown)
         return left_open(result, claim, claim.unprovable) if claim.unprovable and is_claimed else result
+
+    def _doubt_between_ticks(self) -> str | None:
+        bench = self._bench
+        wider = with_closed_windows(bench.system, self._claim, self._known.rounds_a_timer is not False)
+        if wider is None:
+            return None
+        judge = Judge(Workbench(wider, bench.options, bench.announce), self._known, wider.properties[0])
+        found = judge._decided()
+        if found.verdict is Verdict.PROVED:
+            return None
+        why = _OPEN_ENDS if found.verdict is Verdict.VIOLATED else found.reason
+        return f"no run in whole ticks breaks it, but one between ticks may: {why}"
 
     def _decided(self) -> PropertyResult:
         bench, claim = self._bench, self._claim

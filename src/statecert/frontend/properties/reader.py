@@ -21,6 +21,7 @@ from statecert.frontend.properties.stated import StatedProperties
 from statecert.frontend.properties.types import read_bounded_names
 from statecert.frontend.properties.vocabulary import Vocabulary
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
+from statecert.model.digitization import open_bounds
 from statecert.model.expr import Expr, Op, fold, node, variables_of
 from statecert.model.system import Logic, Property, System
 
@@ -105,15 +106,16 @@ class Properties:
 
 
 def with_strict_deadlines(system: System) -> System:
-    """A negative bound stands for one that is a tick less than its size."""
+    """A negative bound stands for a strict one. That is a tick less, unless an assumption can end a stay in between."""
     if all(each >= 0 for each in system.durations):
         return system
-    tick = system.tick
+    is_between_ticks = any(open_bounds(each.formula, True) for each in system.assumptions)
 
     def settled(part: Expr, operands: list[Expr]) -> Expr:
         value = part.value
         if part.op is Op.WITHIN and (value.high or 0) < 0:
-            value = value._replace(high=-value.high - tick)
+            less = 0 if is_between_ticks else system.resolution
+            value = value._replace(high=-value.high - less, is_strict=is_between_ticks)
         return node(part.op, *operands, value=value) if operands else part
 
     def strict(found: Property) -> Property:
