@@ -251,3 +251,25 @@ def test_what_the_pieces_prove_holds_of_the_whole():
             proved += 1
             assert truth[each.id] != "violated", (seed, each.id)
     assert proved > 3
+
+
+COPIER = """package P {{ private import ScalarValues::*; item def E;
+    part def V {{ in attribute i : Integer; out attribute o : Integer := 0;
+        exhibit state m {{ entry; then A; state A; accept E do assign o := i then A; }} }}
+    requirement def R {{ subject v : V; {assumed} require constraint g {{ v.o <= 5 }} }}
+    requirement def Q {{ subject v : V; require constraint h {{ v.o <= 7 }} }}
+    part s {{ part v : V;
+        //@fsm:contract
+        satisfy requirement r : R by v;
+        {more}
+    }} }}"""
+
+
+def test_ctl_gains_nothing_from_an_assumption_by_way_of_a_contract():
+    model = statecert.load_text(COPIER.format(assumed="", more="//@fsm:assume G v.i <= 5\n//@fsm:ctl AG v.o <= 5"))
+    assert verdicts(model.verify()) == {"g": "proved", "CTL-01": "unknown"}
+
+
+def test_what_a_contract_assumes_excuses_no_other_requirement():
+    text = COPIER.format(assumed="assume constraint { v.i <= 5 }", more="satisfy requirement q : Q by v;")
+    assert verdicts(statecert.load_text(text).verify()) == {"g": "proved", "h": "violated"}

@@ -212,3 +212,10 @@ def test_no_fairness_is_suggested_for_a_machine_that_has_no_part_in_the_failure(
     (found,) = model.verify().properties
     assert found.verdict == "violated"
     assert not any("fair Fire" in note for note in found.notes)
+
+
+def test_a_formula_that_only_looks_back_says_so():
+    text = "state m { entry; then A; state A; accept Go then B; state B; }"
+    first, always = load_text(text, ltl=["H !B", "G H !B"]).verify().properties
+    assert (first.verdict.value, always.verdict.value) == ("proved", "violated")
+    assert "the start alone" in first.notes[0]

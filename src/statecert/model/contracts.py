@@ -13,6 +13,7 @@ class Share(NamedTuple):
 
     owner: str  # the path of the instance that states it
     formula: Expr
+    is_required: bool = False  # by a requirement that is no contract, and so under its own assumptions alone
 
 
 class Contract(NamedTuple):

@@ -99,7 +99,12 @@ def _alone(system: System, whole: System, own: list[Contract], properties: list[
     shared = [each for each in own[0].premises if all(each in other.premises for other in own)]
     shared = [each for each in shared if not atoms_of(each) and set_inside.isdisjoint(variables_of(each))]
     supplied = _written(whole.machines).union(*(each.contract.outputs for each in whole.assumptions if each.contract))
-    shared = [each for each in shared if _check_of(each, part, whole) or supplied.isdisjoint(variables_of(each))]
+    is_all_under_contract = not any(share.is_required for each in properties for share in each.shares)
+    shared = [
+        each
+        for each in shared
+        if _check_of(each, part, whole) or (is_all_under_contract and supplied.isdisjoint(variables_of(each)))
+    ]
     shorter = {e.formula: as_long_as([p for p in e.premises if p not in shared], e.promise) for e in own}
 
     def under_them(found: Property) -> Property:
@@ -213,7 +218,7 @@ def _with_only(kept: list[Machine], system: System, whole: System, span: Span) -
         rendezvous=tuple(each for each in system.rendezvous if each.machines[0] in kept),
         links=tuple(each for each in system.links if each.element is None or each.element.path in names),
         start_order=tuple(tuple(path for path in run if path in paths) for run in system.start_order),
-        more_durations=(whole.tick,) if whole.durations else (),
+        more_durations=(whole.resolution,) if whole.durations else (),
     )
 
 

@@ -182,6 +182,11 @@ class Contracts:
                 Diagnostic(Code.W_IMPOSSIBLE_CONTRACT, f"The contract {name} {why}.", contract.span, help=hint)
             )
 
+    @property
+    def _is_narrowed(self) -> bool:
+        """Then the proofs of the contracts cover only some runs."""
+        return any(not each.contract for each in (self._system.whole or self._system).assumptions)
+
     def qualified(self, result: PropertyResult, claim: Property) -> PropertyResult:
         if result.verdict not in (Verdict.PROVED, Verdict.VIOLATED):
             return result
@@ -190,6 +195,8 @@ class Contracts:
             is_heeded = not any(each.contract in used for each in self.system.assumptions)
             if (used or self._system.whole) and not (_is_universal(claim.formula) and (is_proved or is_heeded)):
                 return left_open(result, claim, "it is CTL, and a contract does not say which runs its part has")
+            if is_proved and any(each.proved_in is not None for each in used) and self._is_narrowed:
+                return left_open(result, claim, "it is CTL, and rests on a contract that is proved under @fsm:assume")
         if not is_proved:
             return replace(result, notes=(*result.notes, _HIDDEN)) if self._system.whole else result
         if doubted := next((each for each in used if each in self._impossible), None):

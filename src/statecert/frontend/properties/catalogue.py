@@ -29,11 +29,11 @@ class Catalogue:
         finally:
             self._owner = around
 
-    def add(self, found: Property, qualified: str | None = None) -> None:
+    def add(self, found: Property, qualified: str | None = None, is_required: bool = False) -> None:
         """What a reused definition states of each of its uses is one property. `qualified` is its ID if needed."""
         key = found.id, found.span
         if self._owner is not None:
-            found = replace(found, shares=(Share(self._owner, found.formula),))
+            found = replace(found, shares=(Share(self._owner, found.formula, is_required),))
         self._found[key] = both(self._found[key], found) if key in self._found else found
         self._qualified.setdefault(key, qualified)
 

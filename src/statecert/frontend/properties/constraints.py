@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 
 from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.source import Span
 from statecert.base.spelling import is_near_miss
 from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.calls import built_in_name, is_formal, result_of, results_of, text_of
@@ -22,7 +23,7 @@ from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undec
 from statecert.frontend.properties.contracts import Claim, Contracts
 from statecert.frontend.properties.formulas import always, logic_of
 from statecert.frontend.properties.requirements import linked_id, nested_requirements, requirement_id
-from statecert.frontend.properties.sentences import Sentences, sentence_of
+from statecert.frontend.properties.sentences import Sentences, sentences_of
 from statecert.frontend.properties.stated import PREFIXES, left_within
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import CASES, CONDITIONS, DATA, Kind, Modifier
@@ -199,15 +200,15 @@ class Constraints:
         ]
         demanded = [e for e in usages if e.kind in CONDITIONS and e.modifiers & _DEMANDS and e.feature not in nested]
         # Words alone leave a requirement unverified. Beside formal constraints they keep it from passing.
-        sentences = directives_in(requirement, "shall")
+        sentences = list(sentences_of(feature))
         is_checked |= any(map(states_something, demanded)) or bool(sentences)
         owner = ids[-1] if ids else requirement.label
         if feature.kind in CONDITIONS and results_of(feature):  # as when its type is a constraint
             is_checked = True
             self._demand(name or owner, name or owner, requirement, ids, assumed)
         self.has_requirements |= is_checked
-        for directive, scope in sentences:
-            self._sentence(directive, scope, ids, assumed)
+        for directive, text, home in sentences:
+            self._sentence(directive, text, Scope(requirement, home), ids, assumed)
         for each in usages:
             if each.feature in nested or Modifier.FRAME in each.modifiers:
                 self._requirement(each, name, ids, assumed, is_checked and each.feature not in nested)
@@ -236,19 +237,19 @@ class Constraints:
     ) -> None:
         if not self._claim.is_contract:
             read = partial(self._under, assumed, constraint)
-            self._catalogue.add(self._property(name, constraint, read, ids, assumed), qualified)
+            self._catalogue.add(self._property(name, constraint, read, ids, assumed), qualified, is_required=True)
             return
         found = self._property(name, constraint, partial(self._stated, constraint), ids, assumed)
         found, premises = self._with_premises(found, assumed)
         self.contracts.add(self._claim.satisfier, found, qualified, premises)
 
     def _sentence(
-        self, directive: Directive, scope: Scope, ids: tuple[str, ...], assumed: tuple[Instance, ...]
+        self, directive: Directive, text: Span, scope: Scope, ids: tuple[str, ...], assumed: tuple[Instance, ...]
     ) -> None:
         """Its names are those of its requirement, and then those of the subject."""
         subjects = (e for above in scope.instance.lineage() for e in above.having(Modifier.SUBJECT))
         inside = (each for one in subjects for each in self._world.denoted(one) if self._world.is_inside(each))
-        name, text = PREFIXES["shall"] + UNNUMBERED, sentence_of(directive, scope.declaration)
+        name = PREFIXES["shall"] + UNNUMBERED
         links = (*ids, *(linked_id(each)[0] for each in scope.declaration.marks_of(directive)))
         places = [each for each in inside if each.kind in (Kind.PART, Kind.STATE)]
         siblings = [each for each in places if each.feature.identity is places[0].feature.identity]
@@ -258,7 +259,7 @@ class Constraints:
             if self._claim.is_contract:
                 self.contracts.add(self._claim.satisfier, found, None, premises)
             else:
-                self._catalogue.add(replace(found, formula=as_long_as(premises, found.formula)))
+                self._catalogue.add(replace(found, formula=as_long_as(premises, found.formula)), is_required=True)
 
     def _with_premises(self, found: Property, assumed: Iterable[Instance]) -> tuple[Property, list[Expr]]:
         premises = []

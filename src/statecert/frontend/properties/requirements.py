@@ -7,7 +7,7 @@ from dataclasses import replace
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
 from statecert.frontend.problems import Problems
-from statecert.frontend.properties.sentences import sentence_of
+from statecert.frontend.properties.sentences import sentences_of
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature, type_names
@@ -248,7 +248,7 @@ class Requirements:
 
     def _note_sentences(self, name: str, requirement: Feature, parent: str | None) -> None:
         known = self._found[name]
-        written = (sentence_of(e, one) for one in requirement.classifiers for e in one.directives if e.word == "shall")
+        written = (text for _, text, _ in sentences_of(requirement))
         assumes = bool(requirement.having(Modifier.ASSUME) or (parent and self._found[parent].assumes))
         sentences = tuple(dict.fromkeys((*known.sentences, *written)))
         self._found[name] = replace(known, sentences=sentences, assumes=known.assumes or assumes)

@@ -14,6 +14,7 @@ from statecert.frontend.properties.catalogue import both, undecidable
 from statecert.frontend.properties.formulas import Formulas
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
+from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
 from statecert.model.operators import Measure, Window
 from statecert.model.system import Logic, Property
@@ -31,6 +32,17 @@ def sentence_of(directive: Directive, home: Declaration) -> Span:
     if directive.arguments.text or home.kind not in (Kind.REQUIREMENT, Kind.SATISFY) or not home.doc_span:
         return unquoted(directive.arguments)
     return home.doc_span
+
+
+def sentences_of(requirement: Feature) -> Iterator[tuple[Directive, Span, Declaration]]:
+    """Each with its text and its home. The directive alone also makes a sentence of each more special `doc`."""
+    bodies = requirement.classifiers
+    for position, home in reversed(list(enumerate(bodies))):
+        for directive in (each for each in home.directives if each.word == "shall"):
+            yield directive, sentence_of(directive, home), home
+            for heir in () if directive.arguments.text else bodies[:position]:
+                if heir.doc_span and not any(e.word == "shall" and not e.arguments.text for e in heir.directives):
+                    yield replace(directive, span=heir.doc_span), heir.doc_span, heir
 
 
 def _folded(name: str | None) -> str:

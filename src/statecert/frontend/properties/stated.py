@@ -22,12 +22,13 @@ from statecert.frontend.properties.suppliers import is_about_neighbours
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
-from statecert.model.expr import Expr, Fact, Op, atom, node
-from statecert.model.operators import Measure, Window
+from statecert.model.expr import TEMPORAL, Expr, Fact, Op, atom, node, walk
+from statecert.model.operators import PAST, Measure, Window
 from statecert.model.system import Assumption, Logic, Property
 from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote
 
+_ONLY_THE_START = "it only looks back, so it speaks of the start alone; for every step, write G (...)"
 PREFIXES = {"ltl": "LTL", "ctl": "CTL", "waypoint": "WAY", "complete": "COMPLETE", "shall": "SHALL"}
 _KEYS = ("name", "formula", "ltl", "sentence", "kind", "req", "desc", "description", "undecided")
 _SHORT_FORM = r"""(?!(?:name|formula|ltl|kind|req|desc|description)\s*=|sentence\s*=.*\bname\s*=)"""
@@ -80,7 +81,9 @@ class StatedProperties:
     def plain(self, name: str, text: Span, span: Span, scope: Scope, expected: Logic | None) -> Property:
         text = unquoted(trimmed(text, ";"))
         try:
-            return Property(name, *self._formulas.property(text, scope, expected), text.one_line, span)
+            logic, formula = self._formulas.property(text, scope, expected)
+            looks_ahead = any(each.op in TEMPORAL and each.op not in PAST for each in walk([formula]))
+            return Property(name, logic, formula, text.one_line, span, remark=None if looks_ahead else _ONLY_THE_START)
         except InputError as failure:
             if not isinstance(failure, UnreadError):
                 if failure.diagnostics[0].code is not Code.E_UNKNOWN_NAME:
