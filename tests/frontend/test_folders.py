@@ -76,3 +76,20 @@ def test_the_run_says_what_it_passed_over(folder, capsys):
     code, printed = command(capsys, folder, "-V", "--json", "a.json")
     assert code == 0 and "Files: 1 read, 2 passed over\n" in printed and "picture.mmd: no diagram in it has" in printed
     assert len(json.loads(Path("a.json").read_text())["files"]["passed_over"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("A : - stay <= 5 ms", 2),
+        ("A : do / stay <= 5 ms", 2),
+        ('A : "no stay <= 5 ms"', 0),
+        ('state "Busy<br/>stay <= 5 ms" as A', 1),
+        ('%% @fsm:var n type=int32 init=0\n%% @fsm:ltl G n == 0\nstate "Busy<br/>entry / n = 2" as A', 1),
+        ('state "Entry / exit<br/>of the hall" as A', 0),
+        ("%% fsm:ltl G !A", 2),
+    ],
+)
+def test_a_claim_in_a_diagram_is_never_dropped(folder, line, code):
+    (folder / "a.mmd").write_text(f"{DRAWN}{line}\n")
+    assert statecert.load(folder).verify().exit_code == code

@@ -15,7 +15,7 @@ WORDS = TRANSITION_MARKS | frozenset(
     shall signal state sync unscheduled var waypoint""".split()
 )
 # The one property of a diagram that needs no directive, however it is spelt.
-SIGN_OF_A_STAY = re.compile(r"(?i:stays?(?:\s+duration)?\s*(?:=?<|≤|[#&]l[te];|at most \d))")
+SIGN_OF_A_STAY = re.compile(r"(?i:(?:\b|(?<=\\n))stays?(?:\s+duration)?\s*(?:=?<|≤|[#&]l[te];|at most \d))")
 _STATE_KEYS = ("name", "satisfies", "history", "kind", "invariant", "time_invariant", "do_activity", "submachine")
 _SYNONYMS = {"variable": "var"}
 _HEAD = re.compile(r"@\s*fsm\s*:\s*(\w+)(?=[\s=\[;]|$)|@\s*fsm\s*:\s*(\w+):", re.IGNORECASE)

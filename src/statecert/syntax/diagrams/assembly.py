@@ -17,7 +17,7 @@ from statecert.syntax.diagrams.drawing import (
     Remark,
     split_history,
 )
-from statecert.syntax.diagrams.inscriptions import members_of
+from statecert.syntax.diagrams.inscriptions import claims_in, members_of
 from statecert.syntax.diagrams.labels import transitions_of
 from statecert.syntax.diagrams.nesting import Nesting
 from statecert.syntax.diagrams.prose import settle_prose
@@ -50,7 +50,7 @@ class Assembly:
                 if isinstance(statement, Arrow):
                     self._add_arrow(statement)
                 elif isinstance(statement, Inscription):
-                    self._inscribe(self._state(statement.state, statement.text), statement.text, statement.block)
+                    self._read_inscription(statement)
                 elif isinstance(statement, Remark):
                     self._add_directive(statement)
                 elif isinstance(statement, Declaration) and statement.name in self._nesting.states:
@@ -151,6 +151,10 @@ class Assembly:
         if start in ("choice", "fork"):
             self._branches[first] += elements
         self._attach(elements[0], arrow.block, *elements[1:])
+
+    def _read_inscription(self, inscription: Inscription) -> None:
+        for text in claims_in(inscription.text) if inscription.is_title else [inscription.text]:
+            self._inscribe(self._state(inscription.state, text), text, inscription.block)
 
     def _inscribe(self, state: Element, text: Span, block: Block) -> None:
         members = members_of(text, self._known)

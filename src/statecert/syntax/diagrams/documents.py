@@ -16,7 +16,7 @@ from statecert.syntax.tree import Skipped, SourceTree
 
 _FENCES = {"mermaid": "mermaid", "mmd": "mermaid", "plantuml": "plantuml", "puml": "plantuml", "uml": "plantuml"}
 _READERS = {"mermaid": mermaid, "plantuml": plantuml}
-_DIRECTIVE = re.compile(r"@\s*fsm\s*:")
+_DIRECTIVE = re.compile(r"(?:@|%%|^\s*')\s*fsm\s*:", re.MULTILINE)
 _REACHING_OUT = re.compile(r"@fsm:declare.*|\b(?:to|via)\s+\w+|\w+(?:\.|::)\w")  # how it could name a part
 _START = re.compile(r"\s*(?:<\w[^>]*>\s*)*(?:stateDiagram(?:-v2)?|\[\*\]\s*-+>.*)\s*")
 

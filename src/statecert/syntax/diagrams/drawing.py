@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from statecert.base.diagnostics import MAX_NESTING, Code, InputError, error
 from statecert.base.source import Span
+from statecert.syntax import directives
 from statecert.syntax.directives import trimmed
 
 END_POINT = "[*]"
@@ -54,11 +55,12 @@ class Arrow:
 
 @dataclass(frozen=True, eq=False)
 class Inscription:
-    """The text in `State : text`."""
+    """The text in `State : text`, or in `state "text" as State`."""
 
     block: Block
     state: str
     text: Span
+    is_title: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +166,11 @@ class Drawing:
         return box
 
     def add_state(self, found: dict[str, Span], declares: bool) -> None:
-        """From the groups `name`, `kind`, `opens`, `closes` and `text` of a line about one state."""
+        """From the groups `name`, `title`, `kind`, `opens`, `closes` and `text` of a line about one state."""
         if declares:
             box = self.declare(found["name"], found.get("kind"))
+            if title := found.get("title") or found.get("later_title"):
+                self.statements.append(Inscription(self._open[-1], box.name, title, is_title=True))
             if "opens" in found and "closes" not in found:
                 self.open(box, found["opens"])
         if "text" in found:
@@ -174,6 +178,8 @@ class Drawing:
 
     def just_declared(self) -> Box | None:
         last = self.statements[-1] if self.statements else None
+        if isinstance(last, Inscription) and last.is_title:
+            return self.boxes[last.state]
         return self.boxes[last.name] if isinstance(last, Declaration) else None
 
     def open(self, box: Box, place: Span) -> None:
@@ -218,7 +224,8 @@ class Drawing:
 
     def comment(self, text: Span) -> None:
         is_commented_out = re.match(r"(%%|')\s*\1", text.text)
-        if not is_commented_out and (directive := directive_in(text)):
+        words = Span(text.source, text.end - len(text.text.lstrip("%'")), text.end)
+        if not is_commented_out and (directive := directive_in(text) or directives.directive_in(words)):
             if re.search(r"\w", text.text[: directive.start - text.start]):  # "no longer: @fsm:assume ..."
                 raise error(Code.E_DIRECTIVE, "a directive must start its comment", directive, "move or drop the words")
             self.statements.append(Remark(self._open[-1], directive))

@@ -32,6 +32,12 @@ def members_of(line: Span, known: Vocabulary) -> list[Element]:
     return [member for part in _parts(line) if part.text for member in _members(part, known)]
 
 
+def claims_in(title: Span) -> list[Span]:
+    """Its rows that state a stay or, below the first, an action. They are drawn like any line in the state."""
+    rows = enumerate(_parts(title))
+    return [row.span for number, row in rows if SIGN_OF_A_STAY.search(row.text) or (number and _ROLE.match(row.text))]
+
+
 def _parts(line: Span) -> Iterator[Fragment]:
     """A line break ends a part, unless that is plainly unfinished."""
     start, end, depth, quotes = line.start, line.start, 0, 0
@@ -45,7 +51,10 @@ def _parts(line: Span) -> Iterator[Fragment]:
 
 
 def _members(text: Fragment, known: Vocabulary) -> list[Element]:
-    role = _ROLE.match(text.text)
+    role, is_quoted = _ROLE.match(text.text), QUOTED.fullmatch(text.text) or _REMARK.match(text.text)
+    if SIGN_OF_A_STAY.search(text.text) and not (is_quoted or _STAY.match(text.text)):
+        hint = "give it a line of its own, as in 'stay <= 50 ms', or put a description in quotes"
+        raise error(Code.E_SYNTAX, "this line may bound the stay in its state", text.span, hint)
     if role and role[1] not in known.events - {"entry", "exit", "do", "Entry", "Exit", "Do"}:
         action = action_of(text.cut(role.end()), known)
         action = only_if(guard(text.cut(*role.span(2)), known), action) if role[2] else action
@@ -78,6 +87,6 @@ def _check_is_a_description(text: Fragment, known: Vocabulary) -> None:
     words = text.text.removesuffix(";").split()
     is_action = known.actions.intersection(words[-1:]) and all(each.lower() in _ROLES for each in words[:-1])
     is_formal = re.search(r"[/\[=(]|\+\+|--|\bsend\b", text.text) and not known.may_be_prose(text.text)
-    if is_action or is_formal or known.changeable_in(text.text) or SIGN_OF_A_STAY.match(text.text):
+    if is_action or is_formal or known.changeable_in(text.text):
         hint = "write 'entry / action' or 'Event [guard] / action', or put a description in quotes"
         raise error(Code.E_SYNTAX, "this line may describe the state, or say what it does", text.span, hint)

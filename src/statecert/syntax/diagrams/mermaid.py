@@ -14,7 +14,8 @@ _HEADER = re.compile(r"stateDiagram(?:-v2)?\s*;?", re.IGNORECASE)
 _TITLE = re.compile(r"""title\s*:\s*["']?(?P<title>.*?)["']?""")
 _ARROW = re.compile(rf"(?P<source>{_END}){_CLASS}\s*-->\s*(?P<target>{_END}){_CLASS}\s*(?::(?P<label>.*)|;)?")
 _STATE = re.compile(
-    rf"""state\s+(?:"[^"]*"\s*as\s+)?(?P<name>{_ID}){_CLASS}\s*(?:(?:<<|\[\[)(?P<kind>\w+)(?:>>|\]\]))?
+    rf"""state\s+(?:"(?P<title>[^"]*)"\s*as\s+)?(?P<name>{_ID}){_CLASS}
+    \s*(?:(?:<<|\[\[)(?P<kind>\w+)(?:>>|\]\]))?
     \s*(?:(?P<opens>\{{)\s*(?P<closes>\}})?|:(?P<text>.*)|;)?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -21,7 +21,8 @@ _ARROWS = [
     re.compile(rf"(?P<target>{_END}){_STYLE}\s*<{_SHAFT}\s*(?P<source>{_END}){_AFTER}", _FLAGS),
 ]
 _STATE = re.compile(
-    rf"""state\s+(?:".*?"\s+as\s+|(?P<quote>"))?(?P<name>(?(quote)[^"]+|{_PATH}))"?(?:\s+as\s+".*?")?\s*{_COLOUR}
+    rf"""state\s+(?:"(?P<title>.*?)"\s+as\s+|(?P<quote>"))?(?P<name>(?(quote)[^"]+|{_PATH}))"?
+    (?:\s+as\s+"(?P<later_title>.*?)")?\s*{_COLOUR}
     (?P<kind>(?:<<[^<>]*>>\s*)+)?(?:\$\w+\s*)*(?:\[\[[^\]]*\]\])?\s*{_COLOUR}
     (?:(?P<opens>\{{|begin)\s*(?P<closes>\}})?|:(?P<text>.*))?""",
     _FLAGS,
