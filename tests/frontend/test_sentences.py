@@ -282,3 +282,21 @@ def test_a_failure_is_told_of_a_loop_that_the_past_needs_twice():
     }"""
     (found,) = statecert.load_text(text).verify().properties
     assert found.verdict.value == "violated" and found.trace
+
+
+FAN = "part def V { attribute p : Integer := 0; exhibit state m { entry; then A; state A; accept Go then A; } }"
+
+
+@pytest.mark.parametrize(
+    ("parts", "component", "code"),
+    [
+        ("part fan : V; part pump { attribute p : Integer = 5; }", "pump", 1),
+        ("part a { part pump : V; } part b { part pump { attribute p : Integer = 5; } }", "pump", 1),
+        ("part pump : V;", "pmup", 2),
+        ("part pump : V;", "system", 0),
+    ],
+)
+def test_a_listed_sentence_is_checked_of_its_component(tmp_path, parts, component, code):
+    (tmp_path / "m.sysml").write_text(f"package P {{ {FAN} {parts} }}")
+    (tmp_path / "r.csv").write_text(f"ID,Text,FRETish\nR1,x,the {component} shall always satisfy p <= 1\n")
+    assert statecert.load(tmp_path / "m.sysml", requirements=[tmp_path / "r.csv"]).verify().exit_code == code

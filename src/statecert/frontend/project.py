@@ -18,7 +18,8 @@ from statecert.frontend.instance.world import World
 from statecert.frontend.problems import Problems
 from statecert.frontend.properties.numbering import numbered
 from statecert.frontend.properties.requirements import Requirements, requirement_id
-from statecert.frontend.properties.sentences import may_be_about, sentence_of
+from statecert.frontend.properties.sentences import check_spelling, may_be_about, parts_named, sentence_of
+from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.frontend.system import Options, Reading, read_system
 from statecert.frontend.workspace.reading import Place, read_workspace
@@ -98,7 +99,8 @@ class _Loader:
                 parse_sentence(listed.text)
                 self._sentences.append(listed)
         if model.inputs:
-            roots = Roots(model, self._anatomy, self.problems)
+            components = parts_named((each.text for each in self._sentences), model.written)
+            roots = Roots(model, self._anatomy, self.problems, components)
             roots.check_placement()
             systems = [self._linked(each, requirements) for each in self._read(model, roots, requirements)]
             others = (*(each.text for each in self._sentences), *(span for _, span in self._extra))
@@ -121,7 +123,7 @@ class _Loader:
         for claim in roots.stale_claims:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
-        sentences = self._placed([*every, *picked])
+        sentences = self._placed(model, [*every, *picked])
         for root in dict.fromkeys((*picked, *(every if requirements.all() or self._sentences else ()))):
             feature, damage = root.instance.feature, self._damage
             if damage and damage.touches(
@@ -143,13 +145,16 @@ class _Loader:
         self._check_options(readings)
         return systems
 
-    def _placed(self, roots: list[Root]) -> dict[Root, list[ListedSentence]]:
+    def _placed(self, model: SemanticModel, roots: list[Root]) -> dict[Root, list[ListedSentence]]:
         found: dict[Root, list[ListedSentence]] = {each: [] for each in roots}
         for listed in self._sentences:
             named = [each for each in found if may_be_about(listed.text, self._anatomy.covered(each.instance.feature))]
-            self._loose |= set() if named else {listed.text}
-            for each in named or found:
-                found[each].append(listed)
+            with self.problems.collecting():
+                if not named:
+                    check_spelling(listed.text, (e.name for e in model.written if e.kind is Kind.PART and e.name))
+                    self._loose.add(listed.text)
+                for each in named or found:
+                    found[each].append(listed)
         return found
 
     def _fitting(self, reading: Reading) -> list[Property]:

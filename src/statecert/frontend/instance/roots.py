@@ -1,7 +1,7 @@
 """Which elements of the input are systems."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
@@ -14,7 +14,7 @@ from statecert.frontend.problems import Problems, UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature, Somewhere, type_names
-from statecert.frontend.semantic.kinds import CONDITIONS, DATA, EDGES, STEPS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONDITIONS, DATA, EDGES, REQUIREMENTS, STEPS, Kind, Modifier
 from statecert.frontend.semantic.model import SemanticModel, metadata_type
 from statecert.syntax.formula import path_parts
 
@@ -48,7 +48,10 @@ def _unstated_claims(element: Declaration, is_in_action: bool = False) -> Iterat
 
 
 class Roots:
-    def __init__(self, model: SemanticModel, parts: Anatomy, problems: Problems) -> None:
+    def __init__(
+        self, model: SemanticModel, parts: Anatomy, problems: Problems, components: Iterable[Declaration]
+    ) -> None:
+        """`components` are what the sentences of a list speak of."""
         self._model, self._anatomy, self._problems = model, parts, problems
         self._world = World(model, parts, model.files[:1], Choices({}))
         self._is_formal = Somewhere(
@@ -63,6 +66,7 @@ class Roots:
         )
         self.stale_claims: list[Feature] = []  # of something that is not found
         claimed = {each for claim in model.written if claim.kind is Kind.SATISFY for each in self._claimed_by(claim)}
+        claimed.update(components)
         self._is_claimed = Somewhere(lambda each: not claimed.isdisjoint(each.classifiers), anatomy.parts_of)
         self._has_claims = bool(claimed)
         self._candidates = [each for file in model.inputs for each in self._candidates_in(file, False)]
@@ -197,7 +201,7 @@ class Roots:
         for directive, home in model.directives():
             is_placed = home in covered if directive in home.directives else not covered.isdisjoint(home.lineage())
             needs_no_system = directive.word == "signal" or (directive.word == "req" and home.kind is Kind.METADATA)
-            goes_with_claims = directive.word in ("shall", "contract") and home.kind in (Kind.REQUIREMENT, Kind.SATISFY)
+            goes_with_claims = directive.word in ("shall", "contract") and home.kind in REQUIREMENTS
             if not is_placed and not needs_no_system and not goes_with_claims:
                 message = f"@fsm:{directive.word} is outside every system"
                 self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, directive.span, help=hint))

@@ -7,6 +7,7 @@ from functools import reduce
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.sentences import Timing
 from statecert.base.source import Span
+from statecert.base.spelling import is_near_miss
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
@@ -15,7 +16,7 @@ from statecert.frontend.properties.formulas import Formulas
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import Kind
+from statecert.frontend.semantic.kinds import REQUIREMENTS, Kind
 from statecert.model.operators import Measure, Window
 from statecert.model.system import Logic, Property
 from statecert.model.text import amount_text
@@ -29,7 +30,7 @@ _ENDLESS = "'finally' has no meaning here: runs never end, so this scope has no 
 
 def sentence_of(directive: Directive, home: Declaration) -> Span:
     """In a requirement, the directive alone stands for its `doc`."""
-    if directive.arguments.text or home.kind not in (Kind.REQUIREMENT, Kind.SATISFY) or not home.doc_span:
+    if directive.arguments.text or home.kind not in REQUIREMENTS or not home.doc_span:
         return unquoted(directive.arguments)
     return home.doc_span
 
@@ -51,9 +52,26 @@ def _folded(name: str | None) -> str:
 
 def may_be_about(text: Span, declarations: Iterable[Declaration]) -> bool:
     """Whether its component is among them."""
-    component = parse_sentence(text).component
-    wanted = _folded(path_parts(component.text if component else "")[-1].partition("[")[0])
+    wanted = _folded(_component_of(text)[0])
     return any(each.kind in (Kind.PART, Kind.STATE) and _folded(each.name) == wanted for each in declarations)
+
+
+def parts_named(texts: Iterable[Span], declarations: Iterable[Declaration]) -> list[Declaration]:
+    """As the component of one of those sentences."""
+    wanted = {_folded(_component_of(each)[0]) for each in texts}
+    return [each for each in declarations if wanted and each.kind is Kind.PART and _folded(each.name) in wanted]
+
+
+def check_spelling(text: Span, parts: Iterable[str]) -> None:
+    """Of a component that names nothing. Its sentence would be checked of whatever has its names."""
+    name, place = _component_of(text)
+    if meant := next((each for each in parts if is_near_miss(name, each)), None):
+        raise error(Code.E_UNKNOWN_NAME, f"unknown component '{name}'", place, f"did you mean '{meant}'?")
+
+
+def _component_of(text: Span) -> tuple[str, Span]:
+    component = parse_sentence(text).component
+    return path_parts(component.text if component else "")[-1].partition("[")[0], component or text
 
 
 class Sentences:
