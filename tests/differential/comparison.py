@@ -251,8 +251,12 @@ class _Comparison:
         self._check_count(result, must_conclude and must_count)
         undecided = [each.diagnostic.message for each in result.findings if each.diagnostic.code.name == "W_UNDECIDED"]
         self._expect(not undecided or not must_conclude or checks.fills_a_queue, "undecided", str(undecided))
-        found, expected = (  # the steps of an activity share a line
-            {(NEVER_FIRES if code in NEVER_FIRES and (NEVER_FIRES, n) in expected else code, n) for code, n in each}
+
+        def is_either(line):  # the steps of an activity share a line, and the reason may be left undecided
+            return not must_conclude or (NEVER_FIRES, line) in self._reference.findings
+
+        found, expected = (
+            {(NEVER_FIRES if code in NEVER_FIRES and is_either(n) else code, n) for code, n in each}
             for each in (self._findings(result, self._system), expected)
         )
         if undecided and not must_conclude:

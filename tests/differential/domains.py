@@ -74,5 +74,8 @@ class Domains:
     def _outcomes(tests, copies, value):
         for comparison, terms in tests:
             others = [each for each in terms if each not in copies]
+            if any(each.op is Op.PREVIOUS for each in walk([comparison])):
+                yield value  # it is compared with its own earlier value, so no two are alike
+                continue
             for values in product(SMALL_INTEGERS, repeat=len(others)):
                 yield evaluate(comparison, (dict.fromkeys(copies, value) | dict(zip(others, values, strict=True))).get)

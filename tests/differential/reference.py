@@ -24,6 +24,8 @@ class Reference:
     def __init__(self, system, most_steps=MOST_STEPS):
         """Raises TooLargeError if the system has more steps than that."""
         self.system = system
+        if any(each.unprovable for each in system.properties):  # as when an action has too many orders
+            raise TooLargeError
         try:
             self.graph = graph = StateGraph(system, most_steps)
         except ZeroDivisionError:  # in a fairness condition; a step that divides by zero is dropped

@@ -3,8 +3,11 @@
 import pytest
 
 from statecert import load_text
+from statecert.engines.base import Answer
+from statecert.model.expr import Fact
 from statecert.verify import refutation
 from statecert.verify.results import Verdict
+from statecert.verify.survey import Survey
 from support.charts import finding, findings, machine, verdicts, verified
 
 DOOR = """entry; then Shut; state Shut; state Open; state Jammed;
@@ -219,3 +222,20 @@ def test_a_formula_that_only_looks_back_says_so():
     first, always = load_text(text, ltl=["H !B", "G H !B"]).verify().properties
     assert (first.verdict.value, always.verdict.value) == ("proved", "violated")
     assert "the start alone" in first.notes[0]
+
+
+def test_a_choice_is_not_unreachable_while_its_dead_end_is_undecided(monkeypatch):
+    answer = Survey.answer
+
+    def undecided(survey, condition):
+        return (
+            Answer(None, "test", reason="no time")
+            if condition.value[0] is Fact.NO_BRANCH
+            else answer(survey, condition)
+        )
+
+    monkeypatch.setattr(Survey, "answer", undecided)
+    text = """state m { attribute n : Integer := 0; entry; then A; state A; accept Go then C;
+        state C :> Choice; transition first C if n > 0 then A; }"""
+    (result,) = load_text(text).verify().systems
+    assert (result.unreachable_states, result.checks_decided) == ((), False)

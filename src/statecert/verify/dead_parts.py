@@ -35,6 +35,8 @@ class DeadParts:
             passing = (reached[choice], self._survey.answer(atom(Fact.NO_BRANCH, choice.path)))
             if found := next((answer for answer in passing if answer.exists), None):
                 reached |= dict.fromkeys(machine.lineage[choice], found)  # a step may only pass through them
+            elif doubt := next((answer for answer in passing if answer.exists is None), None):
+                reached |= {each: doubt for each in machine.lineage[choice] if reached[each].exists is False}
         fired = {each: self._survey.answer(atom(Fact.FIRED, each.path)) for each in machine.transitions}
         limit = self._findings.side_checks.own_limit
         bounded = (f"this holds within {limit}",) if limit else ()
