@@ -273,3 +273,18 @@ def test_ctl_gains_nothing_from_an_assumption_by_way_of_a_contract():
 def test_what_a_contract_assumes_excuses_no_other_requirement():
     text = COPIER.format(assumed="assume constraint { v.i <= 5 }", more="satisfy requirement q : Q by v;")
     assert verdicts(statecert.load_text(text).verify()) == {"g": "proved", "h": "violated"}
+
+
+@pytest.mark.parametrize("stated", ["assume F v.o == w.o + 3", "fair v.o == w.o + 3"])
+def test_an_assumption_that_only_the_halves_can_meet_proves_nothing(stated):
+    more = f"part w : V;\n//@fsm:{stated}\n//@fsm:ltl F v.o < 0"
+    text = COPIER.format(assumed="", more=more).replace("o := i", "o := 1")
+    assert verdicts(statecert.load_text(text).verify())["LTL-01"] == "unknown"
+
+
+@pytest.mark.parametrize("loop", ["if o == 0", "accept after 0 [ms]"])
+def test_a_hidden_part_that_stops_time_spoils_deadlines(loop):
+    more = """part w { exhibit state n { entry; then A; state A; accept after 5 [ms] then B; state B; } }
+        //@fsm:ltl F[<=5 ms] w.B"""
+    text = COPIER.format(assumed="", more=more).replace("accept E do assign o := i", f"transition first A {loop}")
+    assert verdicts(statecert.load_text(text).verify())["LTL-01"] == "unknown"

@@ -183,6 +183,10 @@ def _tie(system: System, part: str) -> str | None:
             return "and its neighbours read each other's states"
     if any(len({each in inside for each in together.machines}) > 1 for together in system.rendezvous):
         return "takes steps together with its neighbours"
+    stated = [each.formula for each in (*system.assumptions, *system.fairness) if not each.contract]
+    machines = system.machines
+    if _names_in(machines) & {each.name for each in atoms_of(*stated)} or _written(machines) & {*variables_of(*stated)}:
+        return "is under an assumption about the system's own behaviour"  # each side could meet it, and not the whole
     lasting = {each.term for each in system.attributes if each.role is not Role.TEMPORARY}
     return "and its neighbours assign one value" if _written(inside) & _written(outside) & lasting else None
 

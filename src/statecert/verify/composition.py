@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from statecert.base.diagnostics import Code
 from statecert.model.contracts import Contract
 from statecert.model.system import System
 from statecert.verify.results import PropertyResult, SystemResult, Verdict
+from statecert.verify.shapes import invariant_of
 from statecert.verify.verdicts import left_open
 
 
@@ -28,13 +30,21 @@ def across_contracts(systems: Sequence[System], results: Sequence[SystemResult])
             verdicts = {each.verdict for each in proofs_of(contract, system, systems, results)}
             if contract.proved_in is not None and verdicts != {Verdict.PROVED}:
                 doubts[contract.name] = "violated" if Verdict.VIOLATED in verdicts else "not proved"
-        properties = list(result.properties)
+        properties, stopper = list(result.properties), stoppers.get(system.whole, system)
         for position, (claim, found) in enumerate(zip(system.properties, properties, strict=True)):
             if name := next((each for each in found.rests_on if each in doubts), None):
                 opened = left_open(found, claim, f"it follows from {name}, but that is {doubts[name]}")
                 properties[position] = replace(opened, assumes=found.assumes)
-        return replace(result, properties=tuple(properties)) if doubts else result
+            elif stopper is not system and found.verdict is Verdict.PROVED and invariant_of(claim.formula) is None:
+                opened = left_open(found, claim, f"it holds where time goes on, but {stopper.name} can stop it")
+                properties[position] = replace(opened, assumes=found.assumes)
+        return replace(result, properties=tuple(properties))
 
+    stoppers = {
+        system.whole: system
+        for system, result in zip(systems, results, strict=True)
+        if any(each.diagnostic.code in (Code.E_LIVELOCK, Code.E_NO_FAIR_RUN) for each in result.findings)
+    }
     while True:
         following = tuple(settled(*each) if each[0].whole else each[1] for each in zip(systems, results, strict=True))
         if _verdicts(following) == _verdicts(results):

@@ -40,7 +40,7 @@ def verify_systems(
 ) -> tuple[SystemResult, ...]:
     def on_outcome(task: Task[Any], outcome: object) -> None:
         if isinstance(outcome, Judged) and (outcome.is_settled or task.seconds == inf):
-            if outcome.result.rests_on and task.subject.name in pieces:  # that may yet turn out not to hold
+            if outcome.result.verdict is Verdict.PROVED and task.subject.name in pieces:  # another may yet undo it
                 return
             on_verdict(task.subject.name, outcome.result)
 
