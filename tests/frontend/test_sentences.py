@@ -292,6 +292,7 @@ FAN = "part def V { attribute p : Integer := 0; exhibit state m { entry; then A;
     [
         ("part fan : V; part pump { attribute p : Integer = 5; }", "pump", 1),
         ("part a { part pump : V; } part b { part pump { attribute p : Integer = 5; } }", "pump", 1),
+        ("part s { part a : V; item b : V { :>> p := 5; } }", "V", 1),
         ("part pump : V;", "pmup", 2),
         ("part pump : V;", "system", 0),
     ],

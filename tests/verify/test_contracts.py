@@ -288,3 +288,10 @@ def test_a_hidden_part_that_stops_time_spoils_deadlines(loop):
         //@fsm:ltl F[<=5 ms] w.B"""
     text = COPIER.format(assumed="", more=more).replace("accept E do assign o := i", f"transition first A {loop}")
     assert verdicts(statecert.load_text(text).verify())["LTL-01"] == "unknown"
+
+
+def test_what_a_contract_assumes_excuses_no_listed_sentence(tmp_path):
+    (tmp_path / "m.sysml").write_text(COPIER.format(assumed="assume constraint { v.i <= 5 }", more=""))
+    (tmp_path / "r.csv").write_text("ID,Text,FRETish\nR1,x,the v shall always satisfy o <= 7\n")
+    model = statecert.load(tmp_path / "m.sysml", requirements=[tmp_path / "r.csv"])
+    assert verdicts(model.verify()) == {"g": "proved", "R1": "violated"}

@@ -63,7 +63,9 @@ class Contracts:
 
     def _is_set_by(self, part: Instance, term: Expr) -> bool:
         value = self._data.values.get(term)
-        return value is not None and any(each.is_in(part) and each.facing is not Modifier.IN for each in value.open)
+        if value is None or self._reach.roles.is_written(value.holder):  # no contract binds a neighbour's action
+            return False
+        return any(each.is_in(part) and each.facing is not Modifier.IN for each in value.open)
 
     def reads_only_neighbours(self, part: Instance, named: Iterable[Instance]) -> bool:
         """Whether, of the part's values, these are only inputs that something else in the system supplies."""

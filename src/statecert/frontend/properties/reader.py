@@ -86,7 +86,7 @@ class Properties:
         for place in sentences.components(text, root) or [root]:
             found = sentences.property(name, text, text, root.scope()._replace(instance=place))
             with self.catalogue.stated_by(place.path):
-                self.catalogue.add(replace(found, requirements=(name,)), f"{name}.sentence")
+                self.catalogue.add(replace(found, requirements=(name,)), f"{name}.sentence", is_required=True)
 
     def _read_outside(self, constraint: Instance, reach: Reach) -> None:
         """One in another system is checked there."""

@@ -25,6 +25,7 @@ from statecert.syntax.formula import path_parts
 from statecert.syntax.sentence import parse_sentence
 from statecert.transform.sentences import formula_of, has_an_end
 
+_THINGS = (Kind.PART, Kind.ITEM)
 _ENDLESS = "'finally' has no meaning here: runs never end, so this scope has no last point, and nothing is asked"
 
 
@@ -53,13 +54,13 @@ def _folded(name: str | None) -> str:
 def may_be_about(text: Span, declarations: Iterable[Declaration]) -> bool:
     """Whether its component is among them."""
     wanted = _folded(_component_of(text)[0])
-    return any(each.kind in (Kind.PART, Kind.STATE) and _folded(each.name) == wanted for each in declarations)
+    return any(each.kind in (*_THINGS, Kind.STATE) and _folded(each.name) == wanted for each in declarations)
 
 
 def parts_named(texts: Iterable[Span], declarations: Iterable[Declaration]) -> list[Declaration]:
     """As the component of one of those sentences."""
     wanted = {_folded(_component_of(each)[0]) for each in texts}
-    return [each for each in declarations if wanted and each.kind is Kind.PART and _folded(each.name) in wanted]
+    return [each for each in declarations if wanted and each.kind in _THINGS and _folded(each.name) in wanted]
 
 
 def check_spelling(text: Span, parts: Iterable[str]) -> None:
@@ -88,7 +89,7 @@ class Sentences:
             yield tuple(map(_folded, each.names[-len(wanted) :]))
             yield from ((_folded(one.name),) for one in each.feature.classifiers)
 
-        parts = (each for each in self._survey.parts if each.kind is Kind.PART)
+        parts = (each for each in self._survey.parts if each.kind in _THINGS)
         found = [
             e for e in dict.fromkeys((*parts, *self._survey.machines)) if e.is_in(within) and wanted in spellings(e)
         ]

@@ -52,6 +52,8 @@ class Feature:
             is_plain = not (own.syntax.tags or own.syntax.specializes)
             if is_plain and own.owner and own.owner.kind is Kind.STATE:  # as tools export `ref x : T`
                 self.modifiers |= {Modifier.REF}
+        if self.kind is Kind.REQUIREMENT and any(each.kind is Kind.SATISFY for each in declarations):
+            self.kind = Kind.SATISFY  # what redefines a claim is one
         for each in declarations if self.kind is Kind.STATE else ():
             self.kind = Kind.DECIDE if each.ancestry.is_choice else self.kind
 
