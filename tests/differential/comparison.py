@@ -130,6 +130,11 @@ class _Comparison:
         if "proved" in allowed and "between ticks" in (found.reason or ""):  # the reference knows only whole ones
             self._count("open between ticks")
             allowed |= {"unknown"}
+        if "proved" in allowed and verdict == "violated" and self._is_between_ticks(found):
+            self._count("violated between ticks")
+            return
+        if not must_conclude and self._reference.checks.has_dead_ends and "unknown" in expected.verdicts:
+            allowed |= {"violated"}  # a finite run stands while it is undecided whether it can go on
         self._expect(verdict in allowed, "verdict", f"{found.id} is {verdict} ({found.reason}), not {sorted(allowed)}")
         if verdict == "proved" and expected.vacuous is not None and (must_conclude or found.vacuous):
             self._count("vacuity")
@@ -141,6 +146,10 @@ class _Comparison:
             self._expect(length in lengths, "trace", f"{found.id} has {length} steps, not {list(lengths)}")
         if verdict == "bounded" and found.bound and lengths:
             self._expect(found.bound < lengths[-1], "bound", f"{found.id} fails within {found.bound} steps")
+
+    def _is_between_ticks(self, found):
+        """Its run was replayed."""
+        return bool(found.trace) and any(each.time and each.time % self._system.tick for each in found.trace.steps)
 
     def _bdd(self):
         result = self._verify(self._system, _EXACT, must_conclude=True)

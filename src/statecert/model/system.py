@@ -311,9 +311,9 @@ class System:
 
     @cached_property
     def parts_of_a_tick(self) -> int:
-        """No number is enough for a bound that recurs, but two show the commonest runs that need any."""
+        """Without the bounds that recur, for which no number is enough."""
         needed = (self.open_bounds(each) for each in self.properties if each.logic is Logic.LTL)
-        return int(min(max((sum(2 if n == inf else n for n in each) for each in needed), default=0), MOST_PARTS)) or 1
+        return int(min(max((sum(n for n in each if n < inf) for each in needed), default=0), MOST_PARTS)) or 1
 
     @cached_property
     def tick(self) -> Fraction:

@@ -7,7 +7,7 @@ from statecert.base.diagnostics import Code, Diagnostic
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.model.build import any_of, divides_by_zero
 from statecert.model.expr import FALSE, Expr, Op, atoms_of, names_a_time, node
-from statecert.model.system import Logic, Property
+from statecert.model.system import Logic, Property, System
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
 from statecert.verify.between_ticks import with_closed_windows
@@ -52,23 +52,26 @@ class Judge:
 
     def verdict(self) -> PropertyResult:
         claim, result = self._claim, self._decided()
-        if result.verdict is Verdict.PROVED and (doubt := self._doubt_between_ticks()):
-            return left_open(result, claim, doubt)
+        result = self._between_ticks(result) if result.verdict is Verdict.PROVED else result
         is_shown = self.run and (claim.logic is Logic.LTL or along_one_run(claim.formula))
         is_claimed = result.verdict is Verdict.PROVED or (result.verdict is Verdict.VIOLATED and not is_shown)
         return left_open(result, claim, claim.unprovable) if claim.unprovable and is_claimed else result
 
-    def _doubt_between_ticks(self) -> str | None:
-        bench = self._bench
-        wider = with_closed_windows(bench.system, self._claim, self._known.rounds_a_timer is not False)
-        if wider is None:
-            return None
-        judge = Judge(Workbench(wider, bench.options, bench.announce), self._known, wider.properties[0])
-        found = judge._decided()
-        if found.verdict is Verdict.PROVED:
-            return None
-        why = _OPEN_ENDS if found.verdict is Verdict.VIOLATED else found.reason
-        return f"no run in whole ticks breaks it, but one between ticks may: {why}"
+    def _between_ticks(self, proved: PropertyResult) -> PropertyResult:
+        """If the proof may need whole ticks, half ticks show the commonest runs that break it."""
+        system, claim = self._bench.system, self._claim
+        wider = with_closed_windows(system, claim, self._known.rounds_a_timer is not False)
+        if wider is None or (closed := self._judge_of(wider)._decided()).verdict is Verdict.PROVED:
+            return proved
+        finer = self._judge_of(replace(system, properties=(claim,), more_durations=(system.tick / 2,)))
+        if (found := finer._decided()).verdict is Verdict.VIOLATED:
+            self.run = finer.run
+            return found
+        why = _OPEN_ENDS if closed.verdict is Verdict.VIOLATED else closed.reason
+        return left_open(proved, claim, f"no run in whole ticks breaks it, but one between ticks may: {why}")
+
+    def _judge_of(self, system: System) -> "Judge":
+        return Judge(Workbench(system, self._bench.options, self._bench.announce), self._known, system.properties[0])
 
     def _decided(self) -> PropertyResult:
         bench, claim = self._bench, self._claim
