@@ -1,6 +1,5 @@
 """Memory does not grow with the number of systems, and a limit on the address space is respected."""
 
-import os
 import subprocess
 import sys
 
@@ -9,6 +8,10 @@ import pytest
 from support.running import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's figures")
+# A process inherits the peak of the one that starts it, so a small one stands in between.
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def peak_megabytes(model, address_space=None):
@@ -18,11 +21,8 @@ def peak_megabytes(model, address_space=None):
         resource.setrlimit(resource.RLIMIT_AS, (address_space, address_space))
 
     command = [sys.executable, "-m", "statecert", "-i", model, "--verify"]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=limited if address_space else None)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_maxrss / 1024
+    measured = [sys.executable, "-c", MEASURE, *command]
+    return int(subprocess.check_output(measured, preexec_fn=limited if address_space else None)) / 1024
 
 
 def test_many_systems(tmp_path):
