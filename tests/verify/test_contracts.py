@@ -1,10 +1,12 @@
 """Contracts: what the rest of a system sees of a part, and which proofs rest on that."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 import statecert
+from statecert.verify import running
 
 SENSOR = """exhibit state m { entry; then Low; state Low { entry action { assign level := 1; } }
     state High { entry action { assign level := %d; } } transition first Low accept Rise then High;
@@ -295,3 +297,18 @@ def test_what_a_contract_assumes_excuses_no_listed_sentence(tmp_path):
     (tmp_path / "r.csv").write_text("ID,Text,FRETish\nR1,x,the v shall always satisfy o <= 7\n")
     model = statecert.load(tmp_path / "m.sysml", requirements=[tmp_path / "r.csv"])
     assert verdicts(model.verify()) == {"g": "proved", "R1": "violated"}
+
+
+@pytest.mark.parametrize("undecided", [["s (v alone)"], ["s (v alone)", "s"]])
+def test_a_deadline_needs_the_checks_of_the_hidden_part(monkeypatch, undecided):
+    across = running.across_contracts
+
+    def cut_short(systems, results):
+        return across(systems, [replace(each, checks_decided=each.name not in undecided) for each in results])
+
+    more = """part w { exhibit state n { entry; then A; state A; accept after 5 [ms] then B; state B; } }
+        //@fsm:ltl F[<=5 ms] w.B"""
+    model = statecert.load_text(COPIER.format(assumed="", more=more).replace("o := i", "o := 1"))
+    assert verdicts(model.verify()) == {"g": "proved", "LTL-01": "proved"}
+    monkeypatch.setattr(running, "across_contracts", cut_short)
+    assert verdicts(model.verify()) == {"g": "proved", "LTL-01": "unknown"}

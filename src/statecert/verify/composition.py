@@ -30,26 +30,30 @@ def across_contracts(systems: Sequence[System], results: Sequence[SystemResult])
             verdicts = {each.verdict for each in proofs_of(contract, system, systems, results)}
             if contract.proved_in is not None and verdicts != {Verdict.PROVED}:
                 doubts[contract.name] = "violated" if Verdict.VIOLATED in verdicts else "not proved"
-        properties, stopper = list(result.properties), stoppers.get(system.whole, system)
+        stopper = next((each for each in stoppers if each.whole is system.whole and each is not system), None)
+        properties = list(result.properties)
         for position, (claim, found) in enumerate(zip(system.properties, properties, strict=True)):
             if name := next((each for each in found.rests_on if each in doubts), None):
-                opened = left_open(found, claim, f"it follows from {name}, but that is {doubts[name]}")
-                properties[position] = replace(opened, assumes=found.assumes)
-            elif stopper is not system and found.verdict is Verdict.PROVED and invariant_of(claim.formula) is None:
-                opened = left_open(found, claim, f"it holds where time goes on, but {stopper.name} can stop it")
-                properties[position] = replace(opened, assumes=found.assumes)
+                reason = f"it follows from {name}, but that is {doubts[name]}"
+            elif stopper and found.verdict is Verdict.PROVED and invariant_of(claim.formula) is None:
+                reason = f"it holds where time goes on, but {stopper.name} may stop it"
+            else:
+                continue
+            properties[position] = replace(left_open(found, claim, reason), assumes=found.assumes)
         return replace(result, properties=tuple(properties))
 
-    stoppers = {
-        system.whole: system
-        for system, result in zip(systems, results, strict=True)
-        if any(each.diagnostic.code in (Code.E_LIVELOCK, Code.E_NO_FAIR_RUN) for each in result.findings)
-    }
+    stoppers = [each for each, result in zip(systems, results, strict=True) if each.whole and _may_stop_time(result)]
     while True:
         following = tuple(settled(*each) if each[0].whole else each[1] for each in zip(systems, results, strict=True))
         if _verdicts(following) == _verdicts(results):
             return following
         results = following
+
+
+def _may_stop_time(result: SystemResult) -> bool:
+    """Checks that did not finish do not rule it out."""
+    signs = Code.E_LIVELOCK, Code.E_NO_FAIR_RUN, Code.W_UNDECIDED
+    return not result.checks_decided or any(each.diagnostic.code in signs for each in result.findings)
 
 
 def _verdicts(results: Sequence[SystemResult]) -> list[Verdict]:
