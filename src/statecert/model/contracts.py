@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from statecert.base.source import Span
-from statecert.model.expr import Expr, Op, node, walk
-from statecert.model.operators import PAST, Kind
+from statecert.model.expr import Expr, Op, looks_ahead, node
 
 
 class Share(NamedTuple):
@@ -39,8 +38,7 @@ def as_long_as(premises: Sequence[Expr], promise: Expr) -> Expr:
     if not premises:
         return promise
     holds = premises[0] if len(premises) == 1 else node(Op.AND, *premises)
-    looks_ahead = any(each.op.kind is Kind.TEMPORAL and each.op not in PAST for each in walk(promise.args))
-    if promise.op is Op.GLOBALLY and not looks_ahead:
+    if promise.op is Op.GLOBALLY and not looks_ahead(*promise.args):
         return node(Op.GLOBALLY, node(Op.IMPLIES, node(Op.HISTORICALLY, holds), promise.args[0]))
     return node(Op.IMPLIES, node(Op.GLOBALLY, holds), promise)
 

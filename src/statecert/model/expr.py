@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from statecert.base.records import entity
-from statecert.model.operators import WINDOWED, Kind, Measure, of_kind
+from statecert.model.operators import PAST, WINDOWED, Kind, Measure, of_kind
 from statecert.model.operators import Op as Op
 
 Number = int | Fraction
@@ -193,6 +193,10 @@ def durations_in(*formulas: Expr) -> list[Fraction]:
     """The ends of their windows in time, in seconds."""
     windows = (part.value for part in walk(formulas) if part.op in WINDOWED)
     return [Fraction(end) for each in windows if each.measure is Measure.TIME for end in each.ends]
+
+
+def looks_ahead(*formulas: Expr) -> bool:
+    return any(part.op.kind is Kind.TEMPORAL and part.op not in PAST for part in walk(formulas))
 
 
 def names_a_time(*formulas: Expr) -> bool:

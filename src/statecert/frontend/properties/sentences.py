@@ -102,11 +102,15 @@ class Sentences:
             each = (self._of(name, text, span, scope._replace(instance=place), requirement) for place in places)
             return reduce(both, each)
         except InputError as failure:
-            if not isinstance(failure, UnreadError):
-                if failure.diagnostics[0].code is not Code.E_UNKNOWN_NAME:
-                    raise
-                self.unfitting[span] = failure
-            return undecidable(name, text.one_line, span, str(failure))
+            return self.left_open(name, text, span, failure)
+
+    def left_open(self, name: str, text: Span, span: Span, failure: InputError) -> Property:
+        """For a sentence or a formula that is unread, or names what this system lacks. Other failures are raised."""
+        if not isinstance(failure, UnreadError):
+            if failure.diagnostics[0].code is not Code.E_UNKNOWN_NAME:
+                raise failure
+            self.unfitting[span] = failure
+        return undecidable(name, text.one_line, span, str(failure))
 
     def _of(self, name: str, text: Span, span: Span, scope: Scope, requirement: Scope | None) -> Property:
         written, home = parse_sentence(text), scope.declaration

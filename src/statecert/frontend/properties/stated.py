@@ -14,7 +14,7 @@ from statecert.frontend.instance.ledger import Use
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
-from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue, undecidable
+from statecert.frontend.properties.catalogue import UNNUMBERED, Catalogue
 from statecert.frontend.properties.formulas import Formulas, always, logic_of, looks_back
 from statecert.frontend.properties.requirements import linked_id
 from statecert.frontend.properties.sentences import Sentences
@@ -22,8 +22,8 @@ from statecert.frontend.properties.suppliers import is_about_neighbours
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
-from statecert.model.expr import TEMPORAL, Expr, Fact, Op, atom, node, walk
-from statecert.model.operators import PAST, Measure, Window
+from statecert.model.expr import Expr, Fact, Op, atom, looks_ahead, node
+from statecert.model.operators import Measure, Window
 from statecert.model.system import Assumption, Logic, Property
 from statecert.syntax.directives import PROPERTY_WORDS, Directive, state_settings, trimmed, unquoted
 from statecert.syntax.lexer import unquote
@@ -82,14 +82,10 @@ class StatedProperties:
         text = unquoted(trimmed(text, ";"))
         try:
             logic, formula = self._formulas.property(text, scope, expected)
-            looks_ahead = any(each.op in TEMPORAL and each.op not in PAST for each in walk([formula]))
-            return Property(name, logic, formula, text.one_line, span, remark=None if looks_ahead else _ONLY_THE_START)
         except InputError as failure:
-            if not isinstance(failure, UnreadError):
-                if failure.diagnostics[0].code is not Code.E_UNKNOWN_NAME:
-                    raise
-                self.unfitting[span] = failure
-            return undecidable(name, text.one_line, span, str(failure))
+            return self.sentences.left_open(name, text, span, failure)
+        remark = None if looks_ahead(formula) else _ONLY_THE_START
+        return Property(name, logic, formula, text.one_line, span, remark=remark)
 
     def _directive(self, directive: Directive, scope: Scope) -> Property | None:
         word, arguments, span = directive.word, directive.arguments, directive.span

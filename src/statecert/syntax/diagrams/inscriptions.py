@@ -51,10 +51,10 @@ def _parts(line: Span) -> Iterator[Fragment]:
 
 
 def _members(text: Fragment, known: Vocabulary) -> list[Element]:
-    role, is_quoted = _ROLE.match(text.text), QUOTED.fullmatch(text.text) or _REMARK.match(text.text)
-    if SIGN_OF_A_STAY.search(text.text) and not (is_quoted or _STAY.match(text.text)):
+    if SIGN_OF_A_STAY.search(text.text) and not (_is_marked_as_prose(text) or _STAY.match(text.text)):
         hint = "give it a line of its own, as in 'stay <= 50 ms', or put a description in quotes"
         raise error(Code.E_SYNTAX, "this line may bound the stay in its state", text.span, hint)
+    role = _ROLE.match(text.text)
     if role and role[1] not in known.events - {"entry", "exit", "do", "Entry", "Exit", "Do"}:
         action = action_of(text.cut(role.end()), known)
         action = only_if(guard(text.cut(*role.span(2)), known), action) if role[2] else action
@@ -81,8 +81,12 @@ def _is_internal(text: Fragment, known: Vocabulary) -> bool:
     return bool(trigger in known.events or is_formal or _INTERNAL.fullmatch(text.text))
 
 
+def _is_marked_as_prose(text: Fragment) -> bool:
+    return bool(QUOTED.fullmatch(text.text) or _REMARK.match(text.text))
+
+
 def _check_is_a_description(text: Fragment, known: Vocabulary) -> None:
-    if QUOTED.fullmatch(text.text) or _REMARK.match(text.text):
+    if _is_marked_as_prose(text):
         return
     words = text.text.removesuffix(";").split()
     is_action = known.actions.intersection(words[-1:]) and all(each.lower() in _ROLES for each in words[:-1])
