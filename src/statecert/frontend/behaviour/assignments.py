@@ -65,7 +65,10 @@ class Assignments:
         reads: list[Statement] = []
         writes: list[Statement] = []
         for way in self._world.types.leaves(target.feature):
-            if not self.is_held(reduce(Instance.of, way, target)):
+            if not self.is_held(field := reduce(Instance.of, way, target)):
+                if (kind := self._world.types.scalar(field.feature) or UNTYPED).is_bounded:
+                    text, reason = limits_text(field.label, kind), "the values of this collection are not read"
+                    self._checks.leave_open(f"{field.label}.type", text, span, reason)
                 continue
             value: Written | None = written
             leaf = target

@@ -263,12 +263,15 @@ class Calls:
             has_statements = any(each.kind in STEPS and not each.direction for each in calculation.feature.usages)
             statements = self.after_statements(calculation) if has_statements else nullcontext(FALSE)
             with self.nested(span), statements as fault:
-                # Its arguments are worked out whether or not it needs them.
-                given = (self._data.arguments.get(each) for each in parameters_of(calculation) if not self.allows_runs)
-                faults = any_of([fault, *(divides_by_zero(each.expr) for each in given if each)])
+                faults = any_of([fault, self.fault_in_arguments(calculation)])
                 return failing_if(faults, self._result(calculation, span, wanted))
         finally:
             self._open.remove(calculation)
+
+    def fault_in_arguments(self, calculation: Instance) -> Expr:
+        """They are worked out whether or not it needs them."""
+        given = (self._data.arguments.get(each) for each in parameters_of(calculation) if not self.allows_runs)
+        return any_of(divides_by_zero(each.expr) for each in given if each)
 
     @contextmanager
     def nested(self, span: Span) -> Iterator[None]:
@@ -280,8 +283,7 @@ class Calls:
         finally:
             self.depth -= 1
 
-    def _result(self, calculation: Instance, span: Span, wanted: Sort | None) -> Typed:
-        feature = calculation.feature
+    def check_is_not_redefined(self, calculation: Instance, span: Span) -> None:
         for inner, owner in pairwise(calculation.lineage()):
             is_open = owner.kind is Kind.PART and bool(owner.facing or owner.modifiers & _OF_ANY_KIND)
             is_open |= owner.kind in DATA - {Kind.PORT} and not owner.feature.is_definition
@@ -291,6 +293,10 @@ class Calls:
                 and self._world.model.is_overridden(inner.feature, owner.feature)
             ):
                 raise UnreadError(f"{inner.label}, which a more special kind of {owner.label} redefines,", span)
+
+    def _result(self, calculation: Instance, span: Span, wanted: Sort | None) -> Typed:
+        feature = calculation.feature
+        self.check_is_not_redefined(calculation, span)
         if feature.foreign_text and not results_of(feature):
             raise UnreadError(f"{with_article(feature.kind)} in another language", feature.foreign_text)
         for lost in feature.missing:

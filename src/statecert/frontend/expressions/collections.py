@@ -235,15 +235,18 @@ class Collections:
             case "excluding" | "intersection", (first, second):
                 whole, others, is_kept = self.values(first, scope, wanted), self.values(second, scope, wanted), TRUE
                 is_kept = FALSE if name == "excluding" else is_kept
+                _refuse_if_lost(_divides_by_zero(whole + others), span)
                 return [(and_(p, eq(self._is_among(v, others, span), is_kept)), v) for p, v in whole]
             case "tail", (first,):
-                return [(and_(p, not_(eq(n, ONE))), v) for p, n, v in _numbered(self.items(first, scope, wanted))]
+                return [
+                    (and_(p, not_(eq(n, ONE))), v) for p, n, v in _numbered(self._to_pick_from(first, scope, wanted))
+                ]
             case "subsequence", (first, *ends) if len(ends) in (1, 2):
                 low, *high = (self._reader.value(each, scope, INT).expr for each in ends)
-                numbered = _numbered(self.items(first, scope, wanted))
+                numbered = _numbered(self._to_pick_from(first, scope, wanted))
                 return [(and_(p, le(low, n), *(le(n, each) for each in high)), v) for p, n, v in numbered]
             case "select" | "reject", (first, test):
-                tested = ((p, v, self._test(test, scope, v)) for p, v in self.items(first, scope, wanted))
+                tested = ((p, v, self._test(test, scope, v)) for p, v in self._to_pick_from(first, scope, wanted))
                 return [(and_(p, holds if name == "select" else not_(holds)), v) for p, v, holds in tested]
             case "collect", (first, function):
                 return [(p, self._applied(function, scope, wanted, v)) for p, v in self.items(first, scope, None)]
@@ -254,6 +257,10 @@ class Collections:
                     raise UnreadError(f"counting the results of {callee.label}", call.span)
         return None
 
+    def _to_pick_from(self, term: Term, scope: Scope, wanted: Sort | None) -> Items:
+        _refuse_if_lost(_divides_by_zero(items := self.items(term, scope, wanted)), term.span)
+        return items
+
     def _returned(self, calculation: Instance, wanted: Sort | None) -> Items:
         returned, feature = calculation.having(Modifier.RETURN)[0], calculation.feature
         written = result_of(calculation) or ((given := given_to(returned)) and (given.term, given.scope))
@@ -261,6 +268,8 @@ class Collections:
             raise UnreadError(
                 "a calculation that gives several values, other than by one expression,", calculation.span
             )
+        self._calls.check_is_not_redefined(calculation, calculation.span)
+        _refuse_if_lost(self._calls.fault_in_arguments(calculation), calculation.span)
         self._world.ledger.take(calculation, Use.CALCULATION)
         with self._calls.nested(calculation.span):
             return self._calls.as_elements(returned, *written)
@@ -280,13 +289,15 @@ class Collections:
                 tested = [(p, self._test(test, scope, v)) for p, v in self.items(first, scope, None)]
                 return Typed(_quantified(tested, name == "forAll"))
             case "allTrue" | "anyTrue", (first,):
-                truths = [(p, self._like(Typed(TRUE), v, span).expr) for p, v in self.values(first, scope, BOOL)]
-                return Typed(_quantified(truths, name == "allTrue"))
+                whole = self.values(first, scope, BOOL)
+                truths = [(p, self._like(Typed(TRUE), v, span).expr) for p, v in whole]
+                return failing_if(_divides_by_zero(whole), Typed(_quantified(truths, name == "allTrue")))
             case "includes" | "excludes" | "contains", (first, second):
                 whole = self.values(first, scope, None)
                 sought = self.values(second, scope, whole[0][1].expr.sort if whole else None)
                 among = [(p, self._is_among(v, whole, span)) for p, v in sought]
-                return Typed(not_(_quantified(among, False)) if name == "excludes" else _quantified(among, True))
+                found = Typed(not_(_quantified(among, False)) if name == "excludes" else _quantified(among, True))
+                return failing_if(_divides_by_zero(whole + sought), found)
             case "equals" | "same", (first, second):
                 return Typed(self.are_equal(first, second, scope, span))
             case "head" | "last", (first,):
@@ -313,7 +324,7 @@ class Collections:
             implies(is_there, eq(value.expr, self._like(value, item_at(other, n, other[-1][1]), span).expr))
             for is_there, n, value in (_numbered(one) if other else ())
         )
-        return and_(eq(size_of(one), size_of(other)), *same)
+        return failing_if(_divides_by_zero(one + other), Typed(and_(eq(size_of(one), size_of(other)), *same))).expr
 
     def _operator(self, operator: str, span: Span) -> Callable[[Typed, Typed], Typed]:
         def combine(one: Typed, other: Typed) -> Typed:
@@ -343,6 +354,12 @@ class Collections:
 def _divides_by_zero(items: Items | Values) -> Expr:
     """All of a sequence is worked out, however little of it is used."""
     return any_of(and_(is_there, divides_by_zero(each.expr)) for is_there, each in items if isinstance(each, Typed))
+
+
+def _refuse_if_lost(fault: Expr, span: Span) -> None:
+    """A sequence has no place for the fault of a value that it leaves out."""
+    if fault is not FALSE:
+        raise UnreadError("a division that may fail, in a value that may be left out,", span, "assign it first")
 
 
 def _quantified(truths: Sequence[tuple[Expr, Expr]], is_universal: bool) -> Expr:

@@ -159,14 +159,14 @@ class Events:
         return self.known[feature.identity]
 
     def _fields_of(self, kind: Feature) -> Iterator[tuple[Way, tuple[str, ...], DataType]]:
-        """A collection costs a field for each value, so it is left out unless something names it."""
+        """A collection costs a field for each value, so it is left out unless it has bounds or something names it."""
         types, used = self._world.types, self._world.model.mentions.used
         for way in types.leaves(kind):
             leaf, steps, labels = (kind, *way)[-1], tuple(e.identity for e in way), tuple(e.label for e in way)
             declared, count = types.scalar(leaf) or UNTYPED, leaf.fixed_count or 0
             if not way or leaf.is_single:
                 yield steps, labels, declared
-            elif count <= MOST_IN_A_PAYLOAD and not used.isdisjoint(leaf.declarations):
+            elif count <= MOST_IN_A_PAYLOAD and (declared.is_bounded or not used.isdisjoint(leaf.declarations)):
                 for position in range(1, count + 1):
                     place = Place(position, leaf.identity.span)
                     yield (*steps, place), (*labels[:-1], f"{labels[-1]}[{position}]"), declared
