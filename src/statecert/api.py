@@ -96,6 +96,8 @@ class Model:
         systems = list(dict.fromkeys(map(partial(_as_a_whole, project), project.systems + project.specification)))
         with room_to_recurse():
             found = check_requirements(systems, VerifyOptions(timeout=timeout, jobs=jobs), on_progress)
+        left_out = (each for each in project.diagnostics if each.code is Code.W_UNDECIDED)
+        found = replace(found, diagnostics=(*left_out, *found.diagnostics))
         if not found.checked and not found.diagnostics:
             hint = "write sentences, or name the column that has them, as in --requirements-columns sentence=Text"
             raise error(Code.E_UNSUPPORTED, "no requirement has a sentence or a property to check", help=hint)
@@ -186,7 +188,11 @@ def read_project(
         from statecert.requirements.lists.merging import load_with_lists
 
         return load_with_lists(paths, options, list(dict.fromkeys(lists)), columns, encoding)
-    if (project := load_project(paths, options)).systems:
+    return _project_of(paths, options)
+
+
+def _project_of(places: Sequence[str | PathLike[str] | Source], options: LoadOptions) -> Project:
+    if (project := load_project(places, options)).systems:
         return project
     from statecert.requirements.vocabulary import with_specification
 
@@ -220,10 +226,9 @@ def load_text(
 ) -> Model:
     """Like `load`, for one model in a string."""
     source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    options = LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered)
     with room_to_recurse():
-        return Model(
-            load_project([source], LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered))
-        )
+        return Model(_project_of([source], options))
 
 
 def _listed(texts: Sequence[str]) -> Sequence[str]:

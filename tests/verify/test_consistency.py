@@ -4,6 +4,8 @@ import pytest
 
 import statecert
 from statecert.cli.main import main
+from statecert.engines.base import Answer
+from statecert.engines.portfolio import Portfolio
 
 
 def checked(tmp_path, *sentences, model=None):
@@ -91,3 +93,37 @@ def test_the_command_needs_no_model(tmp_path, capsys):
     assert capsys.readouterr().out.startswith("INCONSISTENT: 2 requirements")
     with pytest.raises(SystemExit):
         main([*words, "--verify"])
+
+
+TWO = """requirement <'R1'> a {{
+    //@fsm:shall {}
+}}
+requirement <'R2'> b {{ {}
+    //@fsm:shall {}
+}}"""
+
+
+def test_a_requirement_that_is_left_out_is_no_pass():
+    assumed = "attribute k : Boolean; assume constraint { k }"
+    text = TWO.format("the pump shall always satisfy x", assumed, "the pump shall never satisfy x")
+    found = statecert.load_text(text).check_requirements()
+    assert (found.exit_code, found.checked) == (3, ("R1",))
+
+
+def test_a_conflict_under_a_condition_is_not_lost_to_a_time_limit(monkeypatch):
+    fair_run, conflicts = Portfolio.fair_run, []
+
+    def undecided_after_a_conflict(engine, monitors, deadline):
+        if conflicts:
+            return Answer(None, "test", reason="no time")
+        answer = fair_run(engine, monitors, deadline)
+        conflicts.extend([answer] if answer.exists is False else [])
+        return answer
+
+    monkeypatch.setattr(Portfolio, "fair_run", undecided_after_a_conflict)
+    sentence = "whenever {} the pump shall immediately satisfy {}".format
+    found = statecert.load_text(TWO.format(sentence("p", "x"), "", sentence("q", "!x"))).check_requirements()
+    assert found.exit_code == 3
+    assert "It is not decided whether R1 and R2 can be triggered together: no time." in [
+        each.message for each in found.diagnostics
+    ]

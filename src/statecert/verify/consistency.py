@@ -140,7 +140,7 @@ class _Group:
                 occasion = node(Op.FINALLY, one if one is other else node(Op.AND, one, other))
                 subject = f"whether {_names(pair)} can be triggered together"
                 if self._can_hold(pair, occasion, subject) is False and all(
-                    self._can_hold([e], occasion) for e in pair
+                    self._can_hold([e], occasion, subject) for e in pair
                 ):
                     tell(list(pair), occasion)
 
