@@ -3,20 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from statecert.lower.compiled import Evaluation, compiled
-from statecert.lower.transition_system import Command, Path, TransitionSystem, Variable
-from statecert.model.expr import Expr, Value, default_value
+from statecert.lower.transition_system import Command, Path, TransitionSystem
+from statecert.model.expr import Expr, Value
 
 Values = Mapping[Expr, Value]
-
-
-def any_value(variable: Variable) -> Value:
-    return next(each for each in (variable.low, variable.high, default_value(variable.term.sort)) if each is not None)
 
 
 class Stepper:
     def __init__(self, system: TransitionSystem) -> None:
         self.system = system
-        self.defaults = {each.term: any_value(each) for each in (*system.inputs, *system.choices)}
+        self.defaults = {each.term: each.any_value for each in (*system.inputs, *system.choices)}
         self._updates: dict[Command, Evaluation] = {}
 
     def command(self, position: int | None) -> Command:

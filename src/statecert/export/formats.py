@@ -34,24 +34,24 @@ _MODULES = {
     "graph": "charts.graph",
 }
 FORMATS = tuple(_MODULES)
-_WITHOUT_DELAYS = ("python", "mermaid", "plantuml", "sysml2")
-_WITHOUT_ACTIVITIES = ("python", "mermaid", "plantuml", "sysml2")
+_LIMITED = ("python", "mermaid", "plantuml", "sysml2")  # they carry no activities and no delays
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
 
 
 def _check_can_carry(format: str, system: System) -> None:
     hint = "the checkers' formats, json, svg and dot can"
-    for action in (each for each in system.state.values() if each.is_action and format in _WITHOUT_ACTIVITIES):
+    for action in (each for each in system.state.values() if each.is_action):
         raise error(Code.E_UNSUPPORTED, f"the {format} export cannot carry an activity", action.span, hint)
     if format == "python" and any(each.is_frame for each in system.rendezvous):
         raise error(Code.E_UNSUPPORTED, "the python export cannot carry a frame", system.span, hint)
+    for link in (each for each in system.machines if each.in_transit):
+        message = f"the {format} export cannot carry the delay of a connection"
+        raise error(Code.E_UNSUPPORTED, message, link.top.span, "the exports for other checkers can")
 
 
 def export(format: str, request: Request) -> Export:
-    _check_can_carry(format, request.system)
-    for link in (each for each in request.system.machines if each.in_transit and format in _WITHOUT_DELAYS):
-        message = f"the {format} export cannot carry the delay of a connection"
-        raise error(Code.E_UNSUPPORTED, message, link.top.span, "the exports for other checkers can")
+    if format in _LIMITED:
+        _check_can_carry(format, request.system)
     function: Callable[[Request], Export] = import_module(f"statecert.export.{_MODULES[format]}").export
     made = function(request)
     messages = (

@@ -1,6 +1,6 @@
 """An LTL formula as extra state: a tableau whose variables are the obligations still open."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import field, replace
 from fractions import Fraction
 from typing import assert_never
@@ -183,6 +183,13 @@ class _Tableau:
         elif form.must_end and form.measure is Measure.EVENTS:
             self._fairness.append(implies(pending, atom(Fact.ANY_EVENT)))
         return within(const(low), const(high or 0))
+
+
+def rewritten(monitors: Sequence[Monitor], rewrite: Callable[[Expr], Expr]) -> list[Monitor]:
+    return [
+        replace(each, constraint=rewrite(each.constraint), fairness=tuple(map(rewrite, each.fairness)))
+        for each in monitors
+    ]
 
 
 def with_monitors(system: TransitionSystem, monitors: Iterable[Monitor]) -> TransitionSystem:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from statecert.base.records import entity, record
 from statecert.model.build import and_, rebuild, substitute
-from statecert.model.expr import FALSE, ZERO, Expr, Fact, Number, Value, atoms_of, fold
+from statecert.model.expr import FALSE, ZERO, Expr, Fact, Number, Value, atoms_of, default_value, fold
 from statecert.model.witness import Stimulus, Turn
 
 _atoms_in = lru_cache(maxsize=1 << 10)(atoms_of)
@@ -23,6 +23,11 @@ class Variable:
     low: Number | None = None
     high: Number | None = None
     carries: Expr | None = None  # the attribute or payload field whose value it holds
+
+    @property
+    def any_value(self) -> Value:
+        """For where it does not matter."""
+        return next(each for each in (self.low, self.high, default_value(self.term.sort)) if each is not None)
 
     @property
     def is_finite(self) -> bool:

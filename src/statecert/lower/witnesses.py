@@ -8,18 +8,14 @@ from statecert.lower.compiled import compiled
 from statecert.lower.timers import in_ticks
 from statecert.lower.transition_system import Command, Decision, Path, TransitionSystem, Variable
 from statecert.model.chart import Transition
-from statecert.model.expr import Expr, Fact, Value, default_value
+from statecert.model.expr import Expr, Fact, Value
 from statecert.model.system import System
 from statecert.model.witness import Move, Witness
 
 
 def _filled(variables: Iterable[Variable], values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """A path leaves out the variables that did not matter to its engine."""
-
-    def any_value(variable: Variable) -> Value:
-        return next(n for n in (variable.low, variable.high, default_value(variable.term.sort)) if n is not None)
-
-    return {each.term: values[each.term] if each.term in values else any_value(each) for each in variables}
+    return {each.term: values.get(each.term, each.any_value) for each in variables}
 
 
 class _Reader:

@@ -16,10 +16,6 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def with_article(noun: str) -> str:
-    return f"{'an' if noun[0].lower() in 'aeio' else 'a'} {noun}"
-
-
 def number_text(number: Number) -> str:
     """Exact: a decimal where there is one, else a fraction."""
     digits = number.denominator.bit_length()

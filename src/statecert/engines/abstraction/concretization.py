@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from statecert.analysis.valuations import any_value
 from statecert.engines.abstraction.abstraction import Abstraction
 from statecert.engines.abstraction.frames import Frame, Framer
 from statecert.engines.smt.relation import bounds_of
@@ -84,7 +83,7 @@ class PathFormula:
         if term not in self._skeleton.hidden:
             return self._frames[number].values[term]
         if (name := self._names[number].get(term)) is None:
-            return any_value(self._skeleton.system.variable[term])
+            return self._skeleton.system.variable[term].any_value
         if name not in self._values:
             self._values[name] = model.value(self._encoding.symbols(name), term.sort)
         return self._values[name]

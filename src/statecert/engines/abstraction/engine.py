@@ -15,7 +15,7 @@ from itertools import compress, product
 from statecert.analysis.monitors import without_constants
 from statecert.engines.abstraction.branching import Branching, Lead
 from statecert.engines.abstraction.frames import Candidate
-from statecert.engines.abstraction.level import Level, rewritten
+from statecert.engines.abstraction.level import Level
 from statecert.engines.abstraction.loop import NAME, Loop, Question
 from statecert.engines.base import Answer, Deadline, Goal, Induction, Moment
 from statecert.engines.bdd.checker import Checker
@@ -23,7 +23,7 @@ from statecert.engines.bdd.conditions import condition_of
 from statecert.engines.bdd.layers import Effort
 from statecert.engines.smt.ctl import as_one_run, pushed_in, without_the_last_step
 from statecert.lower.compiled import Evaluation, compiled
-from statecert.lower.monitor import Monitor, monitor_of, recorder_of
+from statecert.lower.monitor import Monitor, monitor_of, recorder_of, rewritten
 from statecert.lower.transition_system import Command, Path, TransitionSystem
 from statecert.model.build import substitute
 from statecert.model.expr import FALSE, TRUE, Expr, Op, atoms_of, walk

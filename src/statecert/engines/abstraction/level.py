@@ -1,7 +1,6 @@
 """One abstraction, with all that works on it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 
 from statecert.analysis.finite import Finite, finite
@@ -74,10 +73,3 @@ class Level:
             if not space.all_of((outside, *(same[other] for other in kept if other is not term))).satisfiable():
                 kept.remove(term)
         return [part for term in kept for part in abstraction.region_of(forms[term], values)]
-
-
-def rewritten(monitors: Sequence[Monitor], rewrite: Callable[[Expr], Expr]) -> list[Monitor]:
-    return [
-        replace(each, constraint=rewrite(each.constraint), fairness=tuple(map(rewrite, each.fairness)))
-        for each in monitors
-    ]

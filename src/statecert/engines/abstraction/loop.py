@@ -12,7 +12,7 @@ from statecert.engines.abstraction.abstraction import Skeleton
 from statecert.engines.abstraction.branching import Lead
 from statecert.engines.abstraction.concretization import PathFormula
 from statecert.engines.abstraction.frames import Candidate, Frame
-from statecert.engines.abstraction.level import Level, rewritten
+from statecert.engines.abstraction.level import Level
 from statecert.engines.abstraction.precision import Precision
 from statecert.engines.abstraction.refinement import Refiner
 from statecert.engines.abstraction.stretching import Stretcher
@@ -23,7 +23,7 @@ from statecert.engines.smt.method import Method
 from statecert.engines.smt.recheck import FailedCheckError
 from statecert.engines.smt.solver import Session
 from statecert.engines.smt.tasks import GaveUpError, OutOfTimeError
-from statecert.lower.monitor import Monitor
+from statecert.lower.monitor import Monitor, rewritten
 from statecert.lower.transition_system import Path, TransitionSystem
 from statecert.model.expr import Expr, Op
 

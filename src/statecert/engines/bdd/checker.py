@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 
 from statecert.analysis.finite import Finite
@@ -16,7 +15,7 @@ from statecert.engines.bdd.graph import Graph
 from statecert.engines.bdd.layers import BreadthFirst, Effort, TooLongError
 from statecert.engines.bdd.traps import Traps
 from statecert.engines.bdd.walks import LONGEST_PATH, Walk
-from statecert.lower.monitor import Monitor, recorder_of
+from statecert.lower.monitor import Monitor, recorder_of, rewritten
 from statecert.lower.transition_system import Decision, Path
 from statecert.model.build import all_of, substitute
 from statecert.model.expr import Expr, Op, atoms_of, variables_of
@@ -60,13 +59,7 @@ class Checker:
             return Answer(True, NAME, reason=self._clock.deadline.reason)
 
     def _watched(self, monitors: Sequence[Monitor]) -> Graph:
-        rewrite = self._finite.rewrite
-        return self.graph.watched_by(
-            [
-                replace(each, constraint=rewrite(each.constraint), fairness=tuple(map(rewrite, each.fairness)))
-                for each in monitors
-            ]
-        )
+        return self.graph.watched_by(rewritten(monitors, self._finite.rewrite))
 
     def options(self, graph: Graph, goal: Goal) -> list[tuple[int, Bdd]]:
         """For each command, when its step meets the goal."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from weakref import ref
 
@@ -22,7 +21,7 @@ from statecert.engines.explicit.sets import EVERYTHING, having, inside, meet, ou
 from statecert.engines.explicit.space import Space, Task
 from statecert.engines.explicit.walks import TooLongError, Walk
 from statecert.engines.formulas import with_conditions
-from statecert.lower.monitor import Monitor, recorder_of
+from statecert.lower.monitor import Monitor, recorder_of, rewritten
 from statecert.lower.transition_system import Decision, Path
 from statecert.model.build import all_of, and_, substitute
 from statecert.model.expr import FALSE, TRUE, Expr, Value, atoms_of
@@ -115,12 +114,7 @@ class Questions:
         return self._working_on(self._explored.exploration(None, self._new, aim))
 
     def _watched_space(self, monitors: Sequence[Monitor], space: Space) -> Space:
-        rewrite = self._finite.rewrite
-        rewritten = [
-            replace(each, constraint=rewrite(each.constraint), fairness=tuple(map(rewrite, each.fairness)))
-            for each in monitors
-        ]
-        return Space(space.system, space.encoding.has_zones, space, rewritten)
+        return Space(space.system, space.encoding.has_zones, space, rewritten(monitors, self._finite.rewrite))
 
     def _hopeful(self, space: Space, goal: Goal | None) -> Space:
         """Without the states from which its monitors cannot meet the goal, or with no goal cannot have a fair run."""

@@ -11,7 +11,7 @@ from statecert.export.smv.numbers import SmvExtents
 from statecert.lower.merged import MergedStep
 from statecert.lower.transition_system import TransitionSystem, Variable
 from statecert.model.build import Substitution, all_of, and_, any_of, ite, le, lt, not_, or_
-from statecert.model.expr import BOOL, FALSE, INT, TRUE, ZERO, Expr, Op, const, default_value, node, var, variables_of
+from statecert.model.expr import BOOL, FALSE, INT, TRUE, ZERO, Expr, Op, const, node, var, variables_of
 
 OUT_OF_BOUNDS = var("#out of bounds", BOOL)
 _FEW_TICKS = 16
@@ -108,7 +108,7 @@ class ModuleBuilder:
                 Section.START, replace(original, term=copy, meaning=f"{original.meaning}, as the start reads it")
             )
         for each in module.variables[Section.START]:
-            module.following.append(Table(each.term, [(TRUE, _some_value(each))]))
+            module.following.append(Table(each.term, [(TRUE, const(each.any_value, each.term.sort))]))
         copied = Substitution(module.at_start)
         module.initially = self.extents.portable(copied(and_(*ranges, system.start.guard)))
         return any_of(
@@ -188,8 +188,3 @@ def domain(variable: Variable) -> Expr:
 
 def _computed(term: Expr, moment: str) -> Expr:
     return var(f"{term.name}#{moment}", term.sort)
-
-
-def _some_value(variable: Variable) -> Expr:
-    sort = variable.term.sort
-    return const(next(each for each in (variable.low, variable.high, default_value(sort)) if each is not None), sort)

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import combinations
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
+from statecert.base.spelling import with_article
 from statecert.frontend.accounting.clauses import UNREAD_ON
 from statecert.frontend.expressions.calls import asserted_in, is_formal
 from statecert.frontend.instance import anatomy
@@ -20,7 +21,6 @@ from statecert.frontend.semantic.features import Feature, Somewhere
 from statecert.frontend.semantic.kinds import CONNECTORS, CONTROL_NODES, DATA, PORTIONS, STEPS, Binding, Kind, Modifier
 from statecert.frontend.semantic.mistakes import not_inherited
 from statecert.frontend.semantic.model import metadata_type
-from statecert.model.text import with_article
 
 _BEHAVIOURS = (Use.STATE, Use.TRANSITION, Use.ACTION)
 _CLAIMS = (Use.REQUIREMENT, Use.CONSTRAINT, Use.CALCULATION)
