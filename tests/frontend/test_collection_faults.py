@@ -9,6 +9,7 @@ MODEL = """package P {{ private import SequenceFunctions::*; private import Cont
     part def Q {{ calc f {{ return r : Integer[2] default (1, 1); }} }}
     part def R :> Q {{ calc :>> f {{ return :>> r = (7, 7); }} }}
     item def E {{ attribute v : Natural[2]; }}
+    item def Varying {{ attribute v : Natural[0..3]; }}
     attribute def T {{ attribute k : Integer; attribute v : Natural[*]; }}
     part s {{ in attribute x : Integer; attribute b : Boolean := true; attribute t : T; ref part q : Q; port p;
         exhibit state m {{ entry; then A; state A; accept Go do {} then A; }}
@@ -43,7 +44,11 @@ def test_a_calculation_that_a_special_kind_redefines():
 
 @pytest.mark.parametrize(
     ("action", "verdict"),
-    [("send new E(v = (-1, 2)) via p", "violated"), ("assign t := new T(k = 1, v = (-1, 2))", "unknown")],
+    [
+        ("send new Varying(v = (-1, 2)) via p", "unknown"),
+        ("send new E(v = (-1, 2)) via p", "violated"),
+        ("assign t := new T(k = 1, v = (-1, 2))", "unknown"),
+    ],
 )
 def test_the_bounds_of_a_field_that_nothing_reads(action, verdict):
     assert verdict in [found for name, found in verdicts(action).items() if name.endswith(".type")]

@@ -20,6 +20,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED
 from statecert.frontend.semantic.declarations import declared
+from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.terms import Term
 from statecert.model.build import all_of, substitute
@@ -62,7 +63,18 @@ class Sending:
         receivers = self._delays.receivers(event.path, routes)
         ports = (*self._routing.passed(event, send, scope), *(port for _, port in reached if port))
         checks = self._checked(event, given, [e for port in dict.fromkeys(ports) for e in items_for(port, event)], span)
+        if value and event.example:
+            self._leave_bounds_open(event, event.example.feature)
         return (*opening, *checks, Send(span, event.path, payload, receivers))
+
+    def _leave_bounds_open(self, event: EventType, payload: Feature) -> None:
+        """Of the collections that the payload has no fields for."""
+        types, held = self._world.types, {way[:-1] for way in event.fields}
+        for way in (each for each in types.leaves(payload) if each and not each[-1].is_single):
+            kind, name = types.scalar(way[-1]) or UNTYPED, ".".join((event.names[-1], *(e.label for e in way)))
+            if kind.is_bounded and tuple(each.identity for each in way) not in held:
+                reason = "the values of this collection are not read"
+                self._checks.leave_open(f"{name}.type", limits_text(name, kind), way[-1].own.span, reason)
 
     def _checked(self, event: EventType, given: dict[Expr, Expr], items: list[Instance], span: Span) -> Block:
         """What the system puts in a payload is no assumption, so its range is a property. Ports' `items` add to it."""
