@@ -17,9 +17,8 @@ from statecert.syntax.directives import SIGN_OF_A_STAY
 MAX_FILE_BYTES = 20_000_000
 INSTALLED = "sysand_env"  # the folder in which early versions of sysand put dependencies
 _SIGN_OF_A_CLAIM = re.compile(f"fsm|{SIGN_OF_A_STAY.pattern}")
-_UNREAD_MODELS = (".kerml", ".kpar", ".scxml", ".xmi", ".slx")
+_UNREAD_MODELS = (".kerml", ".kpar", ".xmi", ".slx")
 _OTHER_FORMATS = {
-    ".scxml": "SCXML",
     ".xml": "XML",
     ".xmi": "XMI",
     ".slx": "Stateflow",
@@ -75,7 +74,7 @@ def _why_not_a_model(path: Path, format: str, is_beside_sysml: bool) -> str | No
         return "files of its kind are not taken from a folder" if path.exists() else "it is a link that leads nowhere"
     if format not in ("auto", notation):
         return f"it is not {format}"
-    if notation == "sysml2":
+    if notation in ("sysml2", "scxml"):
         return None
     needs_a_claim = is_beside_sysml or notation == "markdown"
     no_model = "no diagram in it has a directive or a stay" if needs_a_claim else "it has no state diagram"
@@ -120,7 +119,7 @@ def read_source(path: Path, is_sysml: bool = False) -> Source:
         raise error(
             Code.E_UNSUPPORTED,
             f"{name}: {other} input is not supported",
-            help="give SysML v2 text, Mermaid or PlantUML",
+            help="give SysML v2 text, Mermaid or PlantUML; for SCXML under another ending, add --format scxml",
         )
     if str(path) == "-" and sys.stdin is None:
         raise error(Code.E_IO, "cannot read standard input: it is closed")

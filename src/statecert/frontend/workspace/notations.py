@@ -9,7 +9,7 @@ from statecert.base.source import Source
 from statecert.syntax.parser import MAX_ERRORS, parse
 from statecert.syntax.tree import SourceTree
 
-FORMATS = ("auto", "sysml2", "mermaid", "plantuml")
+FORMATS = ("auto", "sysml2", "mermaid", "plantuml", "scxml")
 EXPORT_MARK = "Exported by statecert"
 BY_ENDING = {
     ending: notation
@@ -18,10 +18,12 @@ BY_ENDING = {
         "mermaid": ".mmd .mermaid",
         "plantuml": ".puml .plantuml .pu .wsd",
         "markdown": ".md .markdown",
+        "scxml": ".scxml",
     }.items()
     for ending in endings.split()
 }
 _SIGNS = {
+    "scxml": r"(?s)\A(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?scxml\b",
     "markdown": r"(?im)^[ \t>]*(?:```|~~~)+[ \t]*(?:mermaid|plantuml|puml)\b",
     "plantuml": r"(?im)\A(?:[ \t]*(?:'.*)?\n)*+[ \t]*@startuml\b",
     "mermaid": r"(?i)\A\s*(?:---\n(?s:.*?)\n---\s*)?(?:%%\{(?s:.*?)\}%%\s*|%%.*\s*)*+stateDiagram",
@@ -31,7 +33,7 @@ _SIGNS = {
 def notation_of(source: Source, format: str = "auto") -> str:
     """By the format given, else by the file's ending, else by its content."""
     ending = BY_ENDING.get(PurePath(source.name).suffix.lower())
-    if format == "sysml2" or (format == "auto" and ending):
+    if format in ("sysml2", "scxml") or (format == "auto" and ending):
         return ending if format == "auto" and ending else format
     if format != "auto":
         return "markdown" if ending == "markdown" or re.search(_SIGNS["markdown"], source.text) else format

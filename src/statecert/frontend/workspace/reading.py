@@ -23,6 +23,7 @@ class Workspace:
     imported: tuple[SourceTree, ...]  # their systems are not verified
     diagnostics: tuple[Diagnostic, ...]
     passed_over: tuple[tuple[str, str], ...] = ()  # files in the folders, each with the reason
+    charts: tuple[Source, ...] = ()  # in SCXML, which has a reader of its own
 
 
 def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike[str]], format: str) -> Workspace:
@@ -38,8 +39,10 @@ def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike
         except InputError as failure:
             problems.refuse(failure)
             imported += _glimpse(path)
-    for source in sources:
-        inputs += _parsed(source, notation_of(source, format), problems)
+    notations = {source: notation_of(source, format) for source in sources}
+    charts = tuple(source for source in sources if notations[source] == "scxml")
+    for source in (each for each in sources if each not in charts):
+        inputs += _parsed(source, notations[source], problems)
     with problems.collecting():
         imports = Imports(given, paths, list(map(Path, import_dirs)))
         for parsed in inputs:
@@ -49,7 +52,7 @@ def read_workspace(places: Sequence[Place], import_dirs: Sequence[str | PathLike
             for parsed in _parsed(needed, "sysml2", problems):
                 imported.append(parsed)
                 imports.note(parsed)
-    return Workspace(tuple(sources), tuple(inputs), tuple(imported), tuple(problems.found), passed_over)
+    return Workspace(tuple(sources), tuple(inputs), tuple(imported), tuple(problems.found), passed_over, charts)
 
 
 def _search(given: list[Path], format: str) -> tuple[list[Path], tuple[tuple[str, str], ...]]:
