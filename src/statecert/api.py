@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from statecert.base.diagnostics import RECURSION_LIMIT, Code, Diagnostic, InputError, error
 from statecert.base.source import Source
 from statecert.engines.registry import ENGINES
-from statecert.export.formats import FORMATS, PICTURES, Request, export
+from statecert.export.formats import FORMATS, PICTURES, Export, Request, export
 from statecert.frontend.project import LoadOptions, load_project
 from statecert.model.system import Project, System
 from statecert.requirements.matrix import trace_requirements
@@ -20,6 +20,7 @@ from statecert.verify.options import DEFAULT_TIMEOUT, VerifyOptions
 from statecert.verify.results import PropertyResult
 
 if TYPE_CHECKING:
+    from statecert.base.sequences import Protocol
     from statecert.monitoring.result import MonitorResult
     from statecert.verify.consistency import RequirementCheck
 
@@ -120,9 +121,7 @@ class Model:
         if format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}")
         with room_to_recurse():
-            return export(
-                format, Request(only_system(self._project, "exported", format not in PICTURES), self._project)
-            ).text
+            return export_of(self._project, format).text
 
     def monitor(
         self, log: str | PathLike[str] | Iterable[str | Mapping[str, object]], *, tolerance_ms: float = 0
@@ -131,7 +130,31 @@ class Model:
         from statecert.monitoring.logs import monitor_log
 
         with room_to_recurse():
+            if protocol := only_protocol(self._project, "monitored"):
+                from statecert.monitoring.protocols import monitor_messages
+
+                return monitor_messages(protocol, log)
             return monitor_log(only_system(self._project, "monitored"), log, tolerance_ms)
+
+
+def export_of(project: Project, format: str, stem: str | None = None) -> Export:
+    if protocol := only_protocol(project, "exported"):
+        from statecert.export.skeleton import export_skeleton
+
+        return export_skeleton(protocol, format)
+    return export(format, Request(only_system(project, "exported", format not in PICTURES), project, stem))
+
+
+def only_protocol(project: Project, purpose: str) -> "Protocol | None":
+    """None unless the input has protocols and no design."""
+    if project.systems or not project.protocols or project.has_errors:
+        return None
+    if faults := [each for each in project.diagnostics if each.code is Code.E_PROTOCOL]:
+        raise InputError(*faults)
+    if project.protocols[1:]:
+        hint = f"pick one with --top: {', '.join(each.name or '' for each in project.protocols)}"
+        raise error(Code.E_AMBIGUOUS_NAME, f"only one protocol at a time can be {purpose}", help=hint)
+    return project.protocols[0]
 
 
 def only_system(project: Project, purpose: str, needs_behaviour: bool = True) -> System:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from textwrap import shorten
 
 from statecert.cli.messages import diagnostic_lines
+from statecert.cli.sequences import chart_lines
 from statecert.cli.steps import trace_lines
 from statecert.cli.style import Style
 from statecert.model.system import path_prefix
@@ -59,6 +60,11 @@ def system_lines(system: SystemResult, style: Style, shows_witnesses: bool) -> I
             yield from ("", style(f"Counterexample to {found.id}", "red") + style(f": {found.text}"))
             yield from trace_lines(found.trace, style)
             yield from (style(f"      {note}") for note in found.notes)
+        elif found.witness and found.witness.messages:
+            is_whole = found.verdict is Verdict.PROVED
+            title = f"A run that shows {found.id}" if is_whole else f"How far {found.id} gets"
+            yield from ("", style(title, "green" if is_whole else "red") + style(f": {found.text}"))
+            yield from (trace_lines if shows_witnesses or not is_whole else chart_lines)(found.witness, style)
         elif found.witness and shows_witnesses:
             yield from ("", style(f"A run that exercises {found.id}", "green") + style(f": {found.text}"))
             yield from trace_lines(found.witness, style)

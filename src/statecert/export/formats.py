@@ -1,6 +1,7 @@
 """The export formats. Each is imported only when it is asked for."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ _MODULES = {
     "svg": "svg.file",
     "promela": "promela.file",
     "tla": "tla.file",
+    "alloy": "alloy.file",
     "mermaid": "charts.mermaid",
     "plantuml": "charts.plantuml",
     "dot": "charts.dot",
@@ -34,12 +36,15 @@ _MODULES = {
     "graph": "charts.graph",
 }
 FORMATS = tuple(_MODULES)
+_CHECKERS = ("smv", "promela", "tla", "alloy")
 _LIMITED = ("python", "mermaid", "plantuml", "sysml2")  # they carry no activities and no delays
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
 
 
 def _check_can_carry(format: str, system: System) -> None:
     hint = "the checkers' formats, json, svg and dot can"
+    if any(each.written for each in system.machines):
+        raise error(Code.E_UNSUPPORTED, f"the {format} export cannot carry the rules of SCXML", system.span, hint)
     for action in (each for each in system.state.values() if each.is_action):
         raise error(Code.E_UNSUPPORTED, f"the {format} export cannot carry an activity", action.span, hint)
     if format == "python" and any(each.is_frame for each in system.rendezvous):
@@ -52,6 +57,12 @@ def _check_can_carry(format: str, system: System) -> None:
 def export(format: str, request: Request) -> Export:
     if format in _LIMITED:
         _check_can_carry(format, request.system)
+    if format in _CHECKERS and any(each.observer for each in request.system.properties):
+        from statecert.transform.observers import with_observers
+
+        request = request._replace(system=with_observers(request.system))
+    if format in PICTURES and (charts := tuple(each.written for each in request.system.machines if each.written)):
+        request = request._replace(system=replace(request.system, machines=charts))
     function: Callable[[Request], Export] = import_module(f"statecert.export.{_MODULES[format]}").export
     made = function(request)
     messages = (

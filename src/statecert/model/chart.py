@@ -175,6 +175,7 @@ class State:
     does_once: bool = False  # `entry` ends with a `do` action that assigns or sends
     is_action: bool = False  # it is, or lies in, the region of an activity; active while that action is due
     outline: Block = ()  # of an activity, or of an action in one: what its steps do, in a row. It is never run
+    is_hidden: bool = False  # it only carries out the rules of another notation
 
     @property
     def is_leaf(self) -> bool:
@@ -184,12 +185,13 @@ class State:
     @property
     def is_shown(self) -> bool:
         """Whether it is one of those that say where its machine is."""
-        return self.is_leaf and (self.marked_final or not (self.is_action and self.shape is Shape.DONE))
+        is_spent = self.is_action and self.shape is Shape.DONE and not self.marked_final
+        return self.is_leaf and not (is_spent or self.is_hidden)
 
     @property
     def is_scaffold(self) -> bool:
         """The region of an activity or of a thread in it, or the one that holds the substates beside an activity."""
-        return bool(self.children) and (self.is_action or not self.name)
+        return bool(self.children) and (self.is_action or self.is_hidden or not self.name)
 
     @property
     def holds_up(self) -> bool:
@@ -292,6 +294,14 @@ class Transition:
         return f"Transition({self.path})"
 
 
+@record
+class Receipt:
+    """What an observer does when a machine is offered a queued or a deferred event. It sets only its own variables."""
+
+    accepted: Block  # before all else in the step, if a transition fires
+    discarded: Block
+
+
 @entity
 class Machine:
     path: str
@@ -305,10 +315,13 @@ class Machine:
     # its taking one in is no delivery.
     in_transit: Expr | None = None
     is_stand_in: bool = False  # for the steps of the machines that a contract hides
+    default_capacity: int = DEFAULT_QUEUE_CAPACITY
+    written: Machine | None = None  # if it is translated from SCXML: the chart, to draw and never to run
+    receipts: tuple[tuple[str, Receipt], ...] = ()  # each with the path of its event
 
     @property
     def capacity(self) -> int:
-        return self.declared_capacity or DEFAULT_QUEUE_CAPACITY
+        return self.declared_capacity or self.default_capacity
 
     @cached_property
     def states(self) -> tuple[State, ...]:
@@ -431,6 +444,8 @@ class Machine:
             yield from (state.entry, state.exit, state.ongoing)
         for transition in self.transitions:
             yield transition.effect
+        for _, receipt in self.receipts:
+            yield from (receipt.accepted, receipt.discarded)
 
     def __repr__(self) -> str:
         return f"Machine({self.path})"

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from math import inf
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.base.records import entity, record
@@ -33,6 +33,10 @@ from statecert.model.digitization import MOST_PARTS, open_bounds
 from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
+
+if TYPE_CHECKING:
+    from statecert.base.sequences import Protocol
+    from statecert.model.conversations import Observer
 
 T = TypeVar("T")
 _NAME = r"'(?:[^'\\]|\\.)*'|[^\s':.]+"
@@ -75,6 +79,7 @@ class Property:
     unprovable: str | None = None  # why a counterexample counts, but the lack of one is no proof
     sentence: Sentence[str] | None = None  # the fields of its text, if that is FRETish
     shares: tuple[Share, ...] = ()  # the formula is their conjunction; none if no instance states it
+    observer: Observer | None = None  # of a scenario or a protocol, which has a formula only once that is added
 
     @property
     def names_a_time(self) -> bool:
@@ -371,6 +376,7 @@ class Project:
     passed_over: tuple[tuple[str, str], ...] = ()  # the files in its folders that were not read, each with the reason
     left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
     specification: tuple[System, ...] = ()  # if it has no design: its sentences, over inputs
+    protocols: tuple[Protocol, ...] = ()
 
     @property
     def has_errors(self) -> bool:

@@ -164,4 +164,5 @@ def trace_json(trace: Trace | None) -> Json | None:
         "last_inputs": trace.last_inputs,
         "parameters": trace.parameters,
         "failure": trace.failure and asdict(trace.failure),
+        "messages": [asdict(each) for each in trace.messages],
     }

@@ -58,6 +58,28 @@ class TraceStep:
 
 
 @dataclass(frozen=True)
+class Exchange:
+    """A message from one participant of a scenario or a protocol to another."""
+
+    sender: str
+    receiver: str
+    message: str
+    sent: int  # the number of the step
+    taken: int | None = None
+    discarded: bool = False
+    name: str | None = None  # of the message of the scenario that it is
+    wrong: str | None = None  # "send" or "take", if that is where the run strays from the protocol
+
+    @property
+    def remark(self) -> str:
+        end = (
+            "not taken" if self.taken is None else f"{'discarded' if self.discarded else 'taken'} in step {self.taken}"
+        )
+        mark = f"WRONG {self.wrong.upper()}" if self.wrong else self.name
+        return f"{f'{mark}: ' if mark else ''}sent in step {self.sent}, {end}"
+
+
+@dataclass(frozen=True)
 class Trace:
     start: TraceStep
     steps: tuple[TraceStep, ...]
@@ -65,6 +87,7 @@ class Trace:
     last_inputs: Mapping[str, str]
     parameters: Mapping[str, str] = field(default_factory=dict)  # their values on this run; the start has them too
     failure: Failure | None = None  # of a counterexample to a property
+    messages: tuple[Exchange, ...] = ()  # only for a scenario or a protocol
 
     def is_same_run(self, other: "Trace | None") -> bool:
         """Whatever formulas the two were told for."""
@@ -73,7 +96,7 @@ class Trace:
     @property
     def _bare(self) -> "Trace":
         start, *steps = (replace(each, reads={}) for each in (self.start, *self.steps))
-        return replace(self, start=start, steps=tuple(steps), failure=None)
+        return replace(self, start=start, steps=tuple(steps), failure=None, messages=())
 
 
 def _unique_endings(paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
@@ -247,6 +270,8 @@ class Narrator:
 
     @staticmethod
     def _is_worth_showing(transition: Transition) -> bool:
+        if transition.is_implied and transition.source.is_hidden and transition.target is None:
+            return False
         if transition.is_implied and transition.target and transition.target.shape is Shape.CHOICE:
             return False
         if transition.is_implied and (transition.joins or transition.awaits_completion):

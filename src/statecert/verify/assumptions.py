@@ -33,7 +33,8 @@ def _ranges(system: System) -> tuple[str, ...]:
 
 def _premises(system: System) -> Iterator[str]:
     yield from dict.fromkeys(each.text for each in system.premises)
-    if ordered := [each.name for each in system.written_machines if each.is_ordered and each.has_regions]:
+    with_regions = (each for each in system.written_machines if each.has_regions and not each.written)
+    if ordered := [each.name for each in with_regions if each.is_ordered]:
         yield f"the regions of {listed(ordered)} fire and enter in the order of the text, and exit from last to first"
     for run in system.start_order:
         if len(run) > 1:

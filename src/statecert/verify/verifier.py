@@ -46,7 +46,7 @@ class Judged(NamedTuple):
 
 class Verifier:
     def __init__(self, system: System, options: VerifyOptions, announce: Announce) -> None:
-        self._contracts = None
+        self._system, self._contracts = system, None
         if system.whole or any(each.contract for each in system.assumptions):
             from statecert.verify.contracts import Contracts
 
@@ -97,6 +97,10 @@ class Verifier:
 
     def property(self, position: int, known: SideConditions) -> Judged:
         claim = self.bench.system.properties[position]
+        if claim.observer:
+            from statecert.verify.conversations import judge_conversation
+
+            return Judged(judge_conversation(self._system, claim, known, self.bench.options, self.bench.announce))
         if self._bounds and claim.logic is Logic.LTL:
             if found := self._between_bounds(position, known):
                 return found
@@ -123,7 +127,7 @@ class Verifier:
         return SideConditionChecks(self.bench).side_conditions()
 
     def verdict(self, position: int, known: SideConditions) -> Verdict:
-        if self._bounds:
+        if self._bounds or self.bench.system.properties[position].observer:
             return self.property(position, known).result.verdict
         claim = self.bench.system.properties[position]
         result = Judge(self._unchosen.bench_for(claim), known, claim).verdict()
@@ -136,6 +140,8 @@ class Verifier:
     def evidence(self, position: int, known: SideConditions, result: PropertyResult) -> PropertyResult:
         """For a proved property."""
         claim = self.bench.system.properties[position]
+        if claim.observer:
+            return replace(result, no_certificate=claim.undecidable if self.bench.options.certifies else None)
         bench = self._unchosen.bench_for(claim)
         if position not in self._refutations:  # it was proved in another process
             self.property(position, known)
