@@ -23,8 +23,13 @@ class Choices:
             self._relevant[key] = None
 
     @property
+    def picks(self) -> dict[Key, str]:
+        """Those that matter."""
+        return {key: self._options[key][self._given.get(key, 0)] for key in self._relevant}
+
+    @property
     def made(self) -> list[str]:
-        return [self._options[key][self._given.get(key, 0)] for key in self._relevant]
+        return list(self.picks.values())
 
     def others(self) -> Iterator[dict[Key, int]]:
         """With this one, they and theirs are all the configurations that agree with what was given."""

@@ -115,6 +115,8 @@ def _picked(part: Instance, numbers: list[int], matters: bool = True) -> int:
 def _is_told_apart(part: Instance) -> bool:
     if part.kind is not Kind.PART or part.feature.is_single:
         return False
+    if part.world.tells_parts_apart:
+        return True
     singled_out = part.world.anatomy.singled_out(part.world.root.feature)
     quantified = part.world.anatomy.quantified(part.world.root.feature)
 

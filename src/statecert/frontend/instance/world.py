@@ -27,6 +27,8 @@ _RUN_AS_COPIES = STEPS | CONDITIONS | {Kind.STATE, Kind.CALC}
 
 
 class World:
+    tells_parts_apart = False  # a multiplicity gives each instance, even of a part that does nothing
+
     def __init__(self, model: SemanticModel, parts: Anatomy, way: Sequence[Declaration], choices: Choices) -> None:
         """`way` leads from a file down to the root of the system."""
         self.model, self.types, self.anatomy, self.choices = model, model.types, parts, choices

@@ -1,0 +1,38 @@
+"""`--topology`."""
+
+from argparse import ArgumentParser, Namespace
+
+from statecert.cli.session import Session
+
+_MOST_ENTRIES = 20
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("structure")
+    group.add_argument("--topology", action="store_true", help="find the parts and connections whose loss splits it")
+
+
+def is_asked(arguments: Namespace) -> bool:
+    return bool(arguments.topology)
+
+
+def outputs(arguments: Namespace) -> list[str | None]:
+    return []
+
+
+def problem_with(arguments: Namespace) -> str | None:
+    return None
+
+
+def run(session: Session) -> None:
+    from statecert.results.topology import measures, size_text
+
+    style = session.style
+    for found in session.results.topologies if session.arguments.json != "-" else ():
+        session.lines += (style(f"Topology of {found.system}", "bold") + style(f": {size_text(found)}"), "")
+        rows = [*measures(found), ("Note", list(found.notes))]
+        for title, entries in rows:
+            more = len(entries) - _MOST_ENTRIES
+            shown = entries[:_MOST_ENTRIES] + [f"and {more} more, which --json and --report list"] * (more > 0)
+            session.lines += (style(f"  {'' if n else title:<24}{each}") for n, each in enumerate(shown))
+        session.lines += [""] * any(entries for _, entries in rows)

@@ -1,0 +1,1 @@
+"""The parts of a system and what joins them, for `--topology`."""
