@@ -1,0 +1,1 @@
+"""SCXML charts, translated to machines that keep the rules of SCXML."""
