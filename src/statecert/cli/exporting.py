@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from statecert.api import only_system
+from statecert.api import export_of
 from statecert.base.diagnostics import Code, error
+from statecert.cli.sequences import forget_the_lack_of_a_design
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.export.formats import FORMATS, PICTURES, Request, export
+from statecert.export.formats import FORMATS
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -51,8 +52,8 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     arguments = session.arguments
     path = _file_of(arguments)
-    system = only_system(session.project, "exported", arguments.export not in PICTURES)
-    made = export(arguments.export, Request(system, session.project, path.stem if path else None))
+    made = export_of(session.project, arguments.export, path.stem if path else None)
+    forget_the_lack_of_a_design(session)
     session.note(made.warnings)
     if path is None:
         write(arguments.output or "-", made.text)

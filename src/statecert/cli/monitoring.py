@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.cli import simulation
+from statecert.cli.sequences import forget_the_lack_of_a_design
 from statecert.cli.session import Session
 from statecert.cli.verifying import number_in
 from statecert.model.text import counted
@@ -44,6 +45,7 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     arguments, style = session.arguments, session.style
     result = session.model.monitor(arguments.monitor, tolerance_ms=arguments.tolerance_ms or 0)
+    forget_the_lack_of_a_design(session)
     log = "<stdin>" if arguments.monitor == "-" else arguments.monitor
     finding = f"{log}:{result.line}: {result.message}" if result.line else f"{log}: {result.message}"
     lines = [f"{counted(result.entries, 'entry', 'entries')} read", *result.notes]

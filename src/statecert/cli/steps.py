@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from statecert.cli.sequences import chart_lines
 from statecert.cli.style import Style
 from statecert.model.text import duration_text
 from statecert.simulate.folding import Fold, fold_text, folded
@@ -29,6 +30,8 @@ def trace_lines(trace: Trace, style: Style) -> Iterator[str]:
             yield style(f"      then the inputs are {changed}")
         if trace.steps:
             yield style(f"      ends in {_standing(steps[-1])}")
+    if trace.messages:
+        yield from ("", *chart_lines(trace, style), *[""] * bool(trace.failure))
     if trace.failure:
         yield style("      fails: ", "red") + style(trace.failure.text)
 

@@ -29,7 +29,10 @@ from statecert.syntax.sentence import parse_sentence
 from statecert.transform.contracts import split
 
 if TYPE_CHECKING:
+    from statecert.frontend.properties.protocols import Protocols
+    from statecert.frontend.scxml.reader import Charts
     from statecert.frontend.semantic.damage import Damage
+    from statecert.model.topology import Topology
 
 MAX_CONFIGURATIONS = 64
 
@@ -47,6 +50,7 @@ class LoadOptions:
     ordered: bool = False
     format: str = "auto"  # else the notation of the inputs, whatever their endings say
     sentences: Sequence[ListedSentence] = ()
+    topology: bool = False
 
 
 def load_project(places: Iterable[Place], options: LoadOptions | None = None) -> Project:
@@ -57,7 +61,7 @@ def load_project(places: Iterable[Place], options: LoadOptions | None = None) ->
             loader.load(list(places))
         except RecursionError:
             raise error(Code.E_LIMIT, "the model is nested too deep, or an expression in it is too long") from None
-    return loader.project()
+    return replace(loader.project(), topologies=tuple(loader.topologies)) if loader.topologies else loader.project()
 
 
 class _Loader:
@@ -70,16 +74,25 @@ class _Loader:
         self._requirements: Requirements | None = None
         self._unchecked: dict[str, list[str]] = defaultdict(list)  # for each requirement, where else it is claimed
         self._damage: Damage | None = None
+        self._charts: Charts | None = None
+        self._protocols: Protocols | None = None
         self._parsing: set[Diagnostic] = set()
         self._sentences: list[ListedSentence] = []  # that can be read
         self._loose: set[Span] = set()  # those whose component no system has; each is for the systems that it fits
         self._systems: list[System] = []
         self._system_names: list[str] = []
+        self._configured: dict[str, tuple[Root, dict[Key, str]]] = {}  # by the name of each system that was read
+        self.topologies: list[Topology] = []
 
     def load(self, places: list[Place]) -> None:
         workspace = read_workspace(places, self._options.import_dirs, self._options.format)
         self._sources, self._passed_over = workspace.sources, workspace.passed_over
         self.problems.add(*workspace.diagnostics)
+        if workspace.charts:
+            from statecert.frontend.scxml.reader import Charts
+
+            self._charts = Charts(workspace.charts, self.problems)
+            workspace = replace(workspace, inputs=(*workspace.inputs, *self._charts.outlines))
         model = SemanticModel(workspace, self.problems)
         self._parsing = set(workspace.diagnostics)
         if model.skipped:
@@ -91,6 +104,10 @@ class _Loader:
         for directive in (each for each in directives if each.word == "req"):
             with self.problems.collecting():
                 requirements.link(directive)
+        if model.protocols:
+            from statecert.frontend.properties.protocols import Protocols
+
+            self._protocols = Protocols(model, requirements, self.problems)
         for directive, home in (each for each in model.directives() if each[0].word == "shall"):
             with self.problems.collecting():
                 parse_sentence(sentence_of(directive, home))
@@ -102,7 +119,11 @@ class _Loader:
             components = parts_named((each.text for each in self._sentences), model.written)
             roots = Roots(model, self._anatomy, self.problems, components)
             roots.check_placement()
-            systems = [self._linked(each, requirements) for each in self._read(model, roots, requirements)]
+            assemblies = self._assemblies(model, roots) if self._options.topology else []
+            read = [] if assemblies and self._options.top else self._read(model, roots, requirements)
+            systems = [self._linked(each, requirements) for each in read]
+            if self._options.topology:
+                self._read_topologies(model, systems, assemblies)
             others = (*(each.text for each in self._sentences), *(span for _, span in self._extra))
             for system in numbered(systems, directives, [*self._sources, *(each.source for each in others)]):
                 pieces, notes = split(system)
@@ -110,7 +131,9 @@ class _Loader:
                 self.problems.add(*notes)
         if not self.problems.errors:
             self.problems.add(*requirements.unclaimed(self._systems, self._unchecked))
-        if not self._system_names and not self.problems.errors:
+        if self._protocols and not self.problems.errors and not any(each.members for each in model.inputs):
+            self._protocols.note_no_design(self._options.top)
+        elif not self._system_names and not self.topologies and not self.problems.errors:
             hint = "a system is a state with substates, or a part that holds one"
             raise error(Code.E_NO_MACHINE, "there is no state machine in the input", help=hint)
 
@@ -124,7 +147,8 @@ class _Loader:
             self._unchecked[requirement_id(claim) or ""].append(claim.span.place)
         systems, readings = [], []
         sentences = self._placed(model, [*every, *picked])
-        for root in dict.fromkeys((*picked, *(every if requirements.all() or self._sentences else ()))):
+        needs_all = requirements.all() or self._sentences or self._protocols
+        for root in dict.fromkeys((*picked, *(every if needs_all else ()))):
             feature, damage = root.instance.feature, self._damage
             if damage and damage.touches(
                 names.get(root, root.instance.label), feature.own, self._anatomy.covered(feature)
@@ -132,6 +156,7 @@ class _Loader:
                 continue
             name = names[root] if len(picked) > 1 and names[root] != root.instance.label else None
             found = self._configurations(model, root, name, sentences[root])
+            found = self._fitted(self._protocols, root, found) if self._protocols else found
             read = [each.system for each in found if each.system]
             is_needed = root.has_behaviour or any(each.has_claims for each in found) or bool(sentences[root])
             if root not in picked or (len(read) < len(found) and not root.has_behaviour):
@@ -143,7 +168,45 @@ class _Loader:
                 readings += found
                 systems += self._sound(model, root, found)
         self._check_options(readings)
+        if self._protocols and not self.problems.errors:
+            self._protocols.check_all_fit()
+        if model.has_messages and not top:
+            from statecert.frontend.properties.scenarios import left_unchecked
+
+            for warning, linked in left_unchecked(model, systems, self.problems.found):
+                self.problems.add(warning)
+                for name in linked:
+                    self._unchecked[requirements.canonical(name)].append(warning.span.place if warning.span else "")
         return systems
+
+    @staticmethod
+    def _fitted(protocols: "Protocols", root: Root, readings: list[Reading]) -> list[Reading]:
+        """Without the protocols that are about other systems."""
+        own = protocols.fitting([each.unfitting for each in readings if each.system and root.has_behaviour])
+
+        def fitted(reading: Reading) -> Reading:
+            stated = reading.system.properties if reading.system else ()
+            kept = tuple(each for each in stated if each.span in own or each.span not in protocols.spans)
+            unfitting = {span: each for span, each in reading.unfitting.items() if span not in protocols.spans}
+            return reading._replace(
+                system=reading.system and replace(reading.system, properties=kept), unfitting=unfitting
+            )
+
+        return list(map(fitted, readings))
+
+    def _assemblies(self, model: SemanticModel, roots: Roots) -> list[Root]:
+        from statecert.frontend.structure.reader import assemblies
+
+        return [] if self._damage else assemblies(model, self._anatomy, roots, self._options.top)
+
+    def _read_topologies(self, model: SemanticModel, systems: list[System], assemblies: list[Root]) -> None:
+        from statecert.frontend.structure.reader import Subject, topology_of
+
+        subjects = [Subject(each.name, *self._configured[each.name], each.rendezvous) for each in systems]
+        names = _names_of([*dict.fromkeys(each.root for each in subjects), *assemblies])
+        for subject in (*subjects, *(Subject(names[each], each) for each in assemblies)):
+            with self.problems.collecting():
+                self.topologies.append(topology_of(model, self._anatomy, subject, self.problems))
 
     def _placed(self, model: SemanticModel, roots: list[Root]) -> dict[Root, list[ListedSentence]]:
         found: dict[Root, list[ListedSentence]] = {each: [] for each in roots}
@@ -175,10 +238,13 @@ class _Loader:
             choices = Choices(pending.pop())
             world = World(model, self._anatomy, root.way, choices)
             reading = read_system(world, root.cases, options)
+            reading = self._charts.completed(reading, options) if self._charts else reading
             pending += reversed(list(choices.others()))
             if reading.system and (name or choices.made):
                 label = (name or reading.system.name) + (f" ({', '.join(choices.made)})" if choices.made else "")
                 reading = reading._replace(system=replace(reading.system, name=label))
+            if reading.system:
+                self._configured[reading.system.name] = root, choices.picks
             found.append(reading)
             if len(found) == MAX_CONFIGURATIONS and pending:
                 return [_cut_short(each, root) for each in found]
@@ -243,6 +309,7 @@ class _Loader:
             tuple(sorted(self._damage.sifted(found, self._parsing) if self._damage else found, key=place)),
             tuple(self._system_names),
             passed_over=self._passed_over,
+            protocols=tuple(self._protocols.picked) if self._protocols else (),
         )
 
 

@@ -1,6 +1,6 @@
 """One guarded command for each stimulus, and the fairness that goes with them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -31,7 +31,7 @@ from statecert.model.build import (
     sub,
     substitute,
 )
-from statecert.model.chart import Signal, Transition, Trigger, read_by
+from statecert.model.chart import Assign, Block, Havoc, Signal, Transition, Trigger, read_by, statements_in
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const, delivery
 from statecert.model.system import Reading, Role, System
@@ -252,12 +252,30 @@ class _Lowering:
             self._fire(store, machine, fires, moves)
         return moves
 
-    def _deliver(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload) -> None:
-        self._keep(store, machine, signal, payload, self._react(store, machine, machine.accepting(signal), payload))
+    def _deliver(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload) -> tuple[Expr, Expr]:
+        """When a transition fires, and when the event is deferred."""
+        moves = self._react(store, machine, machine.accepting(signal), payload)
+        return moves, self._keep(store, machine, signal, payload, moves)
 
-    def _keep(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload, moves: Expr) -> None:
+    def _keep(self, store: Store, machine: LoweredMachine, signal: Signal, payload: Payload, moves: Expr) -> Expr:
         keeps = machine.keeps(store, signal, moves)
         store.branch([(keeps, partial(machine.deferred.append, store, signal, payload))])
+        return keeps
+
+    def _observe(self, store: Store, machine: LoweredMachine, signal: Signal) -> Callable[[Expr, Expr], None]:
+        """Runs the receipts as if a transition fired. What it returns sets that right, given what `_deliver` does."""
+        chart, execution = machine.layout.machine, Execution(self._setting, machine.layout, store)
+        receipts = [each for event, each in chart.receipts if event == signal.event]
+        accepted: Block = sum((each.accepted for each in receipts), ())
+        execution.run(accepted, chart.top.path)
+
+        def settle(moves: Expr, keeps: Expr) -> None:
+            for term in dict.fromkeys(e.target for e in statements_in(accepted) if isinstance(e, Assign | Havoc)):
+                store[term] = ite(moves, store[term], term)
+            for each in receipts:
+                store.branch([(not_(or_(moves, keeps)), partial(execution.run, each.discarded, chart.top.path))])
+
+        return settle
 
     def _external(self, machines: Sequence[LoweredMachine], signal: Signal) -> Command:
         event = self._system.event[signal.event]
@@ -288,7 +306,8 @@ class _Lowering:
         store = self._begin(stimulus, payload)
         store.note(Fact.INTERNAL, machine.layout.machine.path)
         machine.queue.remove(store, ONE)
-        self._deliver(store, machine, signal, payload)
+        settle = self._observe(store, machine, signal)
+        settle(*self._deliver(store, machine, signal, payload))
         offered = and_(not_(machine.urgent), not_(machine.is_recalling), is_head)
         return self._finish(store, stimulus, offered, is_pressing=True)
 
@@ -297,11 +316,13 @@ class _Lowering:
         is_next, payload = machine.deferred.peek(machine.cursor, signal)
         store = self._begin(stimulus, payload)
         store.note(Fact.INTERNAL, machine.layout.machine.path)
+        settle = self._observe(store, machine, signal)
         fires, moves = self._select(store, machine, machine.accepting(signal), payload)
         keeps = machine.keeps(store, signal, moves)
         store.branch([(not_(keeps), partial(machine.deferred.remove, store, machine.cursor))])
         machine.recall_from(store, ite(keeps, add(machine.cursor, ONE), machine.cursor), TRUE)
         self._fire(store, machine, fires, moves)
+        settle(moves, keeps)
         return self._finish(
             store, stimulus, and_(not_(machine.urgent), machine.is_recalling, is_next), is_pressing=True
         )

@@ -57,16 +57,21 @@ def method_of(found: PropertyResult) -> str:
 
 
 def evidence_of(found: PropertyResult) -> Iterator[str]:
+    scenario = found.witness if found.witness and found.witness.messages else None
     if found.trace:
         loop = ", ending in a loop," if found.trace.loop_start is not None else ""
         yield f"A counterexample of {counted(len(found.trace.steps), 'step')}{loop} was replayed in the simulator."
+    elif scenario:
+        shows = "shows it" if found.verdict is Verdict.PROVED else "shows how far it gets"
+        yield f"A run of {counted(len(scenario.steps), 'step')} that {shows} was replayed in the simulator."
     elif found.verdict is Verdict.PROVED:
         where = "on every fair run" if found.logic == "LTL" else "from every initial configuration"
         yield f"Holds {where}, under the assumptions in Scope."
     if found.bound is not None:
         yield f"No violation within {counted(found.bound, 'step')}."
     if found.reason:
-        opening = "Vacuous" if found.vacuous else "No run is given" if found.verdict is Verdict.VIOLATED else "Reason"
+        has_no_run = found.verdict is Verdict.VIOLATED and not scenario
+        opening = "Vacuous" if found.vacuous else "No run is given" if has_no_run else "Reason"
         yield f"{opening}: {found.reason}."
     if found.hollow:
         yield f"Says less than it seems to: {found.hollow}."
@@ -74,7 +79,7 @@ def evidence_of(found: PropertyResult) -> Iterator[str]:
         yield f"The proof needs {', '.join(found.needs)}."
     if found.rests_on:
         yield f"It rests on {counted(len(found.rests_on), 'contract')}: {listed(list(found.rests_on))}."
-    if found.witness:
+    if found.witness and not scenario:
         yield f"A run of {counted(len(found.witness.steps), 'step')} exercises it."
     if found.certificate:
         yield "It has an SMT-LIB certificate, which another solver can check."
@@ -93,6 +98,7 @@ class Evidence:
         self._subject, self._pictures = subject, pictures
         self._readings: dict[int, str | None] = {}
         self._sentences: dict[int, tuple[Sentence[str], str]] = {}  # each with its formula
+        self._observed: set[int] = set()  # the scenarios and protocols, whose texts are no formulas
         self._changes = changes_by_requirement(subject)
         self._systems: dict[int, str] = {}
         self._differences: dict[Span | None, list[str]] = defaultdict(list)
@@ -105,6 +111,7 @@ class Evidence:
             for each in result.properties:
                 if (claim := claims[each.id, each.span.key]).sentence:
                     self._sentences[id(each)] = claim.sentence, reader.formula(claim)
+                self._observed.update([id(each)] if claim.observer else [])
             if len(subject.results.systems) > 1:
                 self._systems |= {id(each): f"in {system.name}" for each in result.properties}
 
@@ -156,7 +163,7 @@ class Evidence:
                 lines(self._subject.property_link(each), faint(self._systems[id(each)]) if self._systems else None),
                 lines(each.text if each.text != row.text else None, code(self._sentences[id(each)][1]))
                 if id(each) in self._sentences
-                else lines(self._readings[id(each)], code(each.text)),
+                else lines(self._readings[id(each)], each.text if id(each) in self._observed else code(each.text)),
                 lines(Badge(verdict_word(each)), faint(f"Method: {method_of(each)}. {' '.join(evidence_of(each))}")),
             )
             for each in row.properties
@@ -176,7 +183,7 @@ class Evidence:
                 fields, formula = self._sentences.get(id(found), (None, found.text))
                 facts: list[tuple[str, Text | None]] = [
                     ("Sentence", found.text if fields else None),
-                    (found.logic, code(formula)),
+                    ("Claim", formula) if id(found) in self._observed else (found.logic, code(formula)),
                     ("Reads as", None if fields else self._readings[id(found)]),
                     ("Described as", found.description),
                     ("Requirements", self._subject.requirement_links(found.requirements) or "none"),
@@ -189,6 +196,8 @@ class Evidence:
                 blocks: list[Block] = [Facts(facts), *([timing_diagram(fields)] if fields else [])]
                 if found.trace:
                     blocks += self._pictures.counterexample(system, found.trace)
+                elif found.witness and found.witness.messages:
+                    blocks.append(self._pictures.scenario(system, found.witness))
                 elif found.witness:
                     blocks.append(Folded("A run that exercises it", [self._pictures.steps(system, found.witness)]))
                 yield Card(self._subject.anchor(found), verdict_word(found), found.id, blocks)

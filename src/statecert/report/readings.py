@@ -32,7 +32,9 @@ class Reader:
         self._is_ctl, self._parts = False, 0
 
     def reading(self, claim: Property) -> str | None:
-        """None if the formula is too long for a sentence to help."""
+        """None if the formula is too long for a sentence to help, or if the text is a sentence already."""
+        if claim.observer:
+            return None
         self._is_ctl, self._parts, formula = claim.logic is Logic.CTL, 0, claim.formula
         try:
             text = self._said(formula)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from statecert.export.svg.messages import MessageChart
 from statecert.export.svg.sequence import SequenceChart, participants
 from statecert.model.chart import Machine
 from statecert.model.system import System
@@ -36,9 +37,12 @@ class Pictures:
         figures = [charts.run_figure(each, trace) for each in drawn]
         if 1 < len(names) <= _MOST_LIFELINES:
             figures.insert(0, _sequence_figure(SequenceChart(trace)))
-        yield self.steps(system, trace, is_bad=True, drawn=drawn)._replace(figures=figures)
+        yield self.steps(system, trace, is_bad=True, drawn=drawn)._replace(figures=[*_messages(trace), *figures])
         if len(drawn) < len(machines):
             yield Paragraph(faint(f"{len(drawn)} of the {len(machines)} machines that take part are drawn."))
+
+    def scenario(self, system: System, trace: Trace) -> Block:
+        return self.steps(system, trace)._replace(figures=_messages(trace))
 
     def steps(self, system: System, trace: Trace, is_bad: bool = False, drawn: tuple[Machine, ...] = ()) -> Run:
         charts, steps, moments = self.charts.of(system), (trace.start, *trace.steps), list[Moment]()
@@ -63,8 +67,12 @@ class Pictures:
         return Run(columns, moments, ())
 
 
-def _sequence_figure(chart: SequenceChart) -> Figure:
-    whole = Figure("The run as a sequence chart", chart.body, chart.width, chart.height)
+def _messages(trace: Trace) -> list[Figure]:
+    return [_sequence_figure(MessageChart(trace), "The messages between the participants")] if trace.messages else []
+
+
+def _sequence_figure(chart: SequenceChart, title: str = "The run as a sequence chart") -> Figure:
+    whole = Figure(title, chart.body, chart.width, chart.height)
     return whole._replace(head=chart.head, head_height=chart.head_height, breaks=chart.breaks)
 
 

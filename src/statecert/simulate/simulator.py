@@ -224,7 +224,19 @@ class Simulator:
             step.facts.add((Fact.INTERNAL, machines[0].path))
         if signal:
             self._deliver(step, signal)
+        receipts = [
+            each for event, each in machines[0].receipts if signal and cause.is_internal and event == signal.event
+        ]
+        for each in receipts:
+            self._firing(machines[0], step, chooser).run(each.accepted, machines[0].top.path)
+        self._react(step, chooser)
+        if receipts and not step.fired:
+            step.after.values = dict(step.before.values)
+            for each in () if step.was_deferred else receipts:
+                self._firing(machines[0], step, chooser).run(each.discarded, machines[0].top.path)
 
+    def _react(self, step: Step, chooser: Chooser) -> None:
+        cause, machines, signal = step.stimulus.cause, step.stimulus.machines, step.stimulus.signal
         at = step.before
 
         def is_enabled(transition: Transition) -> bool:

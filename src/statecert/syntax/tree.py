@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from statecert.base.source import Source, Span
 from statecert.syntax.directives import Directive
+
+if TYPE_CHECKING:
+    from statecert.base.sequences import Protocol
 
 # Ends that no state's name can hide.
 START, DONE, TERMINATE = "(start)", "(done)", "(terminate)"
@@ -322,6 +325,7 @@ class SourceTree(NamedTuple):
     placements: tuple[Placement, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     is_drawn: bool = False  # its elements are state diagrams
+    protocols: tuple[tuple[Protocol, list[Directive]], ...] = ()  # each with its links to requirements
 
 
 def elements_in(root: Element) -> list[Element]:

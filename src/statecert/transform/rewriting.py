@@ -28,9 +28,10 @@ class Rewriting:
     transition: Callable[[Transition, Machine], Transition | None] = lambda transition, _: transition
     statement: Callable[[Statement], Statement | None] = lambda statement: statement
     is_ordered: bool | None = None  # of every machine
+    machine: Callable[[Machine], Machine] = lambda machine: machine  # once all in it has been changed
 
     def of(self, system: System) -> System:
-        machines = {machine: self._machine(machine) for machine in system.machines}
+        machines = {machine: self.machine(self._machine(machine)) for machine in system.machines}
         meetings = (
             replace(each, machines=tuple(map(machines.__getitem__, each.machines))) for each in system.rendezvous
         )

@@ -7,7 +7,7 @@ from statecert.model.expr import TRUE
 from statecert.model.system import Logic, Property
 from statecert.transform.mutants import Mutation
 from statecert.verify.refutation import Refutation, Refuter
-from statecert.verify.results import Outcome
+from statecert.verify.results import Outcome, Verdict
 from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
 from statecert.verify.side_conditions import SideConditionChecks, SideConditions
 from statecert.verify.workbench import Workbench
@@ -31,6 +31,7 @@ def judge_mutant(original: Workbench, mutation: Mutation, proved: tuple[int, ...
 
     # A finite run that breaks a property kills the mutant whatever else is so, and is often found long before the rest.
     answers = {}
+    observed, claims = [e for e in claims if e.observer], [e for e in claims if not e.observer]
     for claim in claims if not system.assumptions else ():
         if invariant_of(claim.formula) is not None:
             answers[claim] = refutation(claim, SideConditions()).answer
@@ -45,6 +46,16 @@ def judge_mutant(original: Workbench, mutation: Mutation, proved: tuple[int, ...
             return Outcome.KILLED, claim.id
         answers[claim] = found.answer
     is_proved = _has_all_runs(known) and all(each.exists is False for each in answers.values())
+    for claim in observed:
+        from statecert.verify.conversations import judge_conversation
+
+        # Of a piece of a system, the whole would be judged, and that has no mutation.
+        verdict = (
+            None if system.whole else judge_conversation(system, claim, known, bench.options, bench.announce).verdict
+        )
+        if verdict is Verdict.VIOLATED:
+            return Outcome.KILLED, claim.id
+        is_proved &= verdict is Verdict.PROVED
     return Outcome.SURVIVED if is_proved else Outcome.UNDECIDED, None
 
 

@@ -35,7 +35,7 @@ class SequenceChart:
     """The names of the lifelines are a picture of their own, `head`, so that they can be shown above any part."""
 
     def __init__(self, trace: Trace) -> None:
-        names = (_OUTSIDE, *participants(trace))
+        names = self._lifelines(trace)
         self._column = min(_WIDEST_COLUMN, max(_NARROWEST_COLUMN, _WIDTH_AIMED_AT // len(names)))
         self._x = {name: _LEFT + self._column * (number + 0.5) for number, name in enumerate(names)}
         self.width, self.height = _LEFT + self._column * len(names) + 6, 0.0
@@ -47,6 +47,9 @@ class SequenceChart:
         self.height += _GAP
         lifelines = (f'<g><path class="life" d="M{x:.0f},0V{self.height:.0f}"/></g>\n' for x in self._x.values())
         self.body = "".join(lifelines) + rows
+
+    def _lifelines(self, trace: Trace) -> tuple[str, ...]:
+        return _OUTSIDE, *participants(trace)
 
     def _title(self, x: float, lines: Sequence[str]) -> str:
         box = rectangle(x - self._column / 2 + 3, 5, self._column - 6, self.head_height - 6, 3)

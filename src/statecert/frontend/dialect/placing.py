@@ -16,12 +16,13 @@ from statecert.syntax.tree import Element
 _PASSED_OVER = frozenset({"doc", "comment"})
 _TRANSITIONS = frozenset({"transition", "succession"})
 _TAKES = {
-    "req": frozenset({"state", "decide", "constraint", "property", "metadata", *_TRANSITIONS}),
+    "req": frozenset({"state", "decide", "constraint", "property", "metadata", "occurrence", *_TRANSITIONS}),
     "final": frozenset({"state"}),
     "contract": frozenset({"satisfy"}),
     "delay": frozenset({"connection", "interface", "flow", "message"}),
     **dict.fromkeys(("priority", *TRANSITION_MARKS), _TRANSITIONS),
 }
+_NO_INTERACTIONS = frozenset({"event", "snapshot", "timeslice", "individual", "ref"})
 _STEPS = frozenset({"action", "accept", "send", "assign"})
 _EXPECTED = {"req": "a state, a transition or a property", "final": "a state", "delay": "a connection"}
 _EXPECTED |= {"contract": "a satisfy"}
@@ -134,6 +135,9 @@ def _start(directive: Directive) -> int:
 
 
 def _can_be_linked(element: Element) -> bool:
+    if element.kind == "occurrence":  # it may be a scenario
+        has_messages = any(each.kind == "message" for each in tree.elements_in(element))
+        return has_messages or (bool(element.typed_by) and element.modifiers.isdisjoint(_NO_INTERACTIONS))
     if element.kind == "metadata":
         return any(tree.last_name(each) == "TemporalProperty" for each in element.typed_by)
     return element.kind != "constraint" or "assert" in element.modifiers

@@ -116,6 +116,39 @@ def moved_ends(connector: Feature) -> list[Feature]:
     return [each for each in ends if each.own.ancestry.references or each.own.value]
 
 
+def is_wire(message: Feature) -> bool:
+    """It is written in a part, between ports or values, and so says what a connection carries."""
+    ends = message.detail.ends if isinstance(message.detail, terms.Connector) else ()
+    is_in_a_part = message.own.owner is not None and message.own.owner.kind is Kind.PART
+    return is_in_a_part and bool(ends) and all((end := declared(each)) and end.kind in DATA for each in ends)
+
+
+def builds(feature: Feature) -> bool:
+    """In an interaction, it joins the parts that the interaction is made of."""
+    return feature.kind in (Kind.CONNECTION, Kind.INTERFACE, Kind.FLOW)
+
+
+def is_interaction(feature: Feature) -> bool:
+    """It has messages. Those of a part only say what may be sent, unless they have an order or lie between events."""
+    messages = [each for each in feature.usages if each.kind is Kind.MESSAGE and not is_wire(each)]
+    if feature.kind is Kind.OCCURRENCE:
+        return Modifier.EVENT not in feature.modifiers and bool(messages or _has_a_message(feature))
+    if feature.kind is not Kind.PART or not messages:
+        return bool(messages) and feature.kind not in CONNECTORS
+    ends = [each.detail.ends if isinstance(each.detail, terms.Connector) else () for each in messages]
+    edges = (each.detail for each in feature.usages if each.kind in EDGES)
+    named = filter(None, map(declared, (*terms.names_in(*edges), *(each for own in ends for each in own))))
+    is_ordered = any(each.kind is Kind.MESSAGE or Modifier.EVENT in each.modifiers for each in named)
+    return is_ordered or not all(ends) or any(Modifier.THEN in each.modifiers for each in messages)
+
+
+def _has_a_message(occurrence: Feature) -> bool:
+    """In an occurrence that it has, or written in one of its parts."""
+    inner = (each for each in occurrence.usages if each.kind is Kind.OCCURRENCE)
+    bodies = (*occurrence.classifiers, *(each for one in inner for each in one.classifiers))
+    return any(each.kind is Kind.MESSAGE for one in bodies if one.kind is Kind.OCCURRENCE for each in one.descendants())
+
+
 def is_claim(feature: Feature) -> bool:
     return feature.kind is Kind.SATISFY or (feature.kind is Kind.CONSTRAINT and bool(feature.modifiers & _STANCES))
 

@@ -20,6 +20,7 @@ from statecert.syntax.formula import path_parts
 
 _ABOUT_BEHAVIOUR = re.compile(r"\b(eventually|mustAlways|isStateActive)\s*\(")
 _NEVER_SYSTEMS = EDGES | {Kind.ENUM, Kind.METADATA}
+_LINKED_ANYWHERE = (Kind.METADATA, Kind.OCCURRENCE)
 _STATING = frozenset({Modifier.REQUIRE, Modifier.VERIFY, Modifier.ASSERT})
 
 
@@ -200,7 +201,7 @@ class Roots:
         model, covered, hint = self._model, self.covered, "move it into the body of a state machine or its part"
         for directive, home in model.directives():
             is_placed = home in covered if directive in home.directives else not covered.isdisjoint(home.lineage())
-            needs_no_system = directive.word == "signal" or (directive.word == "req" and home.kind is Kind.METADATA)
+            needs_no_system = directive.word == "signal" or (directive.word == "req" and home.kind in _LINKED_ANYWHERE)
             goes_with_claims = directive.word in ("shall", "contract") and home.kind in REQUIREMENTS
             if not is_placed and not needs_no_system and not goes_with_claims:
                 message = f"@fsm:{directive.word} is outside every system"

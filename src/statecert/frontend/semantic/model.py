@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
 
-from statecert.base.diagnostics import Code, did_you_mean, error
+from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.base.records import lazy
 from statecert.frontend import library
 from statecert.frontend.dialect.placing import document_of
@@ -20,12 +23,27 @@ from statecert.frontend.workspace.reading import Workspace
 from statecert.syntax.directives import Directive
 from statecert.syntax.tree import SourceTree
 
+if TYPE_CHECKING:
+    from statecert.base.sequences import Protocol
+
 METADATA = {"Priority": "value", "TemporalProperty": "formula", "Deferred": "events"}  # each with its main attribute
 
 
 def metadata_type(feature: Feature) -> str | None:
     is_usage = feature.kind is Kind.METADATA and not feature.is_definition
     return next((name for name in type_names(feature) if name in METADATA), None) if is_usage else None
+
+
+def _numbered(
+    protocols: "list[tuple[Protocol, list[Directive]]]", problems: Problems
+) -> "dict[Protocol, list[Directive]]":
+    """Each with its ID, and its links to requirements."""
+    given: set[str] = set()
+    for name, span in ((each.name, each.span) for each, _ in protocols if each.name):
+        problems.add(*[Diagnostic(Code.E_DIRECTIVE, f"another protocol is named {name} too", span)] * (name in given))
+        given.add(name)
+    free = (name for number in count(1) if (name := f"PROTO-{number:02}") not in given)
+    return {replace(each, name=each.name or next(free)): links for each, links in protocols}
 
 
 class SemanticModel:
@@ -39,9 +57,11 @@ class SemanticModel:
         self.inputs = [self._add(each, problems) for each in workspace.inputs]
         self.files = [*self.inputs, *(self._add(each, problems) for each in workspace.imported)]
         parsed = zip(self.files, (*workspace.inputs, *workspace.imported), strict=True)
+        self.protocols = _numbered([each for one in workspace.inputs for each in one.protocols], problems)
         self.skipped = {file: each.skipped for file, each in parsed if each.skipped}
         self.written = [each for file in self.inputs for each in file.descendants()]  # in the order of the text
         self._imported = [each for file in self.files[len(self.inputs) :] for each in file.descendants()]
+        self.has_messages = any(self.of_kind(Kind.MESSAGE))
         self.about: dict[Declaration, list[Declaration]] = defaultdict(list)  # our metadata, by what it is about
         for each in self.of_kind(Kind.METADATA):
             with problems.collecting():

@@ -26,7 +26,7 @@ _SIGNS = {
     "scxml": r"(?s)\A(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?scxml\b",
     "markdown": r"(?im)^[ \t>]*(?:```|~~~)+[ \t]*(?:mermaid|plantuml|puml)\b",
     "plantuml": r"(?im)\A(?:[ \t]*(?:'.*)?\n)*+[ \t]*@startuml\b",
-    "mermaid": r"(?i)\A\s*(?:---\n(?s:.*?)\n---\s*)?(?:%%\{(?s:.*?)\}%%\s*|%%.*\s*)*+stateDiagram",
+    "mermaid": r"(?i)\A\s*(?:---\n(?s:.*?)\n---\s*)?(?:%%\{(?s:.*?)\}%%\s*|%%.*\s*)*+(?:state|sequence)Diagram",
 }
 
 

@@ -1,6 +1,7 @@
 """The statements of Mermaid's `stateDiagram-v2`."""
 
 import re
+from collections.abc import Iterator
 
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
@@ -43,7 +44,22 @@ def is_state_diagram(lines: list[Span]) -> bool:
 def read_mermaid(lines: list[Span]) -> Drawing:
     """The lines are trimmed, and none is empty."""
     drawing = Drawing(Span(lines[0].source, lines[0].start, lines[-1].end), inner_mention_wins=True)
-    rest, has_header = iter(lines), False
+    for number, code in enumerate(statements_in(lines, drawing)):
+        if number:
+            _read_statement(code, drawing)
+        elif matched(_HEADER, code) is None:
+            is_sequence = code.text.startswith("sequenceDiagram")
+            hint = "to check it as a protocol, add %% @fsm:protocol" if is_sequence else None
+            raise error(
+                Code.E_SYNTAX, "expected 'stateDiagram-v2'", code, hint or "only state diagrams can be verified"
+            )
+    drawing.finish()
+    return drawing
+
+
+def statements_in(lines: list[Span], drawing: Drawing) -> Iterator[Span]:
+    """Of any kind of diagram. The drawing gets its title and its comments."""
+    rest = iter(lines)
     for line in rest:
         if line is lines[0] and line.text == "---":
             settings = pass_over(re.compile("---"), line, rest, "%%")
@@ -52,13 +68,7 @@ def read_mermaid(lines: list[Span]) -> Drawing:
         elif end := next((end for start, end in _LONG_VISUALS if matched(start, line) is not None), None):
             pass_over(end, line, rest, "%%")
         elif (code := _without_comment(line, drawing)).text:
-            if has_header:
-                _read_statement(code, drawing)
-            elif matched(_HEADER, code) is None:
-                raise error(Code.E_SYNTAX, "expected 'stateDiagram-v2'", code, "only state diagrams can be verified")
-            has_header = True
-    drawing.finish()
-    return drawing
+            yield code
 
 
 def _without_comment(line: Span, drawing: Drawing) -> Span:

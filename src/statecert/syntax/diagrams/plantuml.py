@@ -44,7 +44,7 @@ _VISUAL = re.compile(
 _LONG_VISUALS = [
     (re.compile(start, re.IGNORECASE), re.compile(end, re.IGNORECASE))
     for start, end in (
-        (r'note\s+(?![-:<])[^:"]*', r"end\s?note"),
+        (r'note\s+(?![-:<])(?:over\s+"[^"]*")?[^:"]*', r"end\s?note"),
         (r"skinparam\b.*\{", r"\}"),
         (r"<style>(?!.*</style>).*", r".*</style>"),
         (r"legend(?:\s+(?:top|bottom|left|right|center))*", r"end\s?legend"),
@@ -79,6 +79,14 @@ def read_plantuml(lines: list[Span]) -> Drawing:
     """The lines are trimmed, and none is empty."""
     drawing = Drawing(Span(lines[0].source, lines[0].start, lines[-1].end), inner_mention_wins=False)
     drawing.dots_nest = True
+    for line in statements_in(lines, drawing):
+        _read_statement(line, drawing)
+    drawing.finish()
+    return drawing
+
+
+def statements_in(lines: list[Span], drawing: Drawing) -> Iterator[Span]:
+    """Without what is only shown in any kind of diagram. The drawing gets its title and its comments."""
     rest, previous, macros = _without_comments(lines, drawing), "", list[Span]()
     for line in rest:
         opens_skin, previous = line.text == "{" and previous.startswith("skinparam"), line.text.lower()
@@ -99,17 +107,17 @@ def read_plantuml(lines: list[Span]) -> Drawing:
             macros += macro.values()
         elif re.fullmatch(r"set\s+(?:namespace)?separator\s+none", line.text, re.IGNORECASE):
             drawing.dots_nest = False
+        elif matched(_VISUAL, line) is not None:
+            refuse_directive(line, "'")
         else:
             _refuse_macros(line, macros)
-            _read_statement(line, drawing)
-    drawing.finish()
-    return drawing
+            yield line
 
 
 def _refuse_macros(line: Span, macros: list[Span]) -> None:
     """One that only gives a style needs no expanding."""
-    meaning = "" if matched(_VISUAL, line) is not None else _COLOURS.sub("", line.text)
-    if macros and not {each.text for each in macros}.isdisjoint(re.findall(r"\$?\w+", meaning)):
+    words = re.findall(r"\$?\w+", _COLOURS.sub("", line.text)) if macros else ()
+    if line.text.startswith("!") or not {each.text for each in macros}.isdisjoint(words):
         raise _needs_preprocessing(line)
 
 
@@ -140,11 +148,7 @@ def _without_comments(lines: list[Span], drawing: Drawing) -> Iterator[Span]:
 
 
 def _read_statement(line: Span, drawing: Drawing) -> None:
-    if matched(_VISUAL, line) is not None:
-        refuse_directive(line, "'")
-    elif line.text.startswith("!"):
-        raise _needs_preprocessing(line)
-    elif re.fullmatch(r"\}|end\s?state", line.text, re.IGNORECASE):
+    if re.fullmatch(r"\}|end\s?state", line.text, re.IGNORECASE):
         drawing.close(line)
     elif re.fullmatch(r"--+|\|\|+", line.text):
         drawing.divide(line)

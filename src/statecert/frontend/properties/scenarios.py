@@ -1,0 +1,200 @@
+"""The interactions whose participants are parts of a system, as its properties."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from statecert.base.diagnostics import Code, Diagnostic, InputError
+from statecert.frontend.expressions.events import Events, EventType
+from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.annotations import links_of
+from statecert.frontend.instance.reach import Reach
+from statecert.frontend.instance.survey import Survey
+from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.instance.wiring import key_of, type_key
+from statecert.frontend.problems import UnreadError
+from statecert.frontend.properties.catalogue import Catalogue, undecidable
+from statecert.frontend.properties.interactions import Interaction, item_of, written
+from statecert.frontend.properties.requirements import linked_id, requirement_id
+from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.kinds import CASES, Kind, Modifier
+from statecert.frontend.semantic.model import SemanticModel
+from statecert.model.conversations import NEEDS_AN_OBSERVER, Participant, Point, Scenario, Transfer
+from statecert.model.system import Logic, Property, System
+
+_MOST_TOLD = 4
+_HOLD_MESSAGES = CASES | {Kind.OCCURRENCE, Kind.PART, Kind.ACTION}
+
+
+def participant(survey: Survey, part: Instance) -> Participant:
+    name = part.path.removeprefix(f"{survey.root.path}.")
+    return Participant(name, frozenset(each.path for each in survey.machines_in(part)))
+
+
+def not_checked(interaction: Declaration, why: str) -> Diagnostic:
+    return Diagnostic(
+        Code.W_NO_EFFECT, f"the interaction {interaction.label} is not checked, as {why}", interaction.span
+    )
+
+
+def requirements_of(model: SemanticModel, interaction: Declaration) -> list[str]:
+    """Those that it is linked to, or is said to satisfy."""
+    kinds = model.features.of(interaction).classifiers
+    links = (linked_id(each)[0] for one in kinds for each in one.marks if each.word == "req")
+    claims = (each for each in model.of_kind(Kind.SATISFY) if Modifier.NOT not in each.modifiers)
+    own = (each for each in claims if isinstance(each.detail, terms.Satisfy) and declared(each.detail.by) in kinds)
+    return [*links, *filter(None, (requirement_id(model.features.of(each)) for each in own))]
+
+
+@lru_cache(maxsize=1)
+def interactions_in(model: SemanticModel) -> list[Declaration]:
+    """The outermost ones of the input. A definition is checked through its uses, if it has some."""
+    found: list[Declaration] = []
+    for each in (each for each in model.written if each.kind in _HOLD_MESSAGES):
+        is_used = each.is_definition and each in model.mentions.instantiated
+        around = (one for one in list(each.lineage())[1:] if one.kind is Kind.OCCURRENCE)
+        if not is_used and anatomy.is_interaction(model.features.of(each)) and (each.is_definition or not any(around)):
+            found.append(each)
+    return found
+
+
+def left_unchecked(
+    model: SemanticModel, systems: Iterable[System], said: Iterable[Diagnostic]
+) -> Iterator[tuple[Diagnostic, list[str]]]:
+    """For each interaction that no system has taken, or has spoken of, a warning, with its requirements."""
+    spans = {each.span for system in systems for each in system.properties}
+    spans.update(each.span for each in said if each.span and each.code is Code.W_NO_EFFECT)
+    for each in (each for each in interactions_in(model) if spans.isdisjoint((each.span, each.extent))):
+        messages = (one for one in model.features.of(each).usages if one.kind is Kind.MESSAGE)
+        why = "its participants are not all parts with behaviour of one system"
+        yield (
+            not_checked(each, why if all(map(item_of, messages)) else "a message has no type"),
+            requirements_of(model, each),
+        )
+
+
+class _NoScenarioError(Exception):
+    """It is an interaction of another kind, or of other parts. The argument says why."""
+
+
+class Scenarios:
+    def __init__(self, reach: Reach, events: Events) -> None:
+        self._world, self._survey, self._ports, self._events = reach.world, reach.survey, reach.ports, events
+        self._parts = [each for each in reach.survey.parts if each.kind is Kind.PART]
+        self._meant = cache(self._part_meant)
+
+    def read(self, catalogue: Catalogue) -> None:
+        survey = self._survey
+        found = [(each, one) for each in self._interactions() if (one := self._property(each))]
+        for instance, stated in found:
+            qualified = instance.path.removeprefix(f"{survey.root.path}.")
+            is_repeated = sum(other.span == stated.span for _, other in found) > 1  # each use needs its own run
+            catalogue.add(replace(stated, id=qualified) if is_repeated else stated, qualified)
+
+    def _interactions(self) -> Iterator[Instance]:
+        """Those in the system, and those that are written beside it."""
+        world, stated = self._world, interactions_in(self._world.model)
+        for part in self._survey.parts:
+            around = (each for each in list(part.lineage())[1:] if world.is_inside(each))
+            if anatomy.is_interaction(part.feature) and all(each.kind is not Kind.OCCURRENCE for each in around):
+                yield part
+            inner = (each for each in stated if each.owner in part.feature.conforms)
+            features = (part.feature.by_declaration.get(each) or world.model.features.of(each) for each in inner)
+            yield from (part.of(each) for each in features if each.is_definition or not anatomy.is_composite(each))
+        for each in (each for each in stated if each.owner and each.owner.kind is Kind.PACKAGE):
+            if each not in world.root.feature.conforms and not world.anatomy.holds_machines(world.place(each).feature):
+                yield world.place(each)
+
+    def _property(self, instance: Instance) -> Property | None:
+        world, own = self._world, instance.feature.own
+        links = (*(linked_id(each)[0] for each in links_of(instance)), *requirements_of(world.model, own))
+        stated = undecidable(instance.label, instance.label, own.extent, "", tuple(dict.fromkeys(links)))
+        is_own, stated = world.is_inside(instance), replace(stated, logic=Logic.CTL, description=own.doc or None)
+        try:
+            interaction = Interaction(instance, lambda each: self._meant(each.part) or each.part)
+            transfers = tuple(self._transfer(interaction, number) for number in range(len(interaction.messages)))
+            scenario = Scenario(transfers, interaction.order())
+            interaction.check_the_rest()
+        except _NoScenarioError as other:
+            world.ledger.problems.add(*[not_checked(own, str(other))] * is_own)
+            return replace(stated, undecidable=str(other)) if is_own and links else None
+        except InputError as failure:
+            if not any(self._survey.has_behaviour(self._meant(e) or e) for e in instance.usages if e.kind is Kind.PART):
+                world.ledger.problems.add(*[not_checked(own, _reason(failure))] * is_own)
+                return replace(stated, undecidable=_reason(failure)) if is_own and links else None
+            return replace(stated, undecidable=_reason(failure))
+        told = [f"{each.sender.name} -> {each.receiver.name}: {each.label}" for each in transfers]
+        text = "; ".join(told[:_MOST_TOLD]) + f"; and {len(told) - _MOST_TOLD} more" * (len(told) > _MOST_TOLD)
+        stated = replace(stated, text=f"some run has {text}", observer=scenario, undecidable=NEEDS_AN_OBSERVER)
+        return replace(stated, unprovable=next(map(_reason, interaction.doubts), None))
+
+    def _transfer(self, interaction: Interaction, number: int) -> Transfer:
+        message = interaction.messages[number]
+        name, ends = message.name, [interaction.ends.get(Point(number, is_take)) for is_take in (False, True)]
+        called = f"the message {name}" if name else f"the message at line {message.span.line}"
+        source, target = ends
+        if source is None or target is None:
+            raise _NoScenarioError(f"{called} does not say where it comes from and where it goes")
+        sender, receiver = self._participant(source), self._participant(target)
+        if (item := item_of(message.feature)) is None:
+            raise _NoScenarioError(f"{called} has no type")
+        events, label = self._kinds_of(item, message), item.name if isinstance(item, terms.Named) else item.span.text
+        paths = frozenset(each.path for each in events)
+        return Transfer(name or label, label, sender, receiver, paths, self._arrivals(source, target, events))
+
+    def _kinds_of(self, item: terms.Term, message: Instance) -> list[EventType]:
+        named, key = written(item, Scope(message, message.feature.detailed or message.feature.own)), key_of(item)
+        if named and not named.feature.is_definition and key not in self._events.known:
+            key = type_key(named)
+        found = [each for each in self._events.known.values() if key in each.keys]
+        if not found and isinstance(item, terms.Named) and item.target is None:
+            raise self._world.unknown(item, message.scope(), "an event")
+        return found
+
+    def _arrivals(self, source: Instance, target: Instance, events: list[EventType]) -> frozenset[str] | None:
+        """Where its ends name ports."""
+        carries, allowed = {key for each in events for key in each.keys}.__contains__, list[set[str]]()
+        for end, follow in ((source, self._ports.reached_from), (target, self._ports.inside)):
+            if end.port and (port := self._meant(end.port)):
+                allowed.append({each.path for each in follow(port, carries)})
+            elif end.port:
+                raise UnreadError(f"the port {end.port.label}, which its part does not have,", end.port.span)
+        return frozenset(set.intersection(*allowed)) if allowed else None
+
+    def _participant(self, end: Instance) -> Participant:
+        named = next((each for each in end.lineage() if each.kind is Kind.PART or each.kind is Kind.REFERENCE), end)
+        if (part := self._meant(named)) is None:
+            raise _NoScenarioError(f"{named.label} does not stand for one part of {self._survey.root.label}")
+        if not self._survey.machines_in(part):
+            raise _NoScenarioError(f"{named.label} has no behaviour")
+        return participant(self._survey, part)
+
+    def _part_meant(self, name: Instance) -> Instance | None:
+        """The part of the system, or the port of one, that a lifeline stands for."""
+        world = self._world
+        if name.kind is Kind.PORT:
+            owner = name.parent and self._meant(name.parent)
+            return owner and owner.like(name)
+        if len(found := world.denoted(name)) != 1 or found[0] in self._parts:
+            return found[0] if len(found) == 1 and not world.stands_for_several(found[0]) else None
+        name = found[0]
+        if name.parent and name.parent.kind is Kind.PART and (owner := self._meant(name.parent)):
+            if (twin := owner.like(name)) and twin is not name:
+                return self._meant(twin)
+        generals = (*anatomy.foreign_redefinitions(name.feature), *anatomy.subsetted(name.feature))
+        wholes = [
+            *(e for term, home in generals for e in world.locate(term, Scope(name, home))),
+            *world.originals(name),
+        ]
+        if usages := [each for each in wholes if each.kind is Kind.PART and not each.feature.is_definition]:
+            return self._meant(usages[0]) if name.feature.own not in usages[0].feature.conforms else None
+        types = {each for each in name.feature.classifiers if each.is_definition}
+        fitting = [each for each in self._parts if types and types <= each.feature.conforms]
+        is_role = name.parent and anatomy.is_interaction(name.parent.feature)
+        return self._meant(fitting[0]) if is_role and len(fitting) == 1 else None
+
+
+def _reason(failure: InputError) -> str:
+    span = failure.diagnostics[0].span
+    return f"{failure} ({span.place})" if span else str(failure)

@@ -1,0 +1,155 @@
+"""The observer of a protocol: it follows each participant along its projection."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from statecert.model.build import all_of, and_, any_of, not_, or_
+from statecert.model.chart import Block, Havoc, If, Receipt
+from statecert.model.conversations import Action, Projection, Session
+from statecert.model.expr import FALSE, TRUE, Expr, Op, const, node
+from statecert.model.system import Logic, Property, System
+from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at, mapped
+
+
+class Party(NamedTuple):
+    cast: int
+    role: str  # its name in the protocol
+
+
+def after(projection: Projection, start: int, deeds: Sequence[Sequence[Action]]) -> tuple[int, bool] | None:
+    """Where things that are done at once lead, and whether they may end a round. Each comes with what it counts as."""
+    position = projection[start]
+    for number, readings in enumerate(deeds):
+        if action := next((each for each in readings if each in position.moves), None):
+            if found := after(projection, position.moves[action], [*deeds[:number], *deeds[number + 1 :]]):
+                return found[0], found[1] or action in position.ends_round
+    return None if deeds else (start, False)
+
+
+class SessionWatcher(Watcher):
+    def __init__(self, system: System, stated: Property, session: Session, asks_for_silence: bool = False) -> None:
+        """With `asks_for_silence`, any message counts as progress, so that a counterexample goes on to the last one."""
+        self.session, self._asks_for_silence = session, asks_for_silence
+        self.parts = {Party(n, role): part for n, cast in enumerate(session.casts) for role, part in cast.items()}
+        outer_first = sorted(self.parts.items(), key=lambda item: len(item[1].name))
+        self.party_of = {machine: party for party, part in outer_first for machine in part.machines}
+        self.party_named = {part.name: party for party, part in self.parts.items()}
+        super().__init__(system, stated)
+        self._variable = cache(self.variable)
+        self.position = {
+            party: self.variable(f"{part.name} at", len(self.projection(party)) + 1)
+            for party, part in self.parts.items()
+        }
+
+    def projection(self, party: Party) -> Projection:
+        return self.session.projections[party.role]
+
+    def _peers(self, route: Route) -> list[Party]:
+        """Several machines of one participant get one message."""
+        sender, copies = self.party_of.get(route.sender), Counter[Party]()
+        for machine, count in Counter(machine for machine, _ in route.arrivals).items():
+            if sender and (peer := self.party_of.get(machine)) and peer != sender and peer.cast == sender.cast:
+                copies[peer] = max(copies[peer], count)
+        return list(copies.elements())
+
+    def _machines(self, route: Route, party: Party) -> frozenset[str]:
+        return frozenset(machine for machine, _ in route.arrivals if self.party_of.get(machine) == party)
+
+    def parties(self, route: Route) -> list[tuple[str, str, frozenset[str]]]:
+        return [
+            (self.parts[self.party_of[route.sender]].name, self.parts[each].name, self._machines(route, each))
+            for each in self._peers(route)
+        ]
+
+    def readings(self, is_send: bool, peer: Party, event: str) -> list[Action]:
+        return [Action(is_send, peer.role, label) for label in self.session.labels.get(event, ())]
+
+    def _own(self, party: Party, what: str) -> Expr:
+        return self._variable(f"{self.parts[party].name} {what}")
+
+    def _begun(self, party: Party) -> Expr:
+        return self._variable(f"begun {party.cast + 1}")
+
+    def _unread(self, party: Party) -> Expr | None:
+        """How many messages it has yet to take. Only one that defers them can go on without doing so."""
+        own = [self.system.machine[each] for each in self.parts[party].machines]
+        if not (self.session.asks_progress and any(state.defers for each in own for state in each.states)):
+            return None
+        room = sum(2 * each.capacity for each in self.system.machines if each in own or each.in_transit)
+        return self._variable(f"{self.parts[party].name} has yet to take", room + 1)
+
+    def _at_any(self, party: Party, positions: Sequence[bool]) -> Expr:
+        return any_of(is_at(self.position[party], number) for number, counts in enumerate(positions) if counts)
+
+    def _step(self, party: Party, deeds: Sequence[Sequence[Action]], is_discarded: bool = False) -> Block:
+        term, projection = self.position[party], self.projection(party)
+        outcomes = [after(projection, start, deeds) for start in range(len(projection))]
+        targets = {start: each[0] for start, each in enumerate(outcomes) if each}
+        move = self.assign(term, mapped(term, targets, const(len(projection), term.sort)))
+        if not self.session.asks_progress:
+            return (move,)
+        counts = self._at_any(party, [bool(each and (each[1] or self._asks_for_silence)) for each in outcomes])
+        others = [each for each in self.parts if each.cast == party.cast and each != party]
+        signs = [
+            If(self.span, condition, (Havoc(self.span, self._sign(each), is_implied=True),))
+            for each, condition in ((party, TRUE), *((e, self._sits_out(e)) for e in others))
+            if condition is not FALSE
+        ]
+        flags = {self._own(party, "discarded"): const(is_discarded), self._begun(party): TRUE}
+        return (If(self.span, counts, tuple(signs)), move, *(self.assign(*each) for each in flags.items()))
+
+    def _sign(self, party: Party) -> Expr:
+        """It takes any value at the end of a round. So both values can come about just if such an end can."""
+        return self._variable(f"round {party.cast + 1}") if self._asks_for_silence else self._own(party, "round")
+
+    def _sits_out(self, party: Party) -> Expr:
+        return self._at_any(party, [each.sits_out and not self._asks_for_silence for each in self.projection(party)])
+
+    def at_send(self, route: Route) -> tuple[Block, Expr]:
+        peers = self._peers(route)
+        step = self._step(self.party_of[route.sender], [self.readings(True, each, route.event) for each in peers])
+        counted = (self.count(counter, 1) for counter in map(self._unread, peers) if counter)
+        return (*step, *counted), const(self.number[Mark(route)], self.field.sort)
+
+    def at_receipt(self, machine: str, mark: Mark) -> Receipt:
+        party, route = self.party_of.get(machine), mark.route
+        if party is None or party not in self._peers(route):
+            return Receipt((), ())
+        deeds, unread = [self.readings(False, self.party_of[route.sender], route.event)], self._unread(party)
+        counted = (self.count(unread, -1),) if unread else ()
+        blocks = ((*self._step(party, deeds, is_discarded), *counted) for is_discarded in (False, True))
+        return Receipt(*(self._by_the_first(machine, mark, party, each) for each in blocks))
+
+    def _by_the_first(self, machine: str, mark: Mark, party: Party, take: Block) -> Block:
+        """Of the machines of a participant that get one message. Each counts the copies that it is behind."""
+        machines = sorted(self._machines(mark.route, party))
+        if len(machines) == 1:
+            return take
+        room = sum(2 * each.capacity for each in self.system.machines if each.path in machines or each.in_transit)
+        behind = {each: self._variable(f"{each} behind {self.number[mark]}", room + 1) for each in machines}
+        own = behind.pop(machine)
+        ahead = (*take, *(self.count(each, 1) for each in behind.values()))
+        return (If(self.span, is_at(own, 0), ahead, (self.count(own, -1),)),)
+
+    def _is_over(self, party: Party) -> Expr:
+        """One that has discarded its last message has not shown that it is done, unless nothing can follow."""
+        projection, unread = self.projection(party), self._unread(party)
+        may_stop = and_(self._at_any(party, [e.is_final for e in projection]), not_(self._own(party, "discarded")))
+        must_stop = self._at_any(party, [not each.moves for each in projection])
+        return and_(or_(may_stop, must_stop), self._begun(party), is_at(unread, 0) if unread else TRUE)
+
+    def claim(self) -> Property:
+        if not self.session.asks_progress:
+            strays = any_of(is_at(term, len(self.projection(party))) for party, term in self.position.items())
+            return replace(self.stated, formula=node(Op.GLOBALLY, not_(strays)), undecidable=None, observer=None)
+        goals = (
+            or_(self._is_over(party), sign)
+            for party in self.parts
+            for sign in (self._sign(party), not_(self._sign(party)))
+        )
+        possible = all_of(node(Op.SOME_RUN, node(Op.FINALLY, each)) for each in goals)
+        formula = node(Op.ALL_RUNS, node(Op.GLOBALLY, possible))
+        return replace(self.stated, logic=Logic.CTL, formula=formula, undecidable=None, observer=None)
