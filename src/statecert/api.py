@@ -21,6 +21,7 @@ from statecert.verify.results import PropertyResult
 
 if TYPE_CHECKING:
     from statecert.base.sequences import Protocol
+    from statecert.model.topology import Topology
     from statecert.monitoring.result import MonitorResult
     from statecert.verify.consistency import RequirementCheck
 
@@ -49,6 +50,11 @@ class Model:
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         return self._project.diagnostics
+
+    @property
+    def topologies(self) -> tuple["Topology", ...]:
+        """Of each system, and each assembly of parts without behaviour. Empty unless it was loaded with `topology`."""
+        return self._project.topologies
 
     def verify(
         self,
@@ -160,6 +166,8 @@ def only_protocol(project: Project, purpose: str) -> "Protocol | None":
 def only_system(project: Project, purpose: str, needs_behaviour: bool = True) -> System:
     if project.has_errors:
         raise InputError(*(each for each in project.diagnostics if each.code.is_input_error))
+    if not project.systems:
+        raise error(Code.E_NO_MACHINE, f"there is no state machine in the input, so nothing can be {purpose}")
     system = project.systems[0].whole or project.systems[0]
     if any((each.whole or each) is not system for each in project.systems):
         hint = f"pick one with --top: {', '.join(project.system_names)}"
@@ -190,10 +198,11 @@ def load(
     columns: Mapping[str, str] | None = None,
     format: str = "auto",
     only: Sequence[str] = (),
+    topology: bool = False,
 ) -> Model:
     """Reads files and folders. Bad input raises nothing: it is among the diagnostics, and gives exit code 2."""
     options = LoadOptions(
-        _paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, format
+        _paths(import_dirs), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, format, (), topology
     )
     with room_to_recurse():
         project = read_project(paths, options, _paths(requirements), columns or {}, None)
@@ -246,10 +255,11 @@ def load_text(
     ctl: Sequence[str] = (),
     untimed: bool = False,
     ordered: bool = False,
+    topology: bool = False,
 ) -> Model:
     """Like `load`, for one model in a string."""
     source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
-    options = LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered)
+    options = LoadOptions((), top, _listed(initial), _listed(ltl), _listed(ctl), untimed, ordered, topology=topology)
     with room_to_recurse():
         return Model(_project_of([source], options))
 

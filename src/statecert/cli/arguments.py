@@ -13,6 +13,7 @@ from statecert.cli import (
     monitoring,
     reporting,
     simulation,
+    topology,
     verifying,
 )
 from statecert.cli.session import Session
@@ -48,7 +49,7 @@ class CommandAction(Flags, Protocol):
     def run(self, session: Session) -> None: ...
 
 
-BEFORE_VERIFYING: tuple[CommandAction, ...] = (consistency, exporting, simulation, monitoring, generating)
+BEFORE_VERIFYING: tuple[CommandAction, ...] = (topology, consistency, exporting, simulation, monitoring, generating)
 AFTER_VERIFYING: tuple[CommandAction, ...] = (auditing,)
 _ACTIONS: tuple[Flags, ...] = (*BEFORE_VERIFYING, *AFTER_VERIFYING, reporting)
 

@@ -71,6 +71,7 @@ def _run(arguments: Namespace, closed: list[Diagnostic], started: float) -> int:
         arguments.untimed,
         arguments.ordered,
         format=arguments.format,
+        topology=arguments.topology,
     )
     lists = arguments.requirements, arguments.requirements_columns, arguments.requirements_encoding
     project = with_only(read_project(arguments.input, options, *lists), arguments.only)

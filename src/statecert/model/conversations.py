@@ -78,6 +78,7 @@ class Point(NamedTuple):
 class Scenario:
     transfers: tuple[Transfer, ...]
     earlier: Mapping[Point, frozenset[Point]]  # all that come before each; the keys are in an order that this allows
+    doubt: str | None = None  # why a run with those messages may still not be one that it allows
 
 
 Observer = Session | Scenario

@@ -37,6 +37,7 @@ from statecert.model.spreads import common_divisor
 if TYPE_CHECKING:
     from statecert.base.sequences import Protocol
     from statecert.model.conversations import Observer
+    from statecert.model.topology import Topology
 
 T = TypeVar("T")
 _NAME = r"'(?:[^'\\]|\\.)*'|[^\s':.]+"
@@ -376,6 +377,7 @@ class Project:
     passed_over: tuple[tuple[str, str], ...] = ()  # the files in its folders that were not read, each with the reason
     left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
     specification: tuple[System, ...] = ()  # if it has no design: its sentences, over inputs
+    topologies: tuple[Topology, ...] = ()  # if asked for; also of assemblies that have no behaviour
     protocols: tuple[Protocol, ...] = ()
 
     @property

@@ -12,6 +12,7 @@ from statecert.report.scope import scope
 from statecert.report.standards import standard, standard_named
 from statecert.report.subject import Subject
 from statecert.report.summary import front_page
+from statecert.report.topology import topology
 from statecert.version import __version__
 
 
@@ -31,6 +32,7 @@ def audit_report(subject: Subject) -> Document:
         Section("requirements", "Requirements", list(evidence.requirements())),
         Section("properties", "Properties", list(evidence.properties())),
         *([Section("contracts", "Contracts", list(contracts(subject)))] if has_contracts(subject) else []),
+        *([Section("topology", "Topology", list(topology(subject)))] if subject.results.topologies else []),
         Section("findings", "Findings", list(findings.findings(subject, pictures))),
         Section("waivers", "Waivers", list(findings.waivers(subject))),
         Section("tracing", "Tracing", list(tracing.tracing(subject, pictures.charts))),

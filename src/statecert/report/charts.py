@@ -31,6 +31,11 @@ class SystemCharts:
         self.keys: dict[State | Transition, str] = {}
         for number, machine in enumerate(system.machines):
             self.keys |= element_keys(machine, number)
+        self._running: dict[State | Transition, State | Transition] = {}  # for what is drawn of an SCXML chart
+        for chart in filter(None, (each.written for each in system.machines)):
+            self._running |= {each: system.state[each.path] for each in chart.states}
+            self._running |= {each: system.transition[each.path] for each in chart.transitions}
+        self.keys |= {drawn: self.keys[running] for drawn, running in self._running.items()}
 
     def states(self, machine: Machine, names: Mapping[str, tuple[str, ...]]) -> list[State]:
         return [self._named[machine.name][each] for each in names.get(machine.name, ())]
@@ -42,13 +47,17 @@ class SystemCharts:
         if machine not in self._drawings:
             self._drawings[machine] = None
             with suppress(LayoutFailed):  # the report names the machines that it does not draw
-                self._drawings[machine] = None if is_too_large(machine) else Layout(machine, self._system).drawing()
+                drawn = machine.written or machine
+                self._drawings[machine] = None if is_too_large(drawn) else Layout(drawn, self._system).drawing()
         return self._drawings[machine]
 
     def elements(self, machine: Machine) -> list[State | Transition]:
         """Those that its picture has."""
         drawing = self._drawing(machine)
-        return [*(e.state for e in drawing.frames), *(e.transition for e in drawing.pieces)] if drawing else []
+        if drawing is None:
+            return []
+        drawn: list[State | Transition] = [*(e.state for e in drawing.frames), *(e.transition for e in drawing.pieces)]
+        return [self._running.get(each, each) for each in drawn]
 
     def figure(self, machine: Machine, caption: str, marks: Marks) -> Figure:
         """On paper, one that is too large shows only what has a mark, if anything has."""

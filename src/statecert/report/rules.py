@@ -7,9 +7,20 @@ from statecert.model.expr import REAL, TRUE, Op, walk
 from statecert.model.system import System
 from statecert.verify.alternatives import has_guarded_timers, has_nested_rivals
 
+_OF_SCXML = (
+    ("SCXML's algorithm", "Transitions are selected and taken as in Appendix D of SCXML 1.0. A step is a microstep."),
+    ("External events", "The environment's events may come before those that the chart has sent to itself."),
+    ("Delayed events", "Those due at one moment come in any order. One that is due may be too late to cancel."),
+    ("Events that nothing matches", "A <send> that no transition matches and no formula names leaves the chart."),
+    ("Steps take no time", "Only waiting takes time; steps and messages take none."),
+    ("Bounded queues", "A step whose events do not fit in a queue cannot be taken."),
+)
+
 
 def rules_relied_on(system: System, has_opaque_actions: bool) -> Iterator[tuple[str, str]]:
     """The name and the wording of each. Where in doubt, a rule is listed."""
+    if any(each.written for each in system.machines):
+        return iter(_OF_SCXML)
     machines, transitions = system.machines, list(system.transition.values())
     read = [part for each in transitions for part in (each.guard, each.condition)]
     parts = list(walk([*read, *system.formulas, *(part for each in system.statements() for part in read_by(each))]))

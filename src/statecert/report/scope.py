@@ -51,7 +51,10 @@ def scope(subject: Subject) -> Iterator[Block]:
         yield Heading(4, "Assumptions and bounds")
         yield Bullets([*_assumptions(system, result)] or ["None beyond the rules below."])
         yield Heading(4, "Rules relied on")
-        yield Paragraph("SysML v2 leaves these open, or other tools read them differently. The code must follow them.")
+        notation = "SCXML" if any(each.written for each in system.machines) else "SysML v2"
+        yield Paragraph(
+            f"{notation} leaves these open, or other tools read them differently. The code must follow them."
+        )
         yield Table(("Rule", "As read here"), list(rules_relied_on(system, bool(opaque))))
         if result.alternatives:
             rows = [
@@ -138,13 +141,13 @@ def _opaque_actions(uses: list[tuple[str, str, str]]) -> Iterator[Block]:
 
 def _assumptions(system: System, result: SystemResult) -> Iterator[Text]:
     yield from map(sentence, (*result.premises, *result.assumptions))
-    if queued := [each for each in system.machines if system.queued[each] and not each.declared_capacity]:
+    by_default = [each for each in system.machines if system.queued[each] and not each.declared_capacity]
+    for capacity in dict.fromkeys(each.capacity for each in by_default):
+        queued = [each for each in by_default if each.capacity == capacity]
         names = ", ".join(each.name for each in queued)
         queues = f"The queue of {names} has" if len(queued) == 1 else f"The queues of {names} each have"
-        yield (
-            f"{queues} the default capacity of {queued[0].capacity}. "
-            "If that ever blocks a step, the finding W_QUEUE_BOUND says so."
-        )
+        warning = "If that ever blocks a step, the finding W_QUEUE_BOUND says so."
+        yield f"{queues} the default capacity of {capacity}. {warning}"
     for machine in (each for each in system.machines if any(state.defers for state in each.states)):
         yield f"{machine.name} keeps up to {counted(machine.capacity, 'deferred event')}."
     for each in system.rendezvous:

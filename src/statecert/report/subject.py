@@ -34,6 +34,7 @@ class Subject:
     @property
     def name(self) -> str:
         names = self.project.system_names if not self.results.systems else [s.name for s in self.results.systems]
+        names = names or [each.system for each in self.results.topologies]
         more = f" and {len(names) - 3} more" if len(names) > 3 else ""
         return self.call.name or ", ".join(names[:3]) + more or "no system"
 

@@ -63,5 +63,6 @@ def coverage_of(system: System, result: SystemResult) -> Coverage:
         whole = machine.top.children[0] if len(machine.top.children) == 1 and machine.top.children[0].children else None
         elements += [element(s) for s in machine.states if linked[s] or not (s.is_implicit or s is whole)]
         written = (each for each in machine.transitions if not each.in_activity)  # else its action stands for it
+        written = (each for each in written if not (each.is_implied and each.source.is_hidden))
         elements += [element(t) for t in written if linked[t] or t.trigger is not Trigger.INITIAL]
     return Coverage(result, tuple(elements))

@@ -70,6 +70,8 @@ def _digest(thing: object) -> str:
             return _digest(thing.seconds)
         case Property():
             parts = (thing.logic.name, thing.formula)
+        case State() | Transition() if thing.span.text.startswith("<"):  # SCXML, whose translation spreads it out
+            parts = (" ".join(re.sub(r"(?s)<!--.*?-->", "", thing.span.text).split()),)
         case State() if thing.is_action:
             parts = (thing.name, as_written(thing.outline))
         case State() if any(each.is_action for each in thing.children):

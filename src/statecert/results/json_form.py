@@ -31,7 +31,7 @@ def results_json(results: "Results") -> Json:
             "passed_over": [{"file": name, "reason": reason} for name, reason in results.passed_over],
         },
         "left_out": [{"system": system, "id": name} for system, name in results.left_out],
-        "systems": [_system(each) for each in results.systems],
+        "systems": _systems(results),
         "requirements": [
             _requirement(each) | {"waived": bool(results.waiver_of(each.id))} for each in results.requirements
         ],
@@ -69,6 +69,15 @@ def _number(number: Number | None) -> float | None:
 
 def _ranges(ranges: Mapping[str, Range]) -> Json:
     return {name: [_number(bound) for bound in bounds] for name, bounds in ranges.items()}
+
+
+def _systems(results: "Results") -> list[Json]:
+    """An assembly of parts with no behaviour has an entry just for its topology."""
+    from statecert.results.topology import topology_json
+
+    graphs = {each.system: {"topology": topology_json(each)} for each in results.topologies}
+    verified = [_system(each) | graphs.pop(each.name, {}) for each in results.systems]
+    return verified + [_system(SystemResult(name)) | graph for name, graph in graphs.items()]
 
 
 def _system(system: SystemResult) -> Json:

@@ -13,6 +13,7 @@ from statecert.requirements.matrix import RequirementResult, Status
 from statecert.verify.results import Finding, PropertyResult, SystemResult, Verdict
 
 if TYPE_CHECKING:
+    from statecert.model.topology import Topology
     from statecert.requirements.baseline import Change
     from statecert.requirements.waivers import Waiver
 
@@ -28,15 +29,15 @@ class Results:
     files: tuple[str, ...] = ()  # that were read for the model
     passed_over: tuple[tuple[str, str], ...] = ()  # the other files in its folders, each with the reason
     left_out: tuple[tuple[str, str], ...] = ()  # the system and the ID of each property that --only leaves out
+    topologies: tuple["Topology", ...] = ()
 
     @staticmethod
     def of(
         project: Project, systems: tuple[SystemResult, ...] = (), requirements: tuple[RequirementResult, ...] = ()
     ) -> "Results":
         files = tuple(each.name for each in project.sources)
-        return Results(
-            systems, requirements, project.diagnostics, (), (), None, files, project.passed_over, project.left_out
-        )
+        found = Results(systems, requirements, project.diagnostics, files=files, passed_over=project.passed_over)
+        return replace(found, left_out=project.left_out, topologies=project.topologies)
 
     @property
     def properties(self) -> tuple[PropertyResult, ...]:

@@ -57,11 +57,13 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
         blocks = [(state.path, state.entry + state.exit) for state in machine.states]
         for transition in machine.transitions:
             blocks.append((transition.path, transition.effect))
-            if (transition.trigger is not Trigger.INITIAL or transition.guard_span) and not transition.is_implied:
+            is_written = transition.trigger is not Trigger.INITIAL or transition.guard_span
+            if is_written and not transition.is_implied and not (machine.written and _is_spread(transition, machine)):
                 transitions[transition.span].append((transition, machine))
         for owner, block in blocks:
             for each in statements_in(block):
-                if not (is_implied(each) or (isinstance(each, Assign) and each.target in temporaries)):
+                is_added = is_implied(each) or (machine.written and _only_keeps_the_rules(each, system))
+                if not (is_added or (isinstance(each, Assign) and each.target in temporaries)):
                     statements[each.span, type(each)].append((each, owner))
     found = []
     for span, uses in transitions.items():
@@ -75,6 +77,19 @@ def mutations_of(system: System, name_of: NameOf) -> list[Mutation]:
                 Mutation(owners[0], span, change, owners, Rewriting(statement=partial(_at, span, edit, kind=kind)))
             )
     return sorted(found, key=lambda each: (each.span.source.name, each.span.line))
+
+
+def _is_spread(transition: Transition, machine: Machine) -> bool:
+    """Of SCXML: whether other parts of the translation repeat its guard or its target, and would not be changed."""
+    has_last_region = any(e.source.is_hidden and e.is_implied and e.target is None for e in machine.transitions)
+    is_routed = any(isinstance(e, Assign) and e.target.name.endswith("#next") for e in statements_in(transition.effect))
+    return has_last_region or is_routed or transition.condition is not TRUE
+
+
+def _only_keeps_the_rules(statement: Statement, system: System) -> bool:
+    if isinstance(statement, Send):
+        return any(system.machine[path].is_stand_in for path, _ in statement.receivers)
+    return isinstance(statement, If) and not statement.span.text.startswith(("<if", "<elseif"))
 
 
 def _at(

@@ -50,6 +50,8 @@ def _meets_in_any_order(system: System) -> bool:
 
 
 def variants_of(system: System) -> Iterator[Variant]:
+    if any(each.written for each in system.machines):  # SCXML leaves none of these open
+        return
     if any(map(has_nested_rivals, system.machines)):
         yield Variant(
             "inner first", "an outer transition wins over those inside it", replace(system, reading=Reading.OUTER_FIRST)

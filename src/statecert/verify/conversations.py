@@ -87,8 +87,8 @@ def _scenario(
         trace, done = _witness(run, watcher)
         if len(done) < whole:
             raise NotARunError("a witness does not show its scenario")
-        if claim.unprovable:
-            return left_open(result, claim, f"a run exchanges its messages, but {claim.unprovable}")
+        if scenario.doubt:
+            return left_open(result, claim, f"a run exchanges its messages, but {scenario.doubt}")
         return replace(result, verdict=Verdict.PROVED, witness=trace)
     if denied.verdict is not Verdict.PROVED or claim.unprovable:
         why = denied.reason or claim.unprovable or ""

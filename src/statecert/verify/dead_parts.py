@@ -10,7 +10,7 @@ from statecert.model.expr import Fact, Op, atom, node, variables_of
 from statecert.model.system import Role
 from statecert.model.text import range_text
 from statecert.verify.findings import listed
-from statecert.verify.hints import unscheduling
+from statecert.verify.hints import directive_text, unscheduling
 from statecert.verify.survey import Survey
 
 
@@ -58,7 +58,9 @@ class DeadParts:
         open_ones: list[tuple[str, Answer]] = [
             (s.name, a) for s, a in reached.items() if a.exists is None and not s.is_implicit
         ]
-        open_ones += [(t.name, a) for t, a in fired.items() if a.exists is None and t.trigger is not Trigger.INITIAL]
+        asked = (each for each in fired if each.trigger is not Trigger.INITIAL)
+        written = (each for each in asked if not (each.is_implied and each.source.is_hidden))
+        open_ones += [(each.name, fired[each]) for each in written if fired[each].exists is None]
         if open_ones:
             self.is_decided = False
             question = f"any run reaches {listed([name for name, _ in open_ones], 'or')}"
@@ -103,7 +105,7 @@ class DeadParts:
             return None
         name = system.event[wanted.event].name
         place = machine.name + (f" through {self._bench.narrator.short(wanted.port)}" if wanted.port else "")
-        hint = f"if the environment can send it, say so with //@fsm:external {name}"
+        hint = f"if the environment can send it, say so with {directive_text(f'external {name}', transition.span)}"
         return f"{name} is not external, and nothing sends it to {place}", hint
 
     def _is_bypassed(self, initial: Transition) -> bool:
@@ -147,4 +149,6 @@ class DeadParts:
             return (
                 "its event never arrives while it is enabled, or an inner or higher-priority transition always takes it"
             )
+        if not transition.awaits_completion and any(each.written for each in self._system.machines):
+            return "whenever its cond holds, another transition comes first"
         return f"{transition.source.name} never completes, or another transition always comes first"

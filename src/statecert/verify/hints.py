@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 
+from statecert.base.source import Span
 from statecert.frontend.workspace.notations import notation_of
-from statecert.model.chart import Machine, Transition
+from statecert.model.chart import Event, Machine, Signal, Transition
 from statecert.model.expr import Expr, Fact, atoms_of
 from statecert.model.system import System
 from statecert.model.witness import Cause
 from statecert.simulate.runs import Run
+from statecert.syntax.lexer import quoted
 from statecert.verify.findings import listed
 
-_COMMENTS = {"mermaid": "%% ", "markdown": "", "plantuml": "' "}
+_COMMENTS = {"mermaid": "%% {}", "markdown": "{}", "plantuml": "' {}", "scxml": "<!-- {} -->"}
 
 
 def silence(system: System, formula: Expr, run: Run) -> str | None:
@@ -31,7 +33,7 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
             if step.stimulus.signal and step.stimulus.cause is Cause.ENVIRONMENT
         }
         awaited = [
-            (transition, system.event[transition.signal.event])
+            (transition, _awaited(system, machine, transition.signal))
             for machine in waiting
             for transition in machine.transitions
             if transition.signal
@@ -47,17 +49,25 @@ def silence(system: System, formula: Expr, run: Run) -> str | None:
             state, first = awaited[0][0].source.name, awaited[0][1]
             return _discarded(system, run) + (
                 f"{state} waits for {listed(events, 'or')}, and in this run the environment stays silent. "
-                f"If the event is sure to come, say so: {_fairness_line(first.path, awaited[0][0])}"
+                f"If the event is sure to come, say so: {_fairness_line(first, awaited[0][0])}"
             )
     return None
 
 
-def _fairness_line(event: str, waiting: Transition) -> str:
-    return _directive(f"fair {event.rpartition('::')[2].rpartition('.')[2]}", waiting)
+def _awaited(system: System, machine: Machine, signal: Signal) -> Event:
+    """No formula can name a list of SCXML's event descriptors, so an event that it matches stands for it."""
+    kinds = (system.event[each.event] for each in machine.external if machine.written)
+    return next((each for each in kinds if each.is_a(signal.event)), system.event[signal.event])
 
 
-def _directive(text: str, near: Transition) -> str:
-    return f"{_COMMENTS.get(notation_of(near.span.source), '//')}@fsm:{text}"
+def _fairness_line(event: Event, waiting: Transition) -> str:
+    name = quoted(event.name) if "." in event.name else event.path.rpartition("::")[2].rpartition(".")[2]
+    return directive_text(f"fair {name}", waiting.span)
+
+
+def directive_text(text: str, near: Span) -> str:
+    """As a comment of the notation there."""
+    return _COMMENTS.get(notation_of(near.source), "//{}").format(f"@fsm:{text}")
 
 
 def unscheduling(culprits: Iterable[Transition]) -> str | None:
@@ -65,7 +75,7 @@ def unscheduling(culprits: Iterable[Transition]) -> str | None:
     bare = next((each for each in culprits if each.awaits_completion), None)
     if bare is None:
         return None
-    line = _directive("unscheduled", bare)
+    line = directive_text("unscheduled", bare.span)
     return f"if transitions with no trigger and no guard only say what may follow what, write {line} in the machine"
 
 

@@ -34,7 +34,7 @@ class Progress:
         leaves = [
             (m, leaf) for m in machines for leaf in self._stops[m].waiting_leaves if run and leaf in run.last.active
         ]
-        several = len(self._system.machines) > 1
+        several = sum(not (each.is_stand_in and each.in_transit) for each in self._system.machines) > 1
         names = [f"{machine.name} in {leaf.name}" if several else leaf.name for machine, leaf in leaves]
         return listed(names), leaves[0][1].span if leaves else machines[0].top.span
 
@@ -117,6 +117,7 @@ class Progress:
                         t for step in (run.steps[run.loop_start :] if run else ()) for t in step.fired if t.is_urgent
                     )
                 )
+                fired = [each for each in fired if not (each.is_implied and each.source.is_hidden)]
                 message = f"{machine.name} can livelock: it fires transitions for ever while the inputs stay the same."
                 notes = (f"the cycle is {listed([each.name for each in fired])}",) if fired else ()
                 span = fired[0].span if fired else machine.top.span

@@ -10,6 +10,7 @@ from statecert.model.expr import Expr, Fact, atom
 from statecert.model.system import Role
 from statecert.model.text import duration_text
 from statecert.verify.findings import listed
+from statecert.verify.hints import directive_text
 from statecert.verify.survey import Survey
 
 _DROPPED = "the step is dropped, so no property can be proved"
@@ -30,7 +31,8 @@ class Reachability:
     def check_what_happens(self) -> None:
         self._check_sinks()
         self._check_ties()
-        self._check_races()
+        if not any(each.written for each in self._system.machines):  # SCXML settles the order of regions
+            self._check_races()
         for spent in self._survey.happenings(Fact.TIMER_SPENT, "a timer can expire with its guard false"):
             timer = self._system.transition[spent.name]
             message = f"The timer of transition {timer.name} can expire while its guard is false."
@@ -88,7 +90,8 @@ class Reachability:
                 self._findings.undecided(f"the queue of {machine.name} can fill", answer.reason, machine.top.span)
             elif answer.exists:
                 message = f"The queue of {machine.name} can fill its default {machine.capacity} places."
-                hint = "results are bounded; if the design has a limit, state it with //@fsm:queue N"
+                line = directive_text("queue N", machine.top.span)
+                hint = f"results are bounded; if the design has a limit, state it with {line}"
                 self._findings.add(
                     Diagnostic(Code.W_QUEUE_BOUND, message, machine.top.span, help=hint),
                     self._survey.run_to(full, True),
@@ -100,7 +103,7 @@ class Reachability:
         for fault in self._survey.happenings(Fact.QUEUE_OVERFLOW, "a step can send more than a queue holds"):
             machine = self._system.machine[fault.name]
             message = f"One step can send {machine.name} more events than the {machine.capacity} that its queue holds."
-            hint = "declare a larger size with //@fsm:queue N, or send less in one step"
+            hint = f"declare a larger size with {directive_text('queue N', machine.top.span)}, or send less in one step"
             diagnostic = Diagnostic(Code.W_QUEUE_OVERFLOW, message, machine.top.span, (_DROPPED,), hint)
             self._findings.add(diagnostic, self._survey.run_to(fault, True), machine.name)
             overflowing.add(machine)
@@ -139,7 +142,7 @@ class Reachability:
                 self._findings.undecided(f"the machine can stop for good in {state.name}", answer.reason, state.span)
             elif answer.exists:
                 message = f"The machine can stop for good in {state.name}, which has no way out."
-                hint = "if that is meant, put //@fsm:final before the state"
+                hint = f"if that is meant, put {directive_text('final', state.span)} before the state"
                 self._findings.add(
                     Diagnostic(Code.W_SINK_STATE, message, state.span, help=hint), self._survey.run_to(condition), state
                 )

@@ -116,10 +116,15 @@ def moved_ends(connector: Feature) -> list[Feature]:
     return [each for each in ends if each.own.ancestry.references or each.own.value]
 
 
+def is_message(feature: Feature) -> bool:
+    """A flow may redefine one."""
+    return feature.kind in CONNECTORS and any(each.kind is Kind.MESSAGE for each in feature.declarations)
+
+
 def is_wire(message: Feature) -> bool:
     """It is written in a part, between ports or values, and so says what a connection carries."""
     ends = message.detail.ends if isinstance(message.detail, terms.Connector) else ()
-    is_in_a_part = message.own.owner is not None and message.own.owner.kind is Kind.PART
+    is_in_a_part = message.kind is Kind.MESSAGE and bool(message.own.owner and message.own.owner.kind is Kind.PART)
     return is_in_a_part and bool(ends) and all((end := declared(each)) and end.kind in DATA for each in ends)
 
 
@@ -130,7 +135,7 @@ def builds(feature: Feature) -> bool:
 
 def is_interaction(feature: Feature) -> bool:
     """It has messages. Those of a part only say what may be sent, unless they have an order or lie between events."""
-    messages = [each for each in feature.usages if each.kind is Kind.MESSAGE and not is_wire(each)]
+    messages = [each for each in feature.usages if is_message(each) and not is_wire(each)]
     if feature.kind is Kind.OCCURRENCE:
         return Modifier.EVENT not in feature.modifiers and bool(messages or _has_a_message(feature))
     if feature.kind is not Kind.PART or not messages:

@@ -39,7 +39,7 @@ class Interaction:
         self.instance, self._part_of = instance, part_of
         self._holders = list(self._described(instance))
         self._members = [each for one in self._holders for each in one.usages]
-        self.messages = [e for e in self._members if e.kind is Kind.MESSAGE and not anatomy.is_wire(e.feature)]
+        self.messages = [e for e in self._members if anatomy.is_message(e.feature) and not anatomy.is_wire(e.feature)]
         if len(self.messages) > MOST_MESSAGES:
             raise UnreadError(f"an interaction with more than {MOST_MESSAGES} messages", instance.span)
         self.ends: dict[Point, Instance] = {}  # each is an event, a port or a part
@@ -96,7 +96,7 @@ class Interaction:
         if _is_event(instance):
             return [self._key(instance)]
         if instance.kind is Kind.OCCURRENCE and instance in self._holders:
-            inner = (self._within(each) for each in self._members if each.is_in(instance) and each.kind is Kind.MESSAGE)
+            inner = (self._within(each) for each in self._members if each.is_in(instance) and each in self.messages)
             return [each for found in inner for each in found or ()]
         return None
 
@@ -113,7 +113,10 @@ class Interaction:
                         previous = self._named(detail.target, scope) if detail.target else before
                         is_plain = not (detail.guard or detail.trigger or detail.effect or detail.is_else)
                         is_succession = detail.target is not None
-                    elif member.kind in (Kind.MESSAGE, Kind.OCCURRENCE) or member.kind in STEPS | CONTROL_NODES:
+                    elif (
+                        member.kind in (Kind.MESSAGE, Kind.FLOW, Kind.OCCURRENCE)
+                        or member.kind in STEPS | CONTROL_NODES
+                    ):
                         before, previous = previous, self._within(inner)
                         is_plain, is_succession = True, Modifier.THEN in member.modifiers
                     else:

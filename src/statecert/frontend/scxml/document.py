@@ -257,7 +257,7 @@ class Document:
 
     def _read_arrows(self, state: Vertex) -> None:
         written = state.parts("transition")
-        state.arrows = [Arrow(e.span, state, self._targets(e.attributes.get("target")), e) for e in written]
+        state.arrows = [Arrow(e.extent, state, self._targets(e.attributes.get("target")), e) for e in written]
         for one, other in pairwise(written):
             if _rank(other) < _rank(one):
                 hint = "SCXML takes the first that is enabled, so put them in the order of their priorities"

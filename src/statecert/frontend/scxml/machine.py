@@ -78,7 +78,7 @@ class Assembly:
         return State(
             path,
             state.name if state.parent else self._name,
-            span,
+            state.node.extent,
             Shape.PARALLEL if state.is_parallel and children else Shape.PLAIN,
             children,
             (*entry, *defaults),

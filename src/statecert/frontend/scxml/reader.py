@@ -19,11 +19,12 @@ from statecert.frontend.scxml.pending import EXCESS
 from statecert.frontend.scxml.picture import picture_of
 from statecert.frontend.system import Options, Reading
 from statecert.model.build import any_of
-from statecert.model.chart import Machine, State, Transition
+from statecert.model.chart import Machine, Send, State, Statement, Transition
 from statecert.model.conflicts import Conflicts
 from statecert.model.expr import TRUE, Expr, Fact, Op, Sort, atom, atoms_of, fold, names_a_time, node, variables_of
 from statecert.model.system import Assumption, Attribute, Link, Logic, Premise, Property, Role, System, Unread
-from statecert.syntax.scxml.outline import Contents, Placed, directive_at, event_in, marker_of, outline_of
+from statecert.syntax.scxml.outline import Contents, Placed, directive_at, dotted_event, marker_of, outline_of
+from statecert.transform.rewriting import Rewriting
 
 
 def _no_strings() -> Sort:
@@ -60,9 +61,11 @@ class _Chart:
         self._directives = directives = Directives(document, problems)
         self._first = first = Meaning(document, directives, Setting("", _no_strings()))
         self._cells = first.expressions.cells | first.expressions.free
-        self._taken = {*document.by_id, *self._cells, *first.events.names}
+        taken = {*document.by_id, *self._cells, *first.events.names}
+        parts = {each: each.split(".") for each in first.events.names}
+        self._dotted = [name for name, own in parts.items() if own[1:] and all(own) and own[-1] not in taken]
         self._name = " ".join((directives.name or PurePath(source.name).stem.strip("<>")).split()) or "chart"
-        while self._name in self._taken:  # or no formula could tell the two apart
+        while self._name in taken:  # or no formula could tell the two apart
             self._name += "_chart"
 
     def contents(self) -> Contents:
@@ -76,18 +79,13 @@ class _Chart:
         inputs = [name for name in self._cells if name in free or (name in declared and declared[name].is_input)]
         variables = {n: bool(e.sort and e.sort.is_numeric) for n, e in self._cells.items() if n not in inputs}
         states = {each.node: each.name if each.parent else self._name for each in document.states}
-        events = {name: self._spellings(name) for name in self._first.events.names}
-        return Contents(states, events, self._directives.signals, inputs, variables, placed)
-
-    def _spellings(self, event: str) -> list[tuple[str, ...]]:
-        """`'door.open'`; and `door.open`, unless that makes `open` ambiguous. `events.` may stand before either."""
-        parts = event.split(".")
-        is_free = parts[1:] and all(parts) and parts[-1] not in self._taken
-        return [("events", event), *([("events", *parts)] if is_free else [])]
+        return Contents(
+            states, self._first.events.names, self._dotted, self._directives.signals, inputs, variables, placed
+        )
 
     def system(self, outline: System, untimed: bool) -> tuple[System, list[Diagnostic]]:
-        path, names = outline.machines[0].path, self._first.events.names
-        spelt = {each.path: event_in(each.path, names) or each.name for each in outline.events}
+        path = outline.machines[0].path
+        spelt = {each.path: dotted_event(each.path, self._dotted) or each.name for each in outline.events}
         watched = [spelt[_event_of(each, outline)] for each in atoms_of(*outline.formulas) if _event_of(each, outline)]
         strings = next((e.term.sort for e in outline.attributes if e.term.sort.name == "String"), _no_strings())
         meaning = Meaning(self._document, self._directives, Setting(path, strings, watched, untimed))
@@ -130,10 +128,21 @@ def _event_of(found: Expr, outline: System) -> str:
 
 def _has_races(system: System, machine: Machine, assembly: Assembly) -> bool:
     """Whether two of the chart's transitions can fire in one step, and have actions whose order matters."""
-    unordered, position = replace(machine, is_ordered=False), {each: n for n, each in enumerate(machine.states)}
+
+    def received(statement: Statement) -> Statement:
+        """What leaves the chart has its order too."""
+        return (
+            replace(statement, receivers=(("", None),))
+            if isinstance(statement, Send) and not statement.receivers
+            else statement
+        )
+
+    system = Rewriting(statement=received, is_ordered=False).of(replace(system, machines=(machine,), links=()))
+    (unordered,) = system.machines
+    position = {each: number for number, each in enumerate(unordered.states)}
     events = {each.path: each for each in assembly.events()}
     together: dict[str, list[Transition]] = defaultdict(list)
-    for transition in (each for copies in assembly.copies.values() for each in copies):
+    for transition in (system.transition[each.path] for copies in assembly.copies.values() for each in copies):
         taken = [path for path, each in events.items() if transition.signal and each.is_a(transition.signal.event)]
         for event in taken or [""]:
             together[event].append(transition)

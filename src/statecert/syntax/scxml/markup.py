@@ -26,6 +26,11 @@ class Node:
     attributes: dict[str, Text]  # without those of other namespaces
     content: list["Node | Span"] = field(default_factory=list)  # a span is the text of a comment
     text: str = ""
+    end: int = 0
+
+    @property
+    def extent(self) -> Span:
+        return self.span._replace(end=self.end)
 
     @property
     def children(self) -> list["Node"]:
@@ -51,7 +56,7 @@ class _Builder:
         self._open = [document := Node("", "", Span(source, 0, 0), {})]
         self._parser = parser = expat.ParserCreate("utf-8", " ")
         parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = self._start, lambda _: self._open.pop()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CommentHandler, parser.CharacterDataHandler = self._comment, self._characters
         parser.StartDoctypeDeclHandler = self._doctype
         try:
@@ -94,6 +99,10 @@ class _Builder:
             raise error(Code.E_LIMIT, f"elements are nested more than {MAX_NESTING} deep", node.span)
         self._open[-1].content.append(node)
         self._open.append(node)
+
+    def _end(self, _: str) -> None:
+        node, text = self._open.pop(), self._source.text
+        node.end = node.span.end if node.span.text.endswith("/>") else text.index(">", self._offset()) + 1
 
     def _comment(self, _: str) -> None:
         start = self._offset() + len("<!--")

@@ -23,7 +23,8 @@ class Placed(NamedTuple):
 
 class Contents(NamedTuple):
     states: Mapping[Node, str]  # with their names, the root first
-    events: Mapping[str, Sequence[tuple[str, ...]]]  # for each, the names that a formula may give it
+    events: Collection[str]
+    dotted: Collection[str]  # the events that a formula may name like `door.open`, as well as like `'door.open'`
     signals: Collection[str]  # the events that a directive declares
     inputs: Iterable[str]
     variables: Mapping[str, bool]  # whether each is a number
@@ -77,20 +78,20 @@ def outline_of(contents: Contents) -> SourceTree:
 
 
 def _events(contents: Contents) -> Iterable[str]:
-    """Each spelling is in a package of its own, named by the event, so that it clashes with nothing."""
-    for name, spellings in contents.events.items():
-        for number, names in enumerate(spellings):
-            *packages, last = map(_quoted, (f"({number} {name})", *names))
-            if name in contents.signals:
-                yield f"transition first {_USER} accept {last} then {_USER};"
-                break
-            yield "".join(f"package {each} {{ " for each in packages) + f"item def {last};" + " }" * len(packages)
-            yield f"transition first {_USER} accept {'::'.join((*packages, last))} then {_USER};"
+    """They are in packages, since a state may have the name of one."""
+    own = [_quoted(name) for name in contents.events if name not in contents.signals]
+    paths = [*map(_quoted, contents.signals), *(f"events::{each}" for each in own)]
+    yield f"package events {{ {' '.join(f'item def {each};' for each in own)} }}"
+    for name in contents.dotted:
+        *packages, last = map(_quoted, (f"({name})", *name.split(".")))
+        yield "".join(f"package {each} {{ " for each in packages) + f"item def {last};" + " }" * len(packages)
+        paths.append("::".join((*packages, last)))
+    yield from (f"transition first {_USER} accept {each} then {_USER};" for each in paths)
 
 
-def event_in(path: str, events: Iterable[str]) -> str | None:
-    """The event that one of the outline's is a spelling of, unless a directive declares it."""
-    return next((e for e in events for number in (0, 1) if f"{_quoted(f'({number} {e})')}::" in path), None)
+def dotted_event(path: str, dotted: Iterable[str]) -> str | None:
+    """The one that the outline's event with that path spells without quotes, if it does."""
+    return next((each for each in dotted if f"{_quoted(f'({each})')}::" in path), None)
 
 
 def _uses(contents: Contents) -> Iterable[str]:

@@ -83,4 +83,5 @@ class ScenarioWatcher(Watcher):
 
     def claim(self) -> Property:
         formula = node(Op.SOME_RUN, node(Op.FINALLY, self.gets_as_far_as(len(self.scenario.earlier))))
-        return replace(self.stated, logic=Logic.CTL, formula=formula, undecidable=None, observer=None)
+        stated = replace(self.stated, logic=Logic.CTL, formula=formula, unprovable=self.scenario.doubt)
+        return replace(stated, undecidable=None, observer=None)
