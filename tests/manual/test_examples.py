@@ -12,6 +12,7 @@ from statecert.simulate.traces import Trace
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 LIBRARY, CROSSING = EXAMPLES / "library", EXAMPLES / "level_crossing"
+UPDATE = EXAMPLES / "firmware_update" / "model.sysml"  # docs/protocols.md runs it
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,11 @@ def counterexample(name: str) -> Trace:
 
 def test_every_model_is_covered() -> None:
     covered = {path(name) for name in PAIRS for path in (fixed, faulty)}
-    assert set(EXAMPLES.rglob("*.sysml")) == covered | {LIBRARY / "Statecert.sysml", CROSSING / "crossing.sysml"}
+    assert set(EXAMPLES.rglob("*.sysml")) == covered | {
+        LIBRARY / "Statecert.sysml",
+        CROSSING / "crossing.sysml",
+        UPDATE,
+    }
 
 
 def test_the_crossing_meets_its_sentences(tmp_path: Path) -> None:

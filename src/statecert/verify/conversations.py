@@ -7,6 +7,7 @@ from statecert.model.build import not_
 from statecert.model.conversations import NEEDS_AN_OBSERVER, Point, Scenario, Session, allowed_text
 from statecert.model.expr import Fact, Op, node
 from statecert.model.system import Logic, Property, System
+from statecert.model.witness import Cause
 from statecert.runtime.tasks import Announce
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.failure import Failure
@@ -153,6 +154,10 @@ def _session(
     if session.asks_progress and result.verdict is Verdict.VIOLATED:
         if longer := outcome(other := SessionWatcher(system, claim, session, asks_for_silence=True))[1]:
             watcher, run = other, longer
+    elif session.asks_progress and result.verdict is not Verdict.PROVED:  # whatever is left out, straying is for good
+        strays, wrong = outcome(other := SessionWatcher(system, claim, replace(session, asks_progress=False)))
+        if wrong:
+            watcher, run, result = other, wrong, replace(strays, logic=result.logic)
     if run is None:
         return replace(result, trace=None)
     onlooker, positions = Onlooker(run, watcher), dict.fromkeys(watcher.parts, 0)
@@ -163,7 +168,17 @@ def _session(
         waiting = "; ".join(_waiting(onlooker, watcher, positions))
         text = f"from here the protocol cannot reach its end, nor that of a round: {waiting}".removesuffix(": ")
         failure = Failure(claim.id, text, (len(run.steps),))
-    return replace(result, trace=replace(onlooker.told(), failure=failure))
+    notes = (*result.notes, *dict.fromkeys(_impostors(run, watcher)))
+    return replace(result, trace=replace(onlooker.told(), failure=failure), notes=notes)
+
+
+def _impostors(run: Run, watcher: SessionWatcher) -> Iterator[str]:
+    """What the environment delivers is easily taken for a participant's message."""
+    for stimulus in (each.stimulus for each in run.steps if each.stimulus.cause is Cause.ENVIRONMENT):
+        party, event = watcher.party_of.get(stimulus.machines[0].path), stimulus.signal and stimulus.signal.event
+        takes = (each for one in watcher.projection(party) for each in one.moves if not each.is_send) if party else ()
+        for each in (each for each in takes if each.label in watcher.session.labels.get(event or "", ())):
+            yield f"{each.label} is an external event here, and one from the environment is no message of {each.peer}."
 
 
 def _straying(deed: Deed, watcher: SessionWatcher, positions: dict[Party, int]) -> Failure | None:

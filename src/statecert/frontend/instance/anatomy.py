@@ -34,6 +34,7 @@ DORMANT |= {Kind.ALLOCATION, Kind.METADATA, Kind.CONSTRAINT, Kind.PACKAGE}
 _STANCES = frozenset({Modifier.ASSERT, Modifier.REQUIRE, Modifier.ASSUME})
 _ALWAYS_ACTIVE = STEPS | {Kind.SATISFY, Kind.PROPERTY, Kind.TRANSITION, Kind.DEFER}
 _ACTING = frozenset({Kind.ASSIGN, Kind.SEND, Kind.ACCEPT})
+_OF_LIFELINES = frozenset({Kind.PART, Kind.PORT, Kind.OCCURRENCE, Kind.SUCCESSION})
 _MOST_TOLD_APART = 64
 LIBRARY_STEPS = {
     "Actions::SendAction": "send",
@@ -90,7 +91,26 @@ def is_composite(feature: Feature) -> bool:
     if feature.kind not in CONTAINERS or not feature.modifiers.isdisjoint(NOT_COMPOSITE | PORTIONS):
         return False
     is_made = feature.valued is None or isinstance(feature.valued.value, terms.Call)
-    return is_made and not any(each.ancestry.references for each in feature.declarations[:1])
+    is_name = is_lifeline(feature) and any(map(_is_in_a_part, _wholes_of(feature)))
+    return is_made and not is_name and not any(each.ancestry.references for each in feature.declarations[:1])
+
+
+def is_lifeline(part: Feature) -> bool:
+    """It is written in an occurrence that has messages, and adds nothing but events."""
+    owner = part.own.owner
+    if part.kind is not Kind.PART or owner is None or owner.kind is not Kind.OCCURRENCE:
+        return False
+    members = (each for one in owner.binder.inheritance.classifiers(owner) for each in one.members)
+    is_bare = all(each.kind in _OF_LIFELINES for each in part.own.descendants())
+    return is_bare and any(each.kind is Kind.MESSAGE for each in members)
+
+
+def _wholes_of(part: Feature) -> Iterator[Declaration | None]:
+    return (declared(each) for one in part.declarations for each in (*one.ancestry.subsets, *one.ancestry.redefines))
+
+
+def _is_in_a_part(usage: Declaration | None) -> bool:
+    return bool(usage and not usage.is_definition and usage.owner and usage.owner.kind is Kind.PART)
 
 
 def steps_of(action: Feature) -> list[Feature]:

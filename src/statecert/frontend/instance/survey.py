@@ -120,7 +120,8 @@ class _Surveyor:
             for reference, is_own in pending:
                 if world.is_itself(reference):
                     self._ledger.take(reference, Use.SETTLED)
-                    self._look_into(reference, False)
+                    if not anatomy.is_lifeline(reference.feature):  # which only speaks of a part that is elsewhere
+                        self._look_into(reference, False)
                 elif is_own or any(world.is_inside(e) or root.is_in(e) for e in world.denoted(reference)):
                     self._look_at_claims_in(reference)
         for instance, keys in list(world.deciding.items()):

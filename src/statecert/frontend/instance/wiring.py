@@ -71,6 +71,8 @@ class Wiring:
         world, written = self._world, list(ends_of(connector))
         ends = [world.find(*each) for each in written]
         detail = connector.feature.detail
+        if _only_describes(connector, ends):
+            return
         if any(not found and world.is_absent(*each) for each, found in zip(written, ends, strict=True)):
             return
         for (term, scope), found in zip(written, ends, strict=True):
@@ -309,6 +311,14 @@ class Wiring:
     def _may_be_one(self, one: Instance, other: Instance) -> None:
         self.twins[one].append(other)
         self.twins[other].append(one)
+
+
+def _only_describes(message: Instance, ends: list[list[Instance]]) -> bool:
+    """A scenario must not build the way that it asks a message to take, unless the parts are its own."""
+    owner = message.parent
+    if message.kind is not Kind.MESSAGE or owner is None or owner.kind is not Kind.OCCURRENCE:
+        return False
+    return not all(found and all(each.is_in(owner) for each in found) for found in ends)
 
 
 def _carries(source: Instance, target: Instance) -> bool:

@@ -7,23 +7,25 @@ from functools import cache, lru_cache
 from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.frontend.expressions.events import Events, EventType
 from statecert.frontend.instance import anatomy
-from statecert.frontend.instance.annotations import links_of
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.wiring import key_of, type_key
+from statecert.frontend.instance.world import ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.properties.catalogue import Catalogue, undecidable
 from statecert.frontend.properties.interactions import Interaction, item_of, written
 from statecert.frontend.properties.requirements import linked_id, requirement_id
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
+from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CASES, Kind, Modifier
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.model.conversations import NEEDS_AN_OBSERVER, Participant, Point, Scenario, Transfer
 from statecert.model.system import Logic, Property, System
 
 _MOST_TOLD = 4
+_COPIES = "its participants are copies of other parts, and get nothing that is sent to those; write 'ref part'"
 _HOLD_MESSAGES = CASES | {Kind.OCCURRENCE, Kind.PART, Kind.ACTION}
 
 
@@ -38,9 +40,9 @@ def not_checked(interaction: Declaration, why: str) -> Diagnostic:
     )
 
 
-def requirements_of(model: SemanticModel, interaction: Declaration) -> list[str]:
-    """Those that it is linked to, or is said to satisfy."""
-    kinds = model.features.of(interaction).classifiers
+def requirements_of(model: SemanticModel, interaction: Feature) -> list[str]:
+    """Those that it is linked to, or is said to satisfy. What a part satisfies is not shown by its messages."""
+    kinds = [each for each in interaction.classifiers if each.kind is Kind.OCCURRENCE]
     links = (linked_id(each)[0] for one in kinds for each in one.marks if each.word == "req")
     claims = (each for each in model.of_kind(Kind.SATISFY) if Modifier.NOT not in each.modifiers)
     own = (each for each in claims if isinstance(each.detail, terms.Satisfy) and declared(each.detail.by) in kinds)
@@ -53,7 +55,7 @@ def interactions_in(model: SemanticModel) -> list[Declaration]:
     found: list[Declaration] = []
     for each in (each for each in model.written if each.kind in _HOLD_MESSAGES):
         is_used = each.is_definition and each in model.mentions.instantiated
-        around = (one for one in list(each.lineage())[1:] if one.kind is Kind.OCCURRENCE)
+        around = (one for one in list(each.lineage())[1:] if one.kind not in (Kind.PART, Kind.PACKAGE))
         if not is_used and anatomy.is_interaction(model.features.of(each)) and (each.is_definition or not any(around)):
             found.append(each)
     return found
@@ -66,11 +68,11 @@ def left_unchecked(
     spans = {each.span for system in systems for each in system.properties}
     spans.update(each.span for each in said if each.span and each.code is Code.W_NO_EFFECT)
     for each in (each for each in interactions_in(model) if spans.isdisjoint((each.span, each.extent))):
-        messages = (one for one in model.features.of(each).usages if one.kind is Kind.MESSAGE)
+        messages = (one for one in model.features.of(each).usages if anatomy.is_message(one))
         why = "its participants are not all parts with behaviour of one system"
         yield (
             not_checked(each, why if all(map(item_of, messages)) else "a message has no type"),
-            requirements_of(model, each),
+            requirements_of(model, model.features.of(each)),
         )
 
 
@@ -102,32 +104,51 @@ class Scenarios:
             inner = (each for each in stated if each.owner in part.feature.conforms)
             features = (part.feature.by_declaration.get(each) or world.model.features.of(each) for each in inner)
             yield from (part.of(each) for each in features if each.is_definition or not anatomy.is_composite(each))
-        for each in (each for each in stated if each.owner and each.owner.kind is Kind.PACKAGE):
-            if each not in world.root.feature.conforms and not world.anatomy.holds_machines(world.place(each).feature):
-                yield world.place(each)
+        for placed in (world.place(each) for each in stated if each not in world.root.feature.conforms):
+            around = (each for each in list(placed.lineage())[1:] if each.kind is not Kind.PACKAGE)
+            is_elsewhere = any(world.is_itself(each) and world.anatomy.holds_machines(each.feature) for each in around)
+            if not is_elsewhere and not world.anatomy.holds_machines(placed.feature):
+                yield placed
 
     def _property(self, instance: Instance) -> Property | None:
         world, own = self._world, instance.feature.own
-        links = (*(linked_id(each)[0] for each in links_of(instance)), *requirements_of(world.model, own))
-        stated = undecidable(instance.label, instance.label, own.extent, "", tuple(dict.fromkeys(links)))
-        is_own, stated = world.is_inside(instance), replace(stated, logic=Logic.CTL, description=own.doc or None)
+        links = tuple(dict.fromkeys(requirements_of(world.model, instance.feature)))
+        stated = undecidable(instance.label, instance.label, own.extent, "", links)
         try:
-            interaction = Interaction(instance, lambda each: self._meant(each.part) or each.part)
-            transfers = tuple(self._transfer(interaction, number) for number in range(len(interaction.messages)))
-            scenario = Scenario(transfers, interaction.order())
-            interaction.check_the_rest()
+            return self._scenario(instance, replace(stated, logic=Logic.CTL, description=own.doc or None))
         except _NoScenarioError as other:
-            world.ledger.problems.add(*[not_checked(own, str(other))] * is_own)
-            return replace(stated, undecidable=str(other)) if is_own and links else None
+            why = str(other)
         except InputError as failure:
-            if not any(self._survey.has_behaviour(self._meant(e) or e) for e in instance.usages if e.kind is Kind.PART):
-                world.ledger.problems.add(*[not_checked(own, _reason(failure))] * is_own)
-                return replace(stated, undecidable=_reason(failure)) if is_own and links else None
-            return replace(stated, undecidable=_reason(failure))
+            why = _reason(failure)
+            if self._has_a_participant(instance):
+                return replace(stated, undecidable=why)
+        if not world.is_inside(instance):
+            return None
+        world.ledger.problems.add(not_checked(own, why))
+        return replace(stated, undecidable=why) if links else None
+
+    def _has_a_participant(self, interaction: Instance) -> bool:
+        ends = (each for one in interaction.usages if anatomy.is_message(one.feature) for each in ends_of(one))
+        named = (*interaction.usages, *(written(terms.base_of(term), scope) for term, scope in ends))
+        parts = (self._meant(each) for each in named if each and each.kind is Kind.PART)
+        return any(each and self._survey.machines_in(each) for each in parts)
+
+    def _scenario(self, instance: Instance, stated: Property) -> Property:
+        interaction = Interaction(instance, lambda each: self._meant(each.part) or each.part)
+        transfers = tuple(self._transfer(interaction, number) for number in range(len(interaction.messages)))
+        if not transfers:
+            raise _NoScenarioError("it has no message of its own")
+        earlier = interaction.order()
+        interaction.check_the_rest()
+        scenario = Scenario(transfers, earlier, next(map(_reason, interaction.doubts), None))
         told = [f"{each.sender.name} -> {each.receiver.name}: {each.label}" for each in transfers]
         text = "; ".join(told[:_MOST_TOLD]) + f"; and {len(told) - _MOST_TOLD} more" * (len(told) > _MOST_TOLD)
-        stated = replace(stated, text=f"some run has {text}", observer=scenario, undecidable=NEEDS_AN_OBSERVER)
-        return replace(stated, unprovable=next(map(_reason, interaction.doubts), None))
+        own = (
+            each for each in instance.usages if each in self._parts and each.feature.own.owner is instance.feature.own
+        )
+        doubt = _COPIES if any(self._original(e) and self._survey.machines_in(e) for e in own) else None
+        stated = replace(stated, text=f"some run has {text}", observer=scenario)
+        return replace(stated, undecidable=NEEDS_AN_OBSERVER, unprovable=doubt)
 
     def _transfer(self, interaction: Interaction, number: int) -> Transfer:
         message = interaction.messages[number]
@@ -182,17 +203,21 @@ class Scenarios:
         if name.parent and name.parent.kind is Kind.PART and (owner := self._meant(name.parent)):
             if (twin := owner.like(name)) and twin is not name:
                 return self._meant(twin)
-        generals = (*anatomy.foreign_redefinitions(name.feature), *anatomy.subsetted(name.feature))
-        wholes = [
-            *(e for term, home in generals for e in world.locate(term, Scope(name, home))),
-            *world.originals(name),
-        ]
-        if usages := [each for each in wholes if each.kind is Kind.PART and not each.feature.is_definition]:
-            return self._meant(usages[0]) if name.feature.own not in usages[0].feature.conforms else None
+        if original := self._original(name):
+            return self._meant(original)
         types = {each for each in name.feature.classifiers if each.is_definition}
         fitting = [each for each in self._parts if types and types <= each.feature.conforms]
         is_role = name.parent and anatomy.is_interaction(name.parent.feature)
         return self._meant(fitting[0]) if is_role and len(fitting) == 1 else None
+
+    def _original(self, part: Instance) -> Instance | None:
+        """The other part that it subsets, or says that it redefines."""
+        generals = (*anatomy.foreign_redefinitions(part.feature), *anatomy.subsetted(part.feature))
+        named = (each for term, home in generals for each in self._world.locate(term, Scope(part, home)))
+        others = (
+            each for each in (*named, *self._world.originals(part)) if part.feature.own not in each.feature.conforms
+        )
+        return next((each for each in others if each.kind is Kind.PART and not each.feature.is_definition), None)
 
 
 def _reason(failure: InputError) -> str:

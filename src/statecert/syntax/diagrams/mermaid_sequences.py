@@ -14,7 +14,8 @@ from statecert.syntax.directives import trimmed
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _WORD = r"[^\s<>:,;+@()/\\|-]++"
 _NAME = rf"{_WORD}(?:(?:[ \t]++|-(?![x)]))(?!as\s){_WORD})*+"
-_STATEMENT = re.compile(r"(?:\#\w+;|[^;\#])++|\#.*")
+_STATEMENT = re.compile(r"\s*%.*|(?:\#\w+;|[^;\#])++|\#.*")
+_HIDDEN = re.compile(r"[ \t]*%%[^;\n]*;[ \t]*\S")
 _DECLARATION = re.compile(
     rf"(?:participant|actor)\s+(?P<name>{_NAME})(?:@\{{[^}}]*\}})?(?:\s+as\s+(?:(?:no)?wrap:)?(?P<shown>.*))?", _FLAGS
 )
@@ -47,11 +48,14 @@ def read_mermaid_sequence(lines: list[Span]) -> Sequence:
 def _split(line: Span) -> Iterator[Span]:
     """A `;` ends a statement, and a `#` starts a comment, unless the two make an entity such as `#9829;`."""
     refuse_directive(line, "%%")
+    if _HIDDEN.match(line.source.text, line.end):
+        hint = "give each statement, and each comment, a line of its own"
+        raise error(Code.E_SYNTAX, "after text, Mermaid does not read '%%' as a comment, so ';' ends it", line, hint)
     if line.text.lower().startswith(("acctitle", "accdescr")):
         yield line
         return
     parts = (trimmed(Span(line.source, *e.span())) for e in _STATEMENT.finditer(line.source.text, line.start, line.end))
-    yield from (each for each in parts if each.text and not each.text.startswith("#"))
+    yield from (each for each in parts if each.text and not each.text.startswith(("#", "%")))
 
 
 def _read_statement(line: Span, sequence: Sequence) -> None:

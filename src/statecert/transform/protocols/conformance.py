@@ -142,9 +142,10 @@ class SessionWatcher(Watcher):
         return and_(or_(may_stop, must_stop), self._begun(party), is_at(unread, 0) if unread else TRUE)
 
     def claim(self) -> Property:
+        stated = replace(self.stated, undecidable=None, observer=None)
         if not self.session.asks_progress:
             strays = any_of(is_at(term, len(self.projection(party))) for party, term in self.position.items())
-            return replace(self.stated, formula=node(Op.GLOBALLY, not_(strays)), undecidable=None, observer=None)
+            return replace(stated, logic=Logic.LTL, formula=node(Op.GLOBALLY, not_(strays)))
         goals = (
             or_(self._is_over(party), sign)
             for party in self.parts
@@ -152,4 +153,4 @@ class SessionWatcher(Watcher):
         )
         possible = all_of(node(Op.SOME_RUN, node(Op.FINALLY, each)) for each in goals)
         formula = node(Op.ALL_RUNS, node(Op.GLOBALLY, possible))
-        return replace(self.stated, logic=Logic.CTL, formula=formula, undecidable=None, observer=None)
+        return replace(stated, logic=Logic.CTL, formula=formula)

@@ -13,7 +13,7 @@ from statecert.model.conversations import Action
 from statecert.transform.protocols.projection import View, views_of
 from statecert.transform.protocols.runs import Kind, Place, Runs, State, are_side_by_side
 
-_MOST_RECALLED = 6
+_MOST_RECALLED, _MOST_PLANS = 6, 200
 
 
 @lru_cache(maxsize=16)
@@ -55,10 +55,11 @@ def _in_two_branches(runs: Runs) -> Iterator[Diagnostic]:
         seen[arrow.message].append(place)
 
 
-def _safe_for(view: View, action: Action) -> set[State]:
-    """The states in which it may be the participant's next action, whatever the others choose."""
+def _safe_for(view: View, action: Action, then: frozenset[State] | None) -> frozenset[State]:
+    """The states in which it may be the participant's next action, and lead to `then`, whatever the others choose."""
     runs = view.runs
-    goals = [state for state, moves in runs.moves.items() if any(view.action_at(e) == action for e, _ in moves)]
+    steps = ((state, place, after) for state, moves in runs.moves.items() for place, after in moves)
+    goals = [e for e, place, after in steps if view.action_at(place) == action and (then is None or after in then)]
 
     def may_move(safe: set[State], place: Place, state: State) -> bool:
         outcomes = (after for each, after in runs.moves[state] if each is place)
@@ -67,18 +68,32 @@ def _safe_for(view: View, action: Action) -> set[State]:
     safe = set(runs.moves)
     while len(fewer := runs.leading_to(goals, partial(may_move, safe))) < len(safe):
         safe = fewer
-    return safe
+    return frozenset(safe)
 
 
 def _blind_sends(view: View) -> Iterator[Diagnostic]:
     safe_for = cache(partial(_safe_for, view))
+
+    def can_be_planned(belief: int, safe: frozenset[State]) -> bool:
+        """Branches of its own choice may begin with the same sends. It then knows more than those show."""
+        pending = [(belief, safe)]
+        for belief, safe in pending:  # which grows
+            if not safe.issuperset(view.entries[belief]):
+                ways = [
+                    (n, action) for n, moves in enumerate(view.moves) for action in moves if moves[action] == belief
+                ]
+                if not (belief and all(action.is_send for _, action in ways)) or len(pending) > _MOST_PLANS:
+                    return False
+                pending += (each for n, action in ways if (each := (n, safe_for(action, safe))) not in pending)
+        return True
+
     for belief, entries in enumerate(view.entries):
-        for action, place, _ in view.steps(belief):
-            for lost in (each for each in entries if action.is_send and each not in safe_for(action)):
-                yield _blind_send(view, belief, place, lost, safe_for(action))
+        for action, place in {each: place for each, place, _ in view.steps(belief) if each.is_send}.items():
+            if not can_be_planned(belief, safe := safe_for(action, None)):
+                yield _blind_send(view, belief, place, next(each for each in entries if each not in safe), safe)
 
 
-def _blind_send(view: View, belief: int, send: Place, lost: State, safe: set[State]) -> Diagnostic:
+def _blind_send(view: View, belief: int, send: Place, lost: State, safe: frozenset[State]) -> Diagnostic:
     runs, name, action = view.runs, view.name, view.action_at(send)
     later = [each for each in runs.closure([lost], view.is_silent) if each not in safe]
     rivals = (place for each in later for place, _ in runs.moves[each] if view.action_at(place) not in (None, action))
@@ -87,7 +102,7 @@ def _blind_send(view: View, belief: int, send: Place, lost: State, safe: set[Sta
     apart = [*(e for e in send.within if e not in rival.within), *(e for e in rival.within if e not in send.within)]
     suspects = (*(fragment for fragment, _ in apart), *(place.fragment for each in later for place in each))
     choice = next((choices[each] for each in suspects if each in choices), send)
-    chooser, operator = choice.chooser or "another participant", choice.fragment and choice.fragment.operator
+    chooser, operator = choice.chooser, choice.fragment and choice.fragment.operator
     if operator is Operator.LOOP:
         question, when = f"whether {chooser} goes round this loop again", "in each round, and another after the last"
     elif operator is Operator.OPT:
@@ -95,6 +110,9 @@ def _blind_send(view: View, belief: int, send: Place, lost: State, safe: set[Sta
     else:
         question, when = f"which branch {chooser} takes", "at the start of each branch, a different one in each"
     note = f"in one case it is to {_told(view, send)}, and in another to {_told(view, rival)}"
+    if choice is send:
+        what = f"no message shows which branch {name} is in, as the branches begin alike"
+        return _fault(view, belief, what, send, (note,), "move their common beginning before the choice")
     what = f"{name} cannot know {question}, yet it has to act on that"
     return _fault(view, belief, what, choice, (note,), f"let {name} get a message {when}")
 
