@@ -1,12 +1,16 @@
-"""Runs SPIN and TLC on the exports, as docs/checkers.md tells users to. For cross-check and the tests."""
+"""Runs SPIN, TLC and Alloy on the exports, as docs/checkers.md tells users to. For cross-check and the tests."""
 
+import json
 import os
 import re
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from statecert.export.alloy.file import Writer
+from statecert.export.alloy.model import STEPS, AlloyModel
 from statecert.export.explicit.model import ExplicitModel
 from statecert.export.explicit.observer import NO_RUN
 from statecert.export.formats import Request
@@ -128,6 +132,39 @@ class Tlc(Checker):
         if not self.model.keeps_configurations:
             return None
         return int(re.findall(r"(\d+) distinct states found, 0 states left", self._check([])[1])[-1])
+
+
+class Alloy:
+    """It searches within a bound, so it can find a run, and cannot show that there is none."""
+
+    def __init__(self, system: System, folder: Path, seconds: float, steps: int = STEPS) -> None:
+        self._folder, self._seconds, self.steps = folder, seconds, steps
+        self.model = AlloyModel(system)
+        writer = Writer(self.model)
+        self.names = {claim.id: writer.names[claim] for claim in self.model.commands}
+        text = writer.text().replace(f"1..{STEPS} steps expect", f"1..{steps} steps expect")
+        (folder / "model.als").write_text(text, encoding="utf-8")
+
+    def runs_found(self, names: Sequence[str]) -> dict[str, bool]:
+        """Whether each check has a counterexample, and each run an instance. One that takes too long is missing."""
+        found: dict[str, bool] = {}
+        pending = [each for each in self.names.values() if each in names]
+        pending += [each for each in names if each not in pending]
+        while pending:  # one start of Java does as many as it can in the time, in the order of the file
+            found |= (solved := self._execute(pending))
+            pending = [each for each in pending if each not in solved] if solved else pending[1:]
+        return found
+
+    def _execute(self, names: Sequence[str]) -> dict[str, bool]:
+        call = ["alloy", "exec", "-f", "-s", "glucose", "-t", "none", "-c", f"{{{','.join(names)}}}", "model.als"]
+        (receipt := self._folder / "model" / "receipt.json").unlink(missing_ok=True)
+        with suppress(subprocess.TimeoutExpired):
+            said = subprocess.run(call, cwd=self._folder, capture_output=True, text=True, timeout=self._seconds).stderr
+            # Alloy's window runs no model that has a warning.
+            if not receipt.exists() or re.search(r"^Warning|could not be solved|^Exception|Error:", said, re.MULTILINE):
+                raise CheckerError(said[-600:])
+        commands = json.loads(receipt.read_text(encoding="utf-8"))["commands"] if receipt.exists() else {}
+        return {name: bool(each.get("solution")) for name, each in commands.items()}
 
 
 CHECKERS: dict[str, type[Spin] | type[Tlc]] = {"spin": Spin, "tlc": Tlc}

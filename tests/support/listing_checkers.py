@@ -15,9 +15,9 @@ from statecert.model.system import Project
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / ".ci"))
 
-from checkers import CheckerError, OutOfRangeError, Spin, Tlc  # noqa: E402
+from checkers import Alloy, CheckerError, OutOfRangeError, Spin, Tlc  # noqa: E402
 
-__all__ = ["CheckerError", "OutOfRangeError", "Spin", "Tlc"]
+__all__ = ["Alloy", "CheckerError", "OutOfRangeError", "Spin", "Tlc"]
 
 
 def require(monkeypatch: pytest.MonkeyPatch, *programs: str) -> None:

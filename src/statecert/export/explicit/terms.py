@@ -43,9 +43,12 @@ class Notation(ABC):
         """With nothing named, for an expression that is known to be small."""
         return fold(expression, self.written, {})
 
+    def operand(self, text: str) -> str:
+        return text if text.strip('"').replace("_", "").isalnum() else f"({text})"
+
     def written(self, part: Expr, texts: list[str]) -> str:
         op, args, signs = part.op, part.args, self.signs
-        operands = [text if text.strip('"').replace("_", "").isalnum() else f"({text})" for text in texts]
+        operands = list(map(self.operand, texts))
         match op.kind:
             case Kind.LEAF:
                 return self.value(part.value, part.sort) if op is Op.CONST else self.names[part]
