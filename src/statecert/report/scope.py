@@ -30,7 +30,8 @@ _SCOPE = """\
 This report is evidence about **the model**. It says nothing of source code, object code or hardware, nor of whether
 the model and its properties say what was intended: those need a review.
 
-*Proved* means that a property holds on every fair run of the model, of any length. The environment owes only what
+*Proved* means that a property holds on every fair run of the model, of any length; of a scenario, that some fair run
+has it. The environment owes only what
 the assumptions below say. Within them it is free to choose each external event and its moment, and sets every input
 afresh after each step. A run is fair if no machine is kept from its pending work for ever, if time does not stand
 still while a timer runs, if an unscheduled transition that stays enabled does not wait for ever, and if all that the
