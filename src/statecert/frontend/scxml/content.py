@@ -1,17 +1,16 @@
 """Executable content as statements."""
 
-import re
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from itertools import product
+from itertools import product, takewhile
 
 from statecert.base.source import Span
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.scxml.data import Hidden, implied
+from statecert.frontend.scxml.delayed import delayed
 from statecert.frontend.scxml.document import Gaps, Vertex
 from statecert.frontend.scxml.events import WHOLE, Events, Load
 from statecert.frontend.scxml.expressions import Expressions, Site, exactly
-from statecert.frontend.scxml.pending import Delayed, Payload, Pending
+from statecert.frontend.scxml.pending import Payload, Pending
 from statecert.frontend.scxml.values import Value
 from statecert.model.build import all_of, any_of, not_
 from statecert.model.chart import Block, If, Send
@@ -19,8 +18,6 @@ from statecert.model.expr import BOOL, FALSE, TRUE, Expr
 from statecert.syntax.scxml.markup import Node, Text
 
 _OWN_TYPES = ("", "scxml", "http://www.w3.org/TR/scxml/#SCXMLEventProcessor")
-_SECONDS: dict[str, Fraction | int] = {"ms": Fraction(1, 1000), "s": 1, "m": 60, "h": 3600, "d": 86400}
-_DELAY = re.compile(r"([0-9]{1,15}|[0-9]{0,15}\.[0-9]{1,15})(ms|[smhd])")
 
 
 def when(span: Span, condition: Expr, block: Block) -> Block:
@@ -82,6 +79,10 @@ class Content:
             payload = self._payload(event := f"done.state.{around.name}", None, Site())
             if self._events.is_heard(event):
                 block += when(span, self._is_done(around), self._raise(around.node.span, event, payload))
+            for outer in takewhile(lambda each: each.is_parallel, reversed(around.lineage[:-1])):
+                if self._events.is_heard(event := f"done.state.{outer.name}") and self._is_done(outer) is not FALSE:
+                    what = f"{event}, which only some interpreters raise when {around.name} is the last to finish,"
+                    self.gaps.add(what, outer.node.span, f"put {around.name} in a <state> with a <final> of its own")
         return block
 
     def _is_done(self, state: Vertex) -> Expr:
@@ -135,7 +136,7 @@ class Content:
         return [(holds, str(scalar)) for holds, scalar in cases]
 
     def _sends(self, node: Node, earlier: Sequence[Node], state: Vertex, site: Site) -> Iterator[Block]:
-        span, name = node.span, (node.value("id") or "").strip()
+        span = node.span
         if "idlocation" in node.attributes:
             raise UnreadError("idlocation", node.attributes["idlocation"].span, "give the <send> an id")
         if any(kind not in _OWN_TYPES for _, kind in self._strings(node, "type", site)):
@@ -147,15 +148,13 @@ class Content:
             if target not in ("", "#_internal") or (target and delay):
                 raise UnreadError(f"a {'delayed ' * bool(delay)}<send> to {target}", span)
             payload = self._payload(_event_name(event, span), node, site)
+            sent = delayed(node, event, delay, earlier, state) if delay else None
             if target:
                 block = self._raise(span, event, payload)
             elif not self._events.is_heard(event):
-                block = () if delay and _seconds(delay, span) else (Send(span, self._events.path(event), payload, ()),)
-            elif delay:
-                sent = Delayed(node, event, _seconds(delay, span), name, _is_renewed(node, earlier, state))
-                block = self._pending.started(sent, payload)
+                block = () if sent else (Send(span, self._events.path(event), payload, ()),)
             else:
-                block = self._pending.queued(span, event, payload)
+                block = self._pending.started(sent, payload) if sent else self._pending.queued(span, event, payload)
             yield when(span, holds, block)
 
     def _payload(self, event: str, node: Node | None, site: Site) -> Payload:
@@ -187,16 +186,3 @@ def _event_name(text: str, span: Span) -> str:
     if len(text.split()) != 1:
         raise UnreadError("an event whose name is not one word", span)
     return text.strip()
-
-
-def _seconds(delay: str, span: Span) -> Fraction:
-    if not (found := _DELAY.fullmatch(delay.strip())):
-        raise UnreadError(f"the delay '{delay}'", span, "write it like 500ms or 1.5s")
-    return Fraction(found[1]) * _SECONDS[found[2]]
-
-
-def _is_renewed(send: Node, earlier: Sequence[Node], state: Vertex) -> bool:
-    """Whether it is evidently cancelled before it is sent again. That only saves room: a lack of room is found."""
-    is_at_entry = any(send in each.descendants() for each in state.parts("onentry"))
-    at_exit = (node for each in state.parts("onexit") for node in each.children) if is_at_entry else ()
-    return any(each.value("sendid") == (send.value("id") or "") for each in (*earlier, *at_exit))

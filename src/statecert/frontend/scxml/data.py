@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from statecert.base.source import Span
 from statecert.frontend.scxml.values import Absent, Case, InexactError, Scalar, Value, merged, type_of
-from statecert.model.build import and_, eq, ite
+from statecert.model.build import and_, ite
 from statecert.model.chart import Assign, Block
 from statecert.model.expr import (
     BOOL,
@@ -17,6 +17,7 @@ from statecert.model.expr import (
     const,
     default_value,
     enumeration,
+    node,
     var,
     variables_of,
 )
@@ -28,6 +29,11 @@ MOST_STRINGS = 64  # in one place
 
 def blank(sort: Sort) -> Expr:
     return const(default_value(sort), sort)
+
+
+def has(term: Expr, literal: Expr) -> Expr:
+    """Not simplified to a test of membership, which is for the lowering alone."""
+    return node(Op.EQ, term, literal)
 
 
 def implied(span: Span, target: Expr, value: Expr) -> Assign:
@@ -109,10 +115,10 @@ class Cell:
     def _cases(self) -> Iterator[Case]:
         tag, parts = self._tag, self._parts
         for position, kind in enumerate(self.types):
-            has_it = eq(tag, const(position, tag.sort)) if tag else TRUE
+            has_it = has(tag, const(position, tag.sort)) if tag else TRUE
             if kind == "string":
                 for text in (each for each in self.holds if isinstance(each, str)):
-                    yield Case(and_(has_it, eq(parts[kind], self._string(text))), text)
+                    yield Case(and_(has_it, has(parts[kind], self._string(text))), text)
             else:
                 yield Case(has_it, parts.get(kind) or Absent(kind))
 

@@ -9,7 +9,7 @@ from statecert.frontend.behaviour.environment import MAX_QUEUE
 from statecert.frontend.dialect import names as dialect
 from statecert.frontend.dialect.declarations import declaration_of
 from statecert.frontend.problems import Problems
-from statecert.frontend.scxml.document import Document, Vertex, descriptors_in
+from statecert.frontend.scxml.document import OTHER, Document, Vertex, descriptors_in
 from statecert.model.expr import BOOL, INT, REAL, Sort
 from statecert.syntax.directives import (
     PROPERTY_WORDS,
@@ -40,7 +40,7 @@ class Directives:
         self._arrows = {each.node for each in document.arrows}
         self.placed: list[Placed] = []  # those that the reader of SysML gives their meaning
         self.name = (self._root.value("name") or "").strip()
-        self.external: dict[str, None] = {}
+        self.external: dict[str, Span] = {}
         self.is_closed = False
         self.capacity: int | None = None
         self.values: dict[str, Declared] = {}
@@ -105,9 +105,9 @@ class Directives:
         elif word == "state":
             self.placed.append(Placed(directive, self._named_by(directive, state).node))
         elif word in ("external", "defer"):
-            if not (names := [each.text.strip("'") for each in items(directive.arguments)]):
+            if not (names := descriptors_in(" ".join(each.text.strip("'") for each in items(directive.arguments)))):
                 raise directive.malformed("Event, Event")
-            self.external |= dict.fromkeys(names if word == "external" else ())
+            self.external |= {OTHER if e == "*" else e: directive.span for e in names if word == "external"}
             self.defers[state] += names if word == "defer" else []
         elif word == "closed":
             directive.match("", "with nothing after it")
@@ -146,7 +146,9 @@ class Directives:
             self.values[name] = found[name]._replace(is_input=directive.word == "port" and found[name].is_input)
         elif found:
             self.signals[name] = found
-        if found and (directive.word == "signal" or found[name].sort):
+        if directive.word != "signal" and not found[name].sort:
+            self._document.gaps.add(f"{name}, whose type is neither a number nor a Boolean,", span)
+        elif found:
             self.placed.append(Placed(directive, self._root))
 
 

@@ -16,6 +16,7 @@ from statecert.syntax.scxml.markup import Node, Text, parse_xml
 
 NAMESPACE = "http://www.w3.org/2005/07/scxml"
 MAX_STATES = 5000
+OTHER = "(any other)"  # stands for all the events that only `*` matches
 _LAYOUT = frozenset({"editorinfo", "layout", "metadata"})  # what editors add, in namespaces of their own
 _CONTENT = "raise send cancel assign if log foreach script"
 _IN_A_STATE = "onentry onexit transition state parallel history datamodel invoke defer"

@@ -8,12 +8,11 @@ from statecert.base.source import Span
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.scxml.data import Cell
 from statecert.frontend.scxml.directives import Directives
-from statecert.frontend.scxml.document import Document
-from statecert.frontend.scxml.values import Absent, Value, always
+from statecert.frontend.scxml.document import OTHER, Document
+from statecert.frontend.scxml.values import Absent, InexactError, Value, always
 from statecert.model.expr import Expr, Sort
 from statecert.syntax.lexer import quoted
 
-OTHER = "(any other)"  # stands for all the events that only `*` matches
 WHOLE = "(data)"  # the field that is `_event.data` itself
 _OF_THE_PLATFORM = ("error", "done.state", "done.invoke")
 
@@ -75,7 +74,17 @@ class Events:
         """Notes that the chart sends the event."""
         self.loads.setdefault(event, set()).add(load)
         cells = self.cells[event].items()
+        if not all(each.sort for each in self._directives.signals.get(event, {}).values()):
+            raise InexactError(f"sending {event}, which has a field that is neither a number nor a Boolean,")
         return tuple(pair for name, cell in cells for pair in cell.filled(values.get(name, always(Absent.UNDEFINED))))
+
+    def exact_name(self, event: str, span: Span) -> str:
+        """An event of the environment also stands for those with longer names, if nothing tells them apart."""
+        is_implied = event in self.external and event not in self._directives.external
+        if (event == OTHER and event in self.external) or (is_implied and f"{event}." in span.source.text):
+            hint = "list the environment's events with @fsm:external, and add @fsm:closed"
+            raise UnreadError("_event.name, where the environment may send events of any name,", span, hint)
+        return event
 
     def field(self, event: str, name: str, span: Span) -> Value:
         """`_event.data.name`, while that event is processed."""

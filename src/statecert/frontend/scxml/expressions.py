@@ -1,6 +1,7 @@
 """The data model: the `<data>` of a chart, and the value of an expression at some place in it."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -123,10 +124,13 @@ class Expressions:
         if not node.text:
             return always(Absent.UNDEFINED)
         try:
-            found = json.loads(node.text, parse_int=float, parse_constant=str)
+            found = json.loads(node.text, parse_int=float, parse_constant=int)  # `int` refuses NaN, as JSON does
         except ValueError:
             found = " ".join(node.text.split())
-        if isinstance(found, list | dict) or "expr" in node.attributes or not self._is_ecmascript:
+            if not re.fullmatch(r"[\w ]+", found) or found in self.cells or found in _WORDS:
+                raise UnreadError("text that some interpreters evaluate", node.span, "write it as expr") from None
+        is_odd = isinstance(found, list | dict) or (isinstance(found, str) and not found.isprintable())
+        if is_odd or "expr" in node.attributes or not self._is_ecmascript:
             raise UnreadError("this value", node.span)
         with exactly(node.span):
             scalar = values.number(found) if isinstance(found, float) else found
@@ -154,6 +158,8 @@ class Expressions:
         for term in pending:
             match term:
                 case Path(("_event",) | ("_event", _)) if site.event:
+                    pass
+                case Path(("_sessionid" | "_name" | "_ioprocessors",)):
                     pass
                 case Operation(sign, operands) if not sign.endswith("()") or sign == "JSON.stringify()":
                     pending += operands
@@ -231,7 +237,7 @@ class Expressions:
                 hint = "assign what is needed of it to a <data>, in the transition"
                 raise UnreadError("_event outside a transition that has an event", span, hint)
             case ("_event", "name") if site.event:
-                return always(site.event)
+                return always(self._events.exact_name(site.event, span))
             case ("_event", "data") if site.event:
                 return self._events.field(site.event, WHOLE, span)
             case ("_event", "data", name) if site.event:

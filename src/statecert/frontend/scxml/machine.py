@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from statecert.frontend.scxml.content import when
-from statecert.frontend.scxml.data import blank, implied
+from statecert.frontend.scxml.data import blank, has, implied
 from statecert.frontend.scxml.document import Arrow, Vertex
 from statecert.frontend.scxml.events import matches
 from statecert.frontend.scxml.meaning import Meaning
@@ -14,7 +14,7 @@ from statecert.frontend.scxml.ordering import Ordering
 from statecert.frontend.scxml.regions import Region, hidden_state, region
 from statecert.frontend.scxml.routes import Routes
 from statecert.frontend.scxml.selection import clash, is_contested, selected
-from statecert.model.build import and_, any_of, eq, not_
+from statecert.model.build import and_, any_of, not_
 from statecert.model.chart import (
     DEFAULT_QUEUE_CAPACITY,
     Block,
@@ -106,9 +106,9 @@ class Assembly:
         """The initial transitions that follow a note. They have a priority, and so come before the usual one."""
         found = Region(replace(self.states[state], path=note.name), [])
         if inside := self._insides.get(state):
-            found.add(self.states[state], inside, Trigger.INITIAL, guard=not_(eq(note, blank(note.sort))), priority=0)
+            found.add(self.states[state], inside, Trigger.INITIAL, guard=not_(has(note, blank(note.sort))), priority=0)
         for number, child in enumerate(state.children, 1):
-            guard = TRUE if inside and child is state.children[-1] else eq(note, const(number, note.sort))
+            guard = TRUE if inside and child is state.children[-1] else has(note, const(number, note.sort))
             effect, source = (implied(state.node.span, note, blank(note.sort)),), inside or self.states[state]
             found.add(source, self.states[child], Trigger.INITIAL, guard=guard, priority=number, effect=effect)
         return found.transitions
@@ -143,7 +143,7 @@ class Assembly:
         if len(signals) > 1 and len(set(forms.values())) == 1 and not reads_event:
             signals = {next(iter(signals)): self._group(arrow)}
         target, notes = self._target(arrow, arrow.domain) if arrow.domain else (None, ())
-        aside = region(f"{self._paths[source]}#aside{source.arrows.index(arrow) + 1}", source.name, arrow.span, "")
+        aside = region(f"{self._paths[source]}#aside{source.arrows.index(arrow) + 1}", source.name, ("", arrow.span))
         for event, signal in signals.items():
             here, elsewhere, guard = forms[event]
             transition = Transition(
@@ -184,7 +184,7 @@ class Assembly:
         if not self._ordering.is_needed:
             return
         meaning, span = self._meaning, self._meaning.document.root.node.span
-        found = region(f"{meaning.path}#actions", "actions", span, "actions", entry=self._ordering.at_the_start())
+        found = region(f"{meaning.path}#actions", "actions", ("actions", span), entry=self._ordering.at_the_start())
         for event, guards in self._candidates.items():
             effects = {each: meaning.reactions[each][event].effect for each in guards}
             if effect := self._ordering.of_step(self._order(event), effects):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from statecert.frontend.scxml.content import Content
 from statecert.frontend.scxml.data import Hidden
 from statecert.frontend.scxml.directives import Directives
-from statecert.frontend.scxml.document import Arrow, Document, Vertex
-from statecert.frontend.scxml.events import OTHER, Events, matches
+from statecert.frontend.scxml.document import OTHER, Arrow, Document
+from statecert.frontend.scxml.events import Events, matches
 from statecert.frontend.scxml.expressions import Expressions, Site
 from statecert.frontend.scxml.pending import Pending
 from statecert.model.chart import Block
@@ -22,6 +22,7 @@ class Setting(NamedTuple):
     strings: Sort
     watched: Collection[str] = ()  # the events that they name
     untimed: bool = False
+    holder: str | None = None  # comes after the chart's own name in the paths of its states
 
 
 class Reaction(NamedTuple):
@@ -32,9 +33,10 @@ class Reaction(NamedTuple):
 class Meaning:
     def __init__(self, document: Document, directives: Directives, setting: Setting) -> None:
         self.document, self.directives, self.path, self.hidden = document, directives, setting.path, Hidden()
-        self.paths: dict[Vertex, str] = {}
-        for state in document.states:
-            self.paths[state] = f"{self.paths[state.parent]}.{quoted(state.name)}" if state.parent else setting.path
+        self.paths = {document.root: ".".join(filter(None, (setting.path, setting.holder)))}
+        for state in document.states[1:]:
+            self.paths[state] = f"{self.paths[state.lineage[-2]]}.{quoted(state.name)}"
+        self.paths[document.root] = setting.path
         self.events = Events(document, directives, setting.path, setting.strings, setting.watched)
         self.expressions = Expressions(document, directives, self.events, self.hidden, self.paths, setting.strings)
         self.pending = Pending(setting.path, self.events, self.hidden, directives.capacity, setting.untimed)
@@ -46,7 +48,7 @@ class Meaning:
         """It only grows."""
         events, pending = self.events, self.pending
         cells = (*self.expressions.cells.values(), *(each for own in events.cells.values() for each in own.values()))
-        sent = len(pending.delayed), len(pending.undelayed), sum(map(len, events.loads.values()))
+        sent = sum(map(len, pending.delayed.values())), len(pending.undelayed), sum(map(len, events.loads.values()))
         held = len(cells), sum(len(each.holds) for each in cells)
         return *sent, *held, len(pending.cancelled_ids), len(self.expressions.tracked)
 

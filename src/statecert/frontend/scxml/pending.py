@@ -10,36 +10,43 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from statecert.base.source import Span
-from statecert.frontend.scxml.data import Hidden, blank, implied
+from statecert.frontend.scxml.data import Hidden, blank, has, implied
+from statecert.frontend.scxml.delayed import Delayed, needs_one_timer
 from statecert.frontend.scxml.events import Events
 from statecert.frontend.scxml.regions import Region, region
-from statecert.model.build import eq, ite, or_
+from statecert.model.build import not_
 from statecert.model.chart import DEFAULT_QUEUE_CAPACITY, Block, Event, If, Machine, Send, State, Trigger
-from statecert.model.expr import INT, Expr, const, enumeration
+from statecert.model.expr import INT, Expr, Sort, const, enumeration
 from statecert.model.text import duration_text
-from statecert.syntax.scxml.markup import Node
 
 Payload = tuple[tuple[Expr, Expr], ...]
 
 EXCESS = Event("'one event too many'", "one event too many")
-_PHASE = enumeration("phase", ("free", "starting", "running", "due"))
-_FREE, _STARTING, _RUNNING, _DUE = (const(each, _PHASE) for each in range(4))
+_RUNNING = 1  # the mark of a timer, unless it is free or is to be started
 
 
-class Delayed(NamedTuple):
-    node: Node
+class _Pool(NamedTuple):
+    """The delayed sends that share their timers."""
+
     event: str
-    seconds: Fraction
     id: str
-    is_renewed: bool  # so one of it runs, and at most one more is due
 
 
 class _Slot(NamedTuple):
     """Room for one event."""
 
-    name: str
     mark: Expr  # its first value says that the slot is free
     fields: dict[Expr, Expr]  # for each field of a payload, the variable that holds it
+
+    @property
+    def terms(self) -> list[Expr]:
+        return [self.mark, *self.fields.values()]
+
+    def is_marked(self, number: int) -> Expr:
+        return has(self.mark, const(number, self.mark.sort))
+
+    def emptied(self, span: Span) -> Block:
+        return tuple(implied(span, term, blank(term.sort)) for term in self.terms)
 
 
 class Pending:
@@ -48,60 +55,61 @@ class Pending:
         self._declared, self._capacity = capacity, capacity or DEFAULT_QUEUE_CAPACITY
         self._limit = f"{machine}#pending"
         self.undelayed: dict[str, Span] = {}
-        self.delayed: dict[Delayed, None] = {}
+        self.delayed: dict[_Pool, list[Delayed]] = {}
         self.cancelled_ids: set[str] = set()
 
-    def _slot(self, name: str, mark: Expr, events: list[str], span: Span) -> _Slot:
+    def _held(self, name: str, events: list[str], span: Span) -> dict[Expr, Expr]:
         fields = (each for event in events for each in self._events.fields(event))
-        held = {each: self._hidden.variable(f"{name}#{each.name}", each.sort, span) for each in fields}
-        return _Slot(name, self._hidden.variable(name, mark.sort, span), held)
+        return {each: self._hidden.variable(f"{name}#{each.name}", each.sort, span) for each in fields}
+
+    def _slots(self, stem: str, count: int, marks: Sort, events: list[str], span: Span) -> list[_Slot]:
+        names = (f"{stem}{number + 1}" for number in range(count))
+        return [_Slot(self._hidden.variable(each, marks, span), self._held(each, events, span)) for each in names]
 
     def _places(self) -> list[_Slot]:
         """Of the external queue."""
         if not self.undelayed:
             return []
-        mark = blank(enumeration(f"{self._machine}#external", ("(empty)", *self.undelayed)))
-        names = (f"{self._machine}#external{number + 1}" for number in range(self._capacity))
-        return [self._slot(each, mark, list(self.undelayed), next(iter(self.undelayed.values()))) for each in names]
+        stem, span = f"{self._machine}#external", next(iter(self.undelayed.values()))
+        marks = enumeration(stem, ("(empty)", *self.undelayed))
+        return self._slots(stem, self._capacity, marks, list(self.undelayed), span)
 
-    def _timers(self, sent: Delayed) -> list[_Slot]:
-        stem = f"{self._machine}#send{list(self.delayed).index(sent) + 1}"
-        count = 2 if sent.is_renewed else self._capacity
-        return [self._slot(f"{stem}_{number + 1}", _FREE, [sent.event], sent.node.span) for number in range(count)]
+    def _timers(self, pool: _Pool) -> list[_Slot]:
+        stem, sends = f"{self._machine}#send{list(self.delayed).index(pool) + 1}_", self.delayed[pool]
+        marks = enumeration(stem, ("free", "running", *(f"start{number + 1}" for number in range(len(sends)))))
+        may_guess = not self._declared and pool.event not in self._events.external
+        count = 1 if needs_one_timer(sends, may_guess) else self._capacity
+        return self._slots(stem, count, marks, [pool.event], sends[0].span)
 
-    def _into_first_free(self, slots: list[_Slot], mark: Expr, payload: Payload, span: Span) -> Block:
+    def _into_first_free(self, slots: list[_Slot], mark: int, payload: Payload, span: Span) -> Block:
         block: Block = (Send(span, EXCESS.path, (), ((self._limit, None),)),)
         for slot in reversed(slots):
             kept = (implied(span, slot.fields[field], value) for field, value in payload)
-            block = (If(span, eq(slot.mark, blank(mark.sort)), (implied(span, slot.mark, mark), *kept), block),)
+            block = (
+                If(span, slot.is_marked(0), (implied(span, slot.mark, const(mark, slot.mark.sort)), *kept), block),
+            )
         return block
 
     def queued(self, span: Span, event: str, payload: Payload) -> Block:
         self.undelayed.setdefault(event, span)
-        places = self._places()
-        mark = const(list(self.undelayed).index(event) + 1, places[0].mark.sort)
-        return self._into_first_free(places, mark, payload, span)
+        return self._into_first_free(self._places(), list(self.undelayed).index(event) + 1, payload, span)
 
     def started(self, sent: Delayed, payload: Payload) -> Block:
-        self.delayed[sent] = None
-        return self._into_first_free(self._timers(sent), _STARTING, payload, sent.node.span)
+        sends = self.delayed.setdefault(pool := _Pool(sent.event, sent.id), [])
+        sends += [] if sent in sends else [sent]
+        return self._into_first_free(self._timers(pool), _RUNNING + 1 + sends.index(sent), payload, sent.span)
 
     def cancelled(self, name: str, span: Span) -> Block:
-        """One that is due is as good as queued, and cannot be called back."""
         self.cancelled_ids.add(name)
-        slots = (slot for sent in self.delayed if name and sent.id == name for slot in self._timers(sent))
-        return tuple(
-            implied(span, term, ite(or_(eq(slot.mark, _STARTING), eq(slot.mark, _RUNNING)), blank(term.sort), term))
-            for slot in slots
-            for term in (*slot.fields.values(), slot.mark)
-        )
+        slots = (slot for pool in self.delayed if name and pool.id == name for slot in self._timers(pool))
+        return tuple(each for slot in slots for each in slot.emptied(span))
 
     def cleared(self, span: Span) -> Block:
-        slots = (*self._places(), *(slot for sent in self.delayed for slot in self._timers(sent)))
-        return tuple(each for slot in slots for each in _emptied(slot, span))
+        slots = (*self._places(), *(slot for pool in self.delayed for slot in self._timers(pool)))
+        return tuple(each for slot in slots for each in slot.emptied(span))
 
-    def _delivery(self, event: str, slot: _Slot, span: Span) -> Send:
-        payload = tuple((field, slot.fields[field]) for field in self._events.fields(event))
+    def _delivery(self, event: str, held: dict[Expr, Expr], span: Span) -> Send:
+        payload = tuple((field, held[field]) for field in self._events.fields(event))
         return Send(span, self._events.path(event), payload, ((self._machine, None),))
 
     def _after(self, found: Region, seconds: Fraction, source: State, target: State, effect: Block) -> None:
@@ -110,53 +118,49 @@ class Pending:
 
     def regions(self) -> Iterator[Region]:
         """A timer starts only when a state is entered, so each follows its variable in a step of its own."""
-        yield from (self._timer(sent, slot) for sent in self.delayed for slot in self._timers(sent))
+        yield from (self._timer(pool, slot) for pool in self.delayed for slot in self._timers(pool))
         if places := self._places():
             span, head = next(iter(self.undelayed.values())), places[0]
-            found = region(f"{head.name}#timer", "", span, "sent", *(f"{each} queued" for each in self.undelayed))
+            queued = [(f"{event} queued", own) for event, own in self.undelayed.items()]
+            found = region(f"{head.mark.name}#timer", "", ("nothing queued", span), *queued)
             idle, *waiting = found.state.children
-            moved = [
-                implied(span, here, there)
-                for slot, behind in pairwise(places)
-                for here, there in zip(_terms(slot), _terms(behind), strict=True)
-            ]
-            for number, (place, (event, own)) in enumerate(zip(waiting, self.undelayed.items(), strict=True), 1):
-                found.add(idle, place, Trigger.URGENT, guard=eq(head.mark, const(number, head.mark.sort)))
-                found.add(place, idle, Trigger.URGENT, guard=eq(head.mark, blank(head.mark.sort)))
-                effect = (self._delivery(event, head, own), *moved, *_emptied(places[-1], span))
-                self._after(found, Fraction(0), place, idle, effect)
+            pairs = (each for slot, behind in pairwise(places) for each in zip(slot.terms, behind.terms, strict=True))
+            moved = (*(implied(span, *each) for each in pairs), *places[-1].emptied(span))
+            for number, (place, event) in enumerate(zip(waiting, self.undelayed, strict=True), 1):
+                found.add(idle, place, Trigger.URGENT, guard=head.is_marked(number))
+                found.add(place, idle, Trigger.URGENT, guard=head.is_marked(0))
+                self._after(found, Fraction(0), place, idle, (self._delivery(event, head.fields, place.span), *moved))
             yield found
 
-    def _timer(self, sent: Delayed, slot: _Slot) -> Region:
-        span, event, can_be_cancelled = sent.node.span, sent.event, bool(sent.id) and sent.id in self.cancelled_ids
-        places = f"no {event}", f"{event} in {duration_text(sent.seconds)}", *[f"{event} queued"] * can_be_cancelled
-        found = region(f"{slot.name}#timer", "", span, *places)
-        off, on, last = *found.state.children[:2], found.state.children[-1]
-        for place in found.state.children:
-            if place is not off:
-                found.add(place, off, Trigger.URGENT, guard=eq(slot.mark, _FREE))
-            if place in (off, on):
-                started = (implied(span, slot.mark, _RUNNING),)
-                found.add(place, on, Trigger.URGENT, guard=eq(slot.mark, _STARTING), effect=started)
+    def _timer(self, pool: _Pool, slot: _Slot) -> Region:
+        """An event that can be cancelled is first queued, for no time. From then on it is too late to cancel it."""
+        sends, event, name = self.delayed[pool], pool.event, slot.mark.name
+        span, can_be_cancelled = sends[0].span, bool(pool.id) and pool.id in self.cancelled_ids
+        places = [(f"{event} in {duration_text(each.seconds)}", each.span) for each in sends]
+        found = region(
+            f"{name}#timer", "", (f"no {event}", span), *places, *[(f"{event} queued", span)] * can_be_cancelled
+        )
+        off, *running = found.state.children
+        started, expired = implied(span, slot.mark, const(_RUNNING, slot.mark.sort)), slot.emptied(span)
+        due = self._held(f"{name}#due", [event] * can_be_cancelled, span)
+        for number, (on, sent) in enumerate(zip(running, sends, strict=False), _RUNNING + 1):
+            found.add(off, on, Trigger.URGENT, guard=slot.is_marked(number), effect=(started,))
+            found.add(on, off, Trigger.URGENT, guard=not_(slot.is_marked(_RUNNING)))
+            if can_be_cancelled:
+                kept = (implied(span, due[field], slot.fields[field]) for field in due)
+                self._after(found, sent.seconds, on, running[-1], (*kept, *expired))
+            else:
+                self._after(found, sent.seconds, on, off, (self._delivery(event, slot.fields, sent.span), *expired))
         if can_be_cancelled:
-            self._after(found, sent.seconds, on, last, (implied(span, slot.mark, _DUE),))
-        effect = (self._delivery(event, slot, span), *_emptied(slot, span))
-        self._after(found, Fraction(0) if can_be_cancelled else sent.seconds, last, off, effect)
+            forgotten = (implied(span, each, blank(each.sort)) for each in due.values())
+            self._after(found, Fraction(0), running[-1], off, (self._delivery(event, due, span), *forgotten))
         return found
 
     def limit(self) -> Iterator[Machine]:
         """A machine whose queue is always full. A send that finds no room goes there, and so meets the queue bound."""
-        for span in [*(each.node.span for each in self.delayed), *self.undelayed.values()][:1]:
+        for span in [*(each[0].span for each in self.delayed.values()), *self.undelayed.values()][:1]:
             held = self._hidden.variable(f"{self._limit}#held", INT, span, const(self._capacity))
-            top, transitions = region(f"{self._limit}#top", "pending sends", span, "full")
+            top, transitions = region(f"{self._limit}#top", "pending sends", ("full", span))
             yield Machine(
                 self._limit, top.name, top, tuple(transitions), (), self._declared, True, held, is_stand_in=True
             )
-
-
-def _terms(slot: _Slot) -> list[Expr]:
-    return [slot.mark, *slot.fields.values()]
-
-
-def _emptied(slot: _Slot, span: Span) -> Block:
-    return tuple(implied(span, term, blank(term.sort)) for term in _terms(slot))

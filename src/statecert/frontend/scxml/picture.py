@@ -27,7 +27,9 @@ def _words(node: Node) -> str:
 
 
 def _labels(nodes: Iterable[Node]) -> Block:
-    return tuple(Opaque(e.span, TRUE, (), name=" ".join(_words(e).split())) for e in nodes if e.tag != "log")
+    return tuple(
+        Opaque(e.span, TRUE, (), name=" ".join(_words(e).replace("'", '"').split())) for e in nodes if e.tag != "log"
+    )
 
 
 def picture_of(document: Document, assembly: Assembly, machine: Machine) -> Machine:

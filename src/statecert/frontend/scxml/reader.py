@@ -2,24 +2,24 @@
 chart's own machine then takes the place of the outline's."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from statecert.base.diagnostics import Code, Diagnostic
+from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.base.source import Source
 from statecert.frontend.problems import Problems, UnreadError
 from statecert.frontend.scxml.data import Cell
 from statecert.frontend.scxml.directives import Directives
-from statecert.frontend.scxml.document import Document
-from statecert.frontend.scxml.events import OTHER, matches
+from statecert.frontend.scxml.document import OTHER, Document
+from statecert.frontend.scxml.events import matches
 from statecert.frontend.scxml.machine import Assembly
 from statecert.frontend.scxml.meaning import Meaning, Setting
 from statecert.frontend.scxml.pending import EXCESS
 from statecert.frontend.scxml.picture import picture_of
 from statecert.frontend.system import Options, Reading
 from statecert.model.build import any_of
-from statecert.model.chart import Machine, Send, State, Statement, Transition
+from statecert.model.chart import Machine, Send, Statement, Transition
 from statecert.model.conflicts import Conflicts
 from statecert.model.expr import TRUE, Expr, Fact, Op, Sort, atom, atoms_of, fold, names_a_time, node, variables_of
 from statecert.model.system import Assumption, Attribute, Link, Logic, Premise, Property, Role, System, Unread
@@ -29,6 +29,11 @@ from statecert.transform.rewriting import Rewriting
 
 def _no_strings() -> Sort:
     return Sort("String", ("(other 1)",))
+
+
+def _unlike(name: str, taken: Collection[str], ending: str) -> str:
+    """Or no formula could tell the two apart."""
+    return _unlike(name + ending, taken, ending) if name in taken else name
 
 
 class Charts:
@@ -64,9 +69,19 @@ class _Chart:
         taken = {*document.by_id, *self._cells, *first.events.names}
         parts = {each: each.split(".") for each in first.events.names}
         self._dotted = [name for name, own in parts.items() if own[1:] and all(own) and own[-1] not in taken]
-        self._name = " ".join((directives.name or PurePath(source.name).stem.strip("<>")).split()) or "chart"
-        while self._name in taken:  # or no formula could tell the two apart
-            self._name += "_chart"
+        name = " ".join((directives.name or PurePath(source.name).stem.strip("<>")).split()) or "chart"
+        self._name, self._package = _unlike(name, taken, "_chart"), _unlike("events", taken, "_")
+        is_shadowed = any(
+            each.name in self._cells or each.name in directives.signals for each in document.root.children
+        )
+        self._holder = _unlike("states", taken, "_") if is_shadowed else None
+        for event in (each for each in directives.external if not first.events.is_heard(each)):
+            raise error(
+                Code.E_DIRECTIVE,
+                f"no transition matches {event}",
+                directives.external[event],
+                did_you_mean(event, first.events.names),
+            )
 
     def contents(self) -> Contents:
         document, declared, free = self._document, self._directives.values, self._first.expressions.free
@@ -80,7 +95,15 @@ class _Chart:
         variables = {n: bool(e.sort and e.sort.is_numeric) for n, e in self._cells.items() if n not in inputs}
         states = {each.node: each.name if each.parent else self._name for each in document.states}
         return Contents(
-            states, self._first.events.names, self._dotted, self._directives.signals, inputs, variables, placed
+            states,
+            self._holder,
+            self._package,
+            self._first.events.names,
+            self._dotted,
+            self._directives.signals,
+            inputs,
+            variables,
+            placed,
         )
 
     def system(self, outline: System, untimed: bool) -> tuple[System, list[Diagnostic]]:
@@ -88,7 +111,7 @@ class _Chart:
         spelt = {each.path: dotted_event(each.path, self._dotted) or each.name for each in outline.events}
         watched = [spelt[_event_of(each, outline)] for each in atoms_of(*outline.formulas) if _event_of(each, outline)]
         strings = next((e.term.sort for e in outline.attributes if e.term.sort.name == "String"), _no_strings())
-        meaning = Meaning(self._document, self._directives, Setting(path, strings, watched, untimed))
+        meaning = Meaning(self._document, self._directives, Setting(path, strings, watched, untimed, self._holder))
         assembly = Assembly(meaning, self._name, defers_actions=False)
         machine = assembly.machine()
         if _has_races(replace(outline, attributes=tuple(meaning.hidden.attributes.values())), machine, assembly):
@@ -211,7 +234,7 @@ def _links(outline: System, assembly: Assembly) -> Iterator[Link]:
         if isinstance(element, Transition):
             yield from (Link(requirement, each) for each in marked[element.name])
         else:
-            yield Link(requirement, states[element.path] if isinstance(element, State) else None)
+            yield Link(requirement, states[element.path] if element else None)
 
 
 def _premises(meaning: Meaning, untimed: bool) -> Iterator[Premise]:

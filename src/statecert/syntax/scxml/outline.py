@@ -23,6 +23,8 @@ class Placed(NamedTuple):
 
 class Contents(NamedTuple):
     states: Mapping[Node, str]  # with their names, the root first
+    holder: str | None  # the name of a state around them all, if one has the name of a value or a signal
+    package: str  # of the events
     events: Collection[str]
     dotted: Collection[str]  # the events that a formula may name like `door.open`, as well as like `'door.open'`
     signals: Collection[str]  # the events that a directive declares
@@ -69,6 +71,9 @@ def outline_of(contents: Contents) -> SourceTree:
         return element
 
     whole, source = state(root, []), root.span.source
+    if contents.holder:
+        whole.body = (Element("state", root.span, name=contents.holder, name_span=root.span, body=whole.body),)
+        around |= {node: [whole, *whole.body, *line[1:]] for node, line in around.items() if node is not root}
     whole.is_definition, whole.span, whole.body = True, Span(source, 0, len(source.text)), whole.body + parsed.body
     placements = tuple(
         Placement(directive, around[inside], elements[before] if isinstance(before, Node) else before)
@@ -80,8 +85,8 @@ def outline_of(contents: Contents) -> SourceTree:
 def _events(contents: Contents) -> Iterable[str]:
     """They are in packages, since a state may have the name of one."""
     own = [_quoted(name) for name in contents.events if name not in contents.signals]
-    paths = [*map(_quoted, contents.signals), *(f"events::{each}" for each in own)]
-    yield f"package events {{ {' '.join(f'item def {each};' for each in own)} }}"
+    paths = [*map(_quoted, contents.signals), *(f"{contents.package}::{each}" for each in own)]
+    yield f"package {contents.package} {{ {' '.join(f'item def {each};' for each in own)} }}"
     for name in contents.dotted:
         *packages, last = map(_quoted, (f"({name})", *name.split(".")))
         yield "".join(f"package {each} {{ " for each in packages) + f"item def {last};" + " }" * len(packages)
