@@ -1,7 +1,11 @@
 """The Alloy export. The tests that run Alloy take it from PATH, and are skipped without it."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +48,12 @@ def test_the_integers_hold_each_result_on_the_way(tmp_path):
     text = exported("alloy", machine(body, ["G (n * n * n - 999 <= 1)"]), tmp_path).text
     assert set(re.findall(r"but (\d+) Int, 1\.\.(\d+) steps", text)) == {("11", "10")}
     assert "11 bits, from -1024 to 1023" in text
+
+
+def test_an_input_that_is_only_compared_needs_no_wide_integers(tmp_path):
+    body = "in attribute m : Real; entry; then A; state A; state B; transition first A if m > 70000.5 then B;"
+    text = exported("alloy", machine(body, ["G (m < 90000 -> A)"]), tmp_path).text
+    assert max(map(int, re.findall(r"but (\d+) Int", text))) <= 3
 
 
 def test_a_property_that_is_too_wide_is_left_out(tmp_path):
@@ -109,3 +119,13 @@ def test_awkward_names(tmp_path):
     words = "state sig; state 'Int'; state Halt; state Bit1; state next; state val; state linux;"
     text = machine(models.AWKWARD.replace("state linux;", words))
     assert runs_found(text, tmp_path, steps=11) == [not each for each in models.AWKWARD_VERDICTS.values()]
+
+
+@needs_alloy
+def test_the_commands_of_the_page(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    page = (models.ROOT / "docs" / "checkers.md").read_text(encoding="utf-8")
+    (tmp_path / "gate.sysml").write_text(page.partition("```sysml\n")[2].partition("```")[0], encoding="utf-8")
+    script = page.partition("\n## Alloy\n")[2].partition("```sh\n")[2].partition("```")[0]
+    run = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert re.search(".*".join(re.findall(r'# prints "(.*)"', script)), run.stderr, re.DOTALL), run.stderr

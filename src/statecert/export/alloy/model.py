@@ -6,6 +6,7 @@ from functools import reduce
 
 from statecert.analysis.intervals import Interval, between
 from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.export.alloy.cases import Cases
 from statecert.export.alloy.commands import Command, Commands, in_range
 from statecert.export.explicit.observer import described
 from statecert.export.exported import exported
@@ -42,8 +43,7 @@ class AlloyModel:
         self.step = MergedStep(system, [*map(str, range(count)), "halt"])
         self._found = found = Commands(reduced, among(self.step.selector, count, count))
         self.helpers, self.omitted = found.helpers, found.omitted
-        self._extents = self._declared()
-        self.portable = self._extents.portable
+        self._extents, self._cases = self._declared(), Cases()
         self.bits = self._own_bits()
         assumed = [each for own in found.assumptions.values() for each in own]
         self.assumed = assumed if self._widen_for(assumed) else []
@@ -67,6 +67,9 @@ class AlloyModel:
             values = (each.updates.get(term, term) for each in (system.start, *system.commands))
             wide.declare(term, reduce(Interval.join, (narrow[narrow.portable(e)] for e in values), narrow[term]))
         return wide
+
+    def portable(self, expression: Expr) -> Expr:
+        return self._cases(self._extents.portable(expression))
 
     def meaning(self, fact: Expr) -> Expr:
         return self.system.definitions.get(fact) or self.step.fact(fact)
