@@ -5,6 +5,7 @@ import json
 import pytest
 
 from statecert.api import only_system
+from statecert.requirements.fingerprints import fingerprints
 from support.sessions import loaded, machine, mermaid, plantuml, results_of, system
 
 PING = "loop;a->>b: A;b->>a: B;end"
@@ -231,6 +232,14 @@ def test_links_names_and_mutants():
     results = loaded(md=f"# Ping\n\n```mermaid\n{text}```\n", sysml=system(a=ASKS, b=ANSWERS)).verify(mutate=True)
     assert results.requirements[0].verification == "PASSED (Ping, Ping.progress)"
     assert {each.killer for each in results.systems[0].mutants} >= {"Ping", "Ping.progress"}
+
+
+def test_a_requirement_is_suspect_once_its_protocol_allows_more():
+    def prints(protocol):
+        project = loaded(mmd=mermaid(protocol), sysml=system(a=ASKS, b=ANSWERS))._project
+        return fingerprints(project.systems[0].properties)
+
+    assert prints(PING) == prints(f"Note over a: remark;{PING}") != prints(CHOICE)
 
 
 def test_the_checkers_get_the_observers_and_the_other_exports_say_that_they_lack_them():

@@ -25,6 +25,8 @@ def faults(protocol):
         "alt;a->>b: X;b->>c: Z;else;a->>b: Y;end",  # c only waits in vain
         "alt;a->>b: X;c->>d: Z;else;c->>d: Z;a->>b: Y;end",
         "opt;a->>b: X;end;a->>b: Y",
+        "par;a->>b: X;b->>a: Y;and;opt;a->>b: V;end;a->>b: W;end",
+        "loop;par;a->>c: X;and;b->>c: Y;end;end",
         "loop;a->>b: X;end;a->>b: X;a->>b: Y",
         "loop;a->>b: X;end;a->>b: Y;b->>a: Z",
         "loop;a->>c: X;b->>c: Y;end",  # nothing follows, so nobody need know when it ends
@@ -108,7 +110,7 @@ def test_a_skeleton_conforms_and_cannot_deadlock_and_one_changed_message_is_caug
 
 
 def test_a_skeleton_with_awkward_names_early_messages_and_a_sender_that_runs_ahead():
-    text = mermaid("loop;in->>system: do it;state->>system: do it;state->>system: protocol;end")
+    text = mermaid("loop;in->>system: do it;state->>system: do it;state->>system: X;system->>in: do it;end")
     results = loaded(mmd=text, sysml=loaded(mmd=text).export("sysml2")).verify(explain=False)
     assert ([each.verdict for each in results.properties], results.diagnostics) == (["proved"] * 2, ())
 
@@ -145,6 +147,7 @@ def test_the_command_with_protocols_alone(tmp_path, capsys):
     assert command(capsys, page)[0] == 1
     assert command(capsys, "-i", page, "-e", "sysml2")[0] == 1
     page.write_text(page.read_text().replace("opt", "rect red"))
+    assert command(capsys, page, "--ltl", "G true")[0] == 2
     assert "pick one with --top: PROTO-01, PROTO-02" in command(capsys, "-i", page, "-e", "sysml2")[1]
     code, printed = command(capsys, "-i", page, "-e", "sysml2", "--top", "PROTO-02")
     assert (code, "send new Y() to a" in printed, "warning" in printed) == (0, True, False)

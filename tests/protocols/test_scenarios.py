@@ -115,6 +115,11 @@ def test_a_scenario_builds_no_connection_and_spoils_none():
     assert verdicts(stated + "connect a.p to b.p;", **parts) == {"unwired": "violated", "wired": "proved"}
 
 
+def test_a_message_that_is_never_sent_settles_it_though_a_queue_can_fill():
+    found = scenario(in_order("A a b", "B b a"), a=ASKS, b="R A -> R")
+    assert (found.verdict, "b never sends B to a" in found.reason) == ("violated", True)
+
+
 def test_activities_take_part():
     asks = "perform action ask { send new A() to b; then accept B; }"
     answers = "perform action answer { accept A; then send new B() to a; }"
@@ -179,7 +184,8 @@ def test_interactions_beside_the_system():
 
 
 def test_a_part_with_ordered_messages_and_each_use_of_a_definition():
-    pair = f"""part def Pair {{ part a {{ attribute on : Boolean default true; {machine(ASKS.replace("Go", "Go if on"))} }}
+    asks = machine(ASKS.replace("Go", "Go if on"))
+    pair = f"""part def Pair {{ part a {{ attribute on : Boolean default true; {asks} }}
         part b {{ {machine(ANSWERS)} }} occurrence talk {{ {in_order("A a b")} }} }}"""
     more = "part one : Pair; part two : Pair { part :>> a { :>> on = false; } }" + in_order(
         "A one.a one.b", "B one.b one.a"

@@ -79,8 +79,8 @@ loop for each order
     end group
     ...a while...
     opt
-      activate a #red
       b ->o a:Z
+      activate a #red
       note left : a -> b : no message
     end
   end
@@ -121,9 +121,9 @@ def test_a_loop_that_counts(text, expected):
 UNSUPPORTED = {
     "mmd": "a-xb: X|a<<->>b: X|a->>a: X|a->>b: X(3)|a->>b: [ok] X|break x|critical x|create participant c|destroy b",
     "puml": "a ->x b : X|a <-> b : X|[-> a : X|a ->] : X|a -> b ** : X|return X|ref over a : x|break|critical|group neg"
-    "|create c|destroy b|!include other.puml",
+    "|create c|destroy b|!include other.puml|' remark \\",
 }
-MALFORMED = {"mmd": "a->>b|a=>b: X|else|and|end|opt x", "puml": "a -> b|& a -> b : X|else|end|alt"}
+MALFORMED = {"mmd": "a->>b|a=>b: X|else|and|end|opt x", "puml": "a -> b|& a -> b : X|else|end|alt|header -> a : X"}
 
 
 @pytest.mark.parametrize("ending", ["mmd", "puml"])

@@ -66,7 +66,7 @@ def random_protocol(random, names="abc", size=6):
     def body(active, budget, depth):
         lines = []
         while True:
-            kind = random.choice(("alt", "opt", "loop", "par")) if lines or not depth else None
+            kind = random.choice(("alt", "opt", "loop", "par")) if lines or not depth or random.random() < 0.4 else None
             if kind and budget > 1 and depth < 3 and random.random() < 0.45:
                 count = 2 if kind in ("alt", "par") else 1
                 for word in (kind, "and" if kind == "par" else "else")[:count]:

@@ -52,8 +52,8 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     arguments = session.arguments
     path = _file_of(arguments)
-    made = export_of(session.project, arguments.export, path.stem if path else None)
     forget_the_lack_of_a_design(session)
+    made = export_of(session.project, arguments.export, path.stem if path else None)
     session.note(made.warnings)
     if path is None:
         write(arguments.output or "-", made.text)

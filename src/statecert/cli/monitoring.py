@@ -44,8 +44,8 @@ def problem_with(arguments: Namespace) -> str | None:
 
 def run(session: Session) -> None:
     arguments, style = session.arguments, session.style
-    result = session.model.monitor(arguments.monitor, tolerance_ms=arguments.tolerance_ms or 0)
     forget_the_lack_of_a_design(session)
+    result = session.model.monitor(arguments.monitor, tolerance_ms=arguments.tolerance_ms or 0)
     log = "<stdin>" if arguments.monitor == "-" else arguments.monitor
     finding = f"{log}:{result.line}: {result.message}" if result.line else f"{log}: {result.message}"
     lines = [f"{counted(result.entries, 'entry', 'entries')} read", *result.notes]

@@ -43,12 +43,11 @@ class _Skeleton:
         for name in (each for each in self._labels if each in protocol.participants):
             raise error(Code.E_UNSUPPORTED, f"{name} is both a participant and a message", protocol.span, "rename one")
         self._taken = {*protocol.participants, *self._labels, "Natural", "Integer", "ScalarValues"}
-        # A machine cannot see who sent a message, so one that several send to it gets a kind for each.
-        senders = Counter(each[1:] for each in self._counts)
-        self._kinds = {
-            each: self._fresh(f"{_camel(each.label)}From{_camel(each.sender)}") if senders[each[1:]] > 1 else None
-            for each in self._counts
-        }
+        # A machine cannot see who sent a message, so one that several send to it gets a kind for each sender. Other
+        # receivers must then accept a kind too, or the environment could give them the rest.
+        shared = {label for (_, label), senders in Counter(each[1:] for each in self._counts).items() if senders > 1}
+        origins = dict.fromkeys((each.label, each.sender) for each in self._counts if each.label in shared)
+        self._kinds = {each: self._fresh("From".join(map(_camel, each))) for each in origins}
         self._cues = {each: self._fresh(f"Send{_camel(each.label)}") for each in self._counts}
         self._credits = {each: self._fresh(f"unread{_camel(each.label)}") for each in self._running_ahead()}
         self._machine = self._fresh("protocol")
@@ -71,7 +70,7 @@ class _Skeleton:
         return [each for each in self._counts if each in found]
 
     def _event(self, message: Message) -> str:
-        return self._kinds[message] or quoted(message.label)
+        return self._kinds.get((message.label, message.sender)) or quoted(message.label)
 
     def lines(self) -> Iterator[str]:
         protocol = self._protocol
@@ -86,7 +85,7 @@ class _Skeleton:
 
     def _package(self) -> Iterator[str]:
         yield from (f"item def {quoted(each)};" for each in self._labels)
-        yield from (f"item def {kind} :> {quoted(each.label)};" for each, kind in self._kinds.items() if kind)
+        yield from (f"item def {kind} :> {quoted(label)};" for (label, _), kind in self._kinds.items())
         yield from ("", *(f"item def {each};" for each in self._cues.values()), "")
         yield f"part {self._fresh('system')} {{"
         if self._credits:

@@ -131,7 +131,8 @@ class _Loader:
                 self.problems.add(*notes)
         if not self.problems.errors:
             self.problems.add(*requirements.unclaimed(self._systems, self._unchecked))
-        if self._protocols and not self.problems.errors and not any(each.members for each in model.inputs):
+        needs_a_design = self._extra or self._sentences or any(each.members for each in model.inputs)
+        if self._protocols and not self.problems.errors and not needs_a_design:
             self._protocols.note_no_design(self._options.top)
         elif not self._system_names and not self.topologies and not self.problems.errors:
             hint = "a system is a state with substates, or a part that holds one"

@@ -54,6 +54,12 @@ class Session:
     labels: Mapping[str, tuple[str, ...]]  # for each event, the messages that it counts as, the most special first
     asks_progress: bool = False  # else conformance
 
+    @property
+    def gist(self) -> str:
+        """It changes with what the protocol allows."""
+        own = sorted(self.projections.items())
+        return repr([(name, [(sorted(e.moves.items()), e.is_final) for e in projection]) for name, projection in own])
+
 
 @record
 class Transfer:
@@ -79,6 +85,12 @@ class Scenario:
     transfers: tuple[Transfer, ...]
     earlier: Mapping[Point, frozenset[Point]]  # all that come before each; the keys are in an order that this allows
     doubt: str | None = None  # why a run with those messages may still not be one that it allows
+
+    @property
+    def gist(self) -> str:
+        """It changes with what the scenario asks for."""
+        messages = [(e.sender.name, e.receiver.name, e.label, sorted(e.ports or ())) for e in self.transfers]
+        return repr((messages, sorted((each, sorted(before)) for each, before in self.earlier.items())))
 
 
 Observer = Session | Scenario

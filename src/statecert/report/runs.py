@@ -35,7 +35,7 @@ class Pictures:
         chosen = charts.drawable(sorted(machines, key=lambda each: -latest.get(each.name, -1)), MOST_CHARTS_OF_A_RUN)
         drawn = tuple(each for each in machines if each in chosen)
         figures = [charts.run_figure(each, trace) for each in drawn]
-        if 1 < len(names) <= _MOST_LIFELINES:
+        if 1 < len(names) <= _MOST_LIFELINES and not trace.messages:
             figures.insert(0, _sequence_figure(SequenceChart(trace)))
         yield self.steps(system, trace, is_bad=True, drawn=drawn)._replace(figures=[*_messages(trace), *figures])
         if len(drawn) < len(machines):

@@ -68,6 +68,8 @@ def _digest(thing: object) -> str:
             return fold(thing, _node, {})
         case Varying():
             return _digest(thing.seconds)
+        case Property() if thing.observer:
+            parts = (thing.logic.name, thing.observer.gist)
         case Property():
             parts = (thing.logic.name, thing.formula)
         case State() | Transition() if thing.span.text.startswith("<"):  # SCXML, whose translation spreads it out

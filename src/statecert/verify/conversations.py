@@ -91,7 +91,7 @@ def _scenario(
         if scenario.doubt:
             return left_open(result, claim, f"a run exchanges its messages, but {scenario.doubt}")
         return replace(result, verdict=Verdict.PROVED, witness=trace)
-    if denied.verdict is not Verdict.PROVED or claim.unprovable:
+    if claim.unprovable or (denied.verdict is not Verdict.PROVED and not watcher.never_sent):  # which no bound hides
         why = denied.reason or claim.unprovable or ""
         why = why.removeprefix("no run breaks it, but ").replace("it fails", "it can happen")
         steps = f" within {denied.bound} steps" if denied.bound is not None else ""
@@ -106,7 +106,7 @@ def _scenario(
         if len(done) < middle < beyond:
             break
     reason = _how_far(watcher, done, is_furthest=len(done) + 1 == beyond)
-    return replace(result, verdict=Verdict.VIOLATED, reason=reason, witness=best)
+    return replace(result, verdict=Verdict.VIOLATED, bound=None, reason=reason, witness=best)
 
 
 def _witness(run: Run, watcher: ScenarioWatcher) -> tuple[Trace, list[Point]]:
@@ -132,13 +132,14 @@ def _how_far(watcher: ScenarioWatcher, done: list[Point], is_furthest: bool) -> 
         sender, receiver, name = each.sender.name, each.receiver.name, f" ({each.name})" * (each.name != each.label)
         if point.is_take:
             return f"{receiver} cannot go on to accept {each.label} from {sender}{name}"
-        is_ever_sent = any(point.transfer in mark.transfers for mark in watcher.marks)
-        return f"{sender} {'cannot go on to send' if is_ever_sent else 'never sends'} {each.label} to {receiver}{name}"
+        verb = "never sends" if point.transfer in watcher.never_sent else "cannot go on to send"
+        return f"{sender} {verb} {each.label} to {receiver}{name}"
 
     exchanged = [transfers[each.transfer].name for each in done if each.is_take]
     reached = f"{len(exchanged)} of its {len(transfers)} messages ({listed(exchanged)})" if exchanged else "no message"
     if not is_furthest:
-        return f"no run exchanges all its messages; the furthest that was found exchanges {reached}"
+        why = listed([hindrance(Point(each, False)) for each in watcher.never_sent]) or "no run has all its messages"
+        return f"{why}; the furthest run that was found exchanges {reached}"
     due = [each for each in earlier if each not in done and earlier[each] <= set(done)]
     return f"the run that gets furthest exchanges {reached}: {listed(list(map(hindrance, due)))}"
 
@@ -160,14 +161,21 @@ def _session(
             watcher, run, result = other, wrong, replace(strays, logic=result.logic)
     if run is None:
         return replace(result, trace=None)
+    return _explained(result, run, watcher)
+
+
+def _explained(result: PropertyResult, run: Run, watcher: SessionWatcher) -> PropertyResult:
+    """With the run up to its first wrong message, which is found without the observer."""
     onlooker, positions = Onlooker(run, watcher), dict.fromkeys(watcher.parts, 0)
     failure = next(filter(None, (_straying(each, watcher, positions) for each in onlooker.deeds)), None)
-    if failure is None and not session.asks_progress:
+    if failure and failure.steps[0] < len(run.steps):
+        return _explained(result, run.prefix(failure.steps[0]), watcher)
+    if failure is None and not watcher.session.asks_progress:
         raise NotARunError("it follows the protocol")
     if failure is None:
         waiting = "; ".join(_waiting(onlooker, watcher, positions))
         text = f"from here the protocol cannot reach its end, nor that of a round: {waiting}".removesuffix(": ")
-        failure = Failure(claim.id, text, (len(run.steps),))
+        failure = Failure(result.id, text, (len(run.steps),))
     notes = (*result.notes, *dict.fromkeys(_impostors(run, watcher)))
     return replace(result, trace=replace(onlooker.told(), failure=failure), notes=notes)
 

@@ -3,6 +3,7 @@
 from statecert.base.diagnostics import Code, error
 from statecert.syntax import tree
 from statecert.syntax.directives import TRANSITION_MARKS, Directive, items
+from statecert.syntax.lexer import unquote
 from statecert.syntax.tree import Element
 
 WORDS = TRANSITION_MARKS | {"priority", "final"}
@@ -43,4 +44,5 @@ def _marked(detail: tree.Transition, directive: Directive) -> tree.Transition:
 def deferral(directive: Directive) -> Element:
     if not (listed := items(directive.arguments)):
         raise directive.malformed("[Event, Event]")
-    return Element("defer", directive.span, detail=tree.Names(tuple(tree.Name(each, (each.text,)) for each in listed)))
+    names = (tree.Name(each, (unquote(each.text) if each.text.startswith("'") else each.text,)) for each in listed)
+    return Element("defer", directive.span, detail=tree.Names(tuple(names)))

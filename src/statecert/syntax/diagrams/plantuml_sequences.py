@@ -40,6 +40,8 @@ _VISUAL = re.compile(
 
 
 def read_plantuml_sequence(lines: list[Span]) -> Sequence:
+    for line in (each for each in lines if re.search(r"(?<!\\)\\$", each.text)):
+        raise error(Code.E_UNSUPPORTED, "a line that goes on in the next is not read", line, "join the two")
     sequence = Sequence(lines)
     statements = statements_in(lines, sequence.drawing)
     for line in statements:
@@ -54,6 +56,8 @@ def read_plantuml_sequence(lines: list[Span]) -> Sequence:
 
 
 def _read_arrow(line: Span, found: dict[str, Span], sequence: Sequence) -> None:
+    if re.match(r"(?:header|footer|caption|title|legend)\s", line.text, re.IGNORECASE):
+        raise error(Code.E_SYNTAX, "PlantUML may take this line for text", line, "put the name in double quotes")
     back, forth = (found[each].text.lower().strip("o") for each in ("back", "forth"))
     if "x" in back + forth:
         raise not_in_a_protocol("a lost message", line, "write ->")

@@ -121,11 +121,13 @@ def _overtakings(view: View) -> Iterator[Diagnostic]:
     name, position_of = view.name, view.position_of
     for belief, moves in enumerate(view.moves):
         chooses = any(place.chooser == name for state in view.beliefs[belief] for place in state)
+        expected = {Message(each.peer, name, each.label) for each in moves if not each.is_send}
         for due, first, after in view.steps(belief):
             rivals = {each for each in moves if not each.is_send and (due.is_send or each.peer != due.peer)}
             here = position_of[belief]  # one that only listens does not mind the order
             rivals -= {each for each in rivals if position_of[moves[each]] == position_of[moves[due]] == here}
-            for early in view.runs.sent_without(name, first, after) if rivals and not (due.is_send and chooses) else ():
+            is_open = rivals and not (due.is_send and chooses)
+            for early in view.runs.sent_without(name, first, after, expected) if is_open else ():
                 if (action := view.action_at(early)) and action in rivals:
                     what = f"{action.label} from {action.peer} can reach {name} early, and be taken for another branch"
                     other = next(place for each, place, _ in view.steps(belief) if each == action)

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from statecert.base.sequences import Combined, Operator, Protocol
 from statecert.model.conversations import Action, Position, Projection
-from statecert.transform.protocols.runs import Kind, Place, Runs, State, too_large
+from statecert.transform.protocols.runs import Kind, Place, Runs, State, are_side_by_side, too_large
 
 MOST_POSITIONS = 1_000
 
@@ -24,17 +24,29 @@ class View:
         numbers = {frozenset([runs.start]): 0}
         for number, entries in enumerate(self.entries):  # which grows
             self.beliefs.append(runs.closure(entries, self.is_silent))
-            targets: dict[Action, dict[State, None]] = defaultdict(dict)
-            for action, _, after in sorted(self.steps(number), key=lambda each: _line_of(each[1])):
-                targets[action][after] = None
+            targets: dict[Action, dict[State, Place]] = defaultdict(dict)
+            for action, place, after in sorted(self.steps(number), key=lambda each: _line_of(each[1])):
+                targets[action][after] = place
             for action, states in targets.items():
                 if numbers.setdefault(frozenset(states), len(numbers)) == len(self.entries):
-                    self.entries.append(list(states))
+                    self.entries.append(self._earliest(states))
                     self.histories.append((*self.histories[number], action))
             self.moves.append({action: numbers[frozenset(states)] for action, states in targets.items()})
             if len(numbers) > MOST_POSITIONS:
                 raise too_large(runs.protocol, f"{name} has more than {MOST_POSITIONS:,} states in it")
         self.projection, self.position_of = _minimal([self._position(each) for each in range(len(self.moves))])
+
+    def _earliest(self, targets: dict[State, Place]) -> list[State]:
+        """Without those in which only other branches of a `par` have moved on: what it chooses there can wait."""
+        found, later = [], set[State]()
+        for state, taken in targets.items():
+            if state not in later:
+                found.append(state)
+                later.update(self.runs.closure([state], partial(self._is_silent_beside, taken)))
+        return found
+
+    def _is_silent_beside(self, taken: Place, place: Place) -> bool:
+        return self.is_silent(place) and are_side_by_side(taken.within, place.within)
 
     def action_at(self, place: Place) -> Action | None:
         if place.arrow is None or self.name not in place.arrow.message[:2]:

@@ -1,12 +1,12 @@
 """The runs of a protocol as a whole. A state has one place for each branch of a `par` that is under way."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
 from statecert.base.diagnostics import Code, InputError, error
-from statecert.base.sequences import Arrow, Body, Combined, Operator, Protocol
+from statecert.base.sequences import Arrow, Body, Combined, Message, Operator, Protocol
 
 MOST_STATES = 5_000
 Within = tuple[tuple[Combined, int], ...]  # the fragments around something, outermost first, each with its operand
@@ -150,23 +150,26 @@ class Runs:
                     pending.append(before)
         return found
 
-    def sent_without(self, late: str, first: Place, after: State) -> Iterator[Place]:
+    def sent_without(self, late: str, first: Place, after: State, expected: Container[Message] = ()) -> Iterator[Place]:
         """The later messages that can be sent while a participant has yet to do its part in the `first`.
 
-        Those of the branches that run beside it are left out, as they may come first anyway.
+        Those of the branches that run beside it are left out, as they may come first anyway. So are those
+        that would wait behind an `expected` one of their sender.
         """
         waiting = frozenset({late, first.arrow.message.receiver} if first.arrow else ())
-        pending = [(after, waiting, tuple(each for each in first.within if each[0].operator is Operator.PAR))]
+        around = tuple(each for each in first.within if each[0].operator is Operator.PAR)
+        pending = [(after, waiting, around, frozenset[str]())]
         seen = set(pending)
-        for state, waiting, around in pending:  # which grows
+        for state, waiting, around, heard in pending:  # which grows
             under_way = {fragment for place in state for fragment, _ in place.within} if around else ()
             around = tuple(each for each in around if each[0] in under_way)
             for place, following in self.moves[state]:
-                message = place.arrow.message if place.arrow else None
-                is_held_up = message and message.sender in waiting
-                if message and not is_held_up and not are_side_by_side(around, place.within):
-                    yield place
-                found = following, waiting | {message.receiver} if message and is_held_up else waiting, around
+                message, found = place.arrow and place.arrow.message, (following, waiting, around, heard)
+                if message and message.sender in waiting:
+                    found = following, waiting | {message.receiver}, around, heard
+                elif message and message.sender not in heard:
+                    yield from [] if are_side_by_side(around, place.within) else [place]
+                    found = (following, waiting, around, heard | {message.sender}) if message in expected else found
                 if found not in seen:
                     seen.add(found)
                     pending.append(found)

@@ -45,6 +45,11 @@ class ScenarioWatcher(Watcher):
         picks = dict.fromkeys(tuple(sorted({n for n in each if n is not None})) for each in product(*options))
         return (Mark(route, each) for each in picks if self.parties(route))
 
+    @cached_property
+    def never_sent(self) -> list[int]:
+        """The messages that no `send` of the system could be."""
+        return sorted(set(range(len(self._stages))).difference(*(each.transfers for each in self.marks)))
+
     def has_happened(self, point: Point) -> Expr:
         return among(self._stages[point.transfer], _TAKEN if point.is_take else _SENT, _TAKEN)
 
