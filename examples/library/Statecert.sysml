@@ -41,6 +41,40 @@ library package Statecert {
         }
     }
 
+    metadata def FaultInjection {
+        doc /* A fault in the annotated part or state. The name of the annotation is its name. */
+
+        attribute on : String[0..1] {
+            doc /* The attribute, the event or the part that fails. */
+        }
+        attribute mode : String[0..1] {
+            doc /* stuck, any, inverted, lost, repeated, late, spurious, corrupt or silent. */
+        }
+        attribute value : ScalarValue[0..1] {
+            doc /* What a stuck attribute holds; else its last value. */
+        }
+        attribute trigger : String[0..1] {
+            doc /* In place of the three above: an external event whose delivery is the fault. */
+        }
+        attribute transient : Boolean[0..1];
+        attribute p : Real[0..1] {
+            doc /* Its probability. */
+        }
+        attribute rate : String[0..1] {
+            doc /* In place of p, as in "1e-6/h". */
+        }
+        attribute causes : String[0..*] {
+            doc /* The faults of which it is a common cause. */
+        }
+        attribute description : String[0..1];
+    }
+
+    metadata def FaultHypothesis {
+        doc /* Properties are verified on the runs with no more than this many of the annotated part's faults. */
+
+        attribute atMost : Natural;
+    }
+
     state def Choice {
         doc /* A state of this type is passed through within a step, by a transition whose guard holds. */
     }

@@ -46,6 +46,7 @@ def step_lines(
     )
     summary = f"{who}{step.summary}" if before else f"start in {_standing(step)}".removesuffix(" in ")
     yield style(f"{number:>4}. ", "blue") + style(summary, "bold") + style(clock, "dim")
+    yield from (style(f"        fault {each.name} {each.kind}: {each.text}", "red") for each in step.faults)
     earlier = before.inputs if before and number > 1 and not shows_inputs else {}
     if (before or step.transitions) and (inputs := _changed(step.inputs, earlier)):
         yield style(f"        with {inputs}")

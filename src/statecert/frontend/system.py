@@ -64,6 +64,7 @@ def _assembled(
     reach: Reach, expressions: Expressions, behaviour: Behaviour, properties: Properties, options: Options
 ) -> System:
     world, data = reach.world, expressions.data
+    data.faults.finish()
     for claim in Sweep(world, properties.holders).lost_claims:
         what = "the bound of a type" if claim.kind in DATA else with_article(claim.kind)
         reason = f"{what} in this place is not checked"
@@ -88,6 +89,8 @@ def _assembled(
         options.untimed,
         start_order=behaviour.start_order,
         contracts=tuple(properties.constraints.contracts.to_prove),
+        faults=behaviour.faults.faults(),
+        hypotheses=tuple(behaviour.faults.hypotheses()),
     )
     system = replace(
         system,
@@ -103,6 +106,10 @@ def _assembled(
     resets = (term for term, each in data.attributes.items() if each.role is Role.VARIABLE)
     system = replace(system, attributes=tuple(without_spare_inputs(attributes, (*used, *kept, *resets))))
     system = behaviour.with_delays(system)
+    if system.faults and not world.ledger.problems.errors:
+        from statecert.transform.faults import with_faults
+
+        system = with_faults(system)
     fields = sum(term.sort is expressions.strings.sort for term in expressions.events.types)
     places = sum(each.term.sort is expressions.strings.sort for each in system.attributes)
     expressions.strings.close(places + fields * (1 + 2 * sum(each.capacity for each in system.machines)))

@@ -109,13 +109,21 @@ class _Lowering:
             progress=tuple(condition for condition in self._progress() if condition is not TRUE),
             fairness=tuple(substitute(fair.formula, definitions) for fair in system.fairness),
             affinities=tuple(self._affinities),
-            runs=tuple(tuple(each.term.name for each in queue.variables) for queue in self._queues if queue.variables),
+            runs=(
+                *(tuple(e.term.name for e in queue.variables) for queue in self._queues if queue.variables),
+                *self._of_faults(),
+            ),
             mailboxes={
                 path: tuple(each.term.name for each in queue.variables)
                 for path, queue in self._setting.queues.items()
                 if queue.variables
             },
         )
+
+    def _of_faults(self) -> Iterator[tuple[str, ...]]:
+        """Each fault's variables, with the choices of their first values."""
+        for terms in (each.terms for each in self._system.faults):
+            yield tuple(name for term in terms for name in (f"{term.name}#any1", term.name))
 
     def _commands_of(self, machine: LoweredMachine) -> Iterator[Command]:
         chart = machine.layout.machine
@@ -138,7 +146,7 @@ class _Lowering:
         store = Store(self._choices, {**self._states_read, **(payload or {})}, self._scratch)
         for machine in self._with_changes:
             machine.remember_changes(store, is_stepping=machine.layout.machine in stimulus.machines)
-        if stimulus.signal and not stimulus.machines[0].in_transit:
+        if stimulus.signal and stimulus.machines[0].takes_events:
             event = self._system.event[stimulus.signal.event]
             store.note(Fact.ANY_EVENT)
             for path in (event.path, *event.generals):
@@ -282,7 +290,9 @@ class _Lowering:
         stimulus = Stimulus(Cause.ENVIRONMENT, tuple(machine.layout.machine for machine in machines), signal)
         store = self._begin(stimulus)
         payload = {field: store.choice(field.name, field.sort, f"the payload {field.name}") for field in event.fields}
-        offered = [*(machine.is_idle for machine in machines), *(substitute(limit, {}) for limit in event.ranges)]
+        is_spurious, gate = self._system.is_spurious(stimulus), self._system.gate(stimulus)
+        offered = [machine.can_take_one if is_spurious else machine.is_idle for machine in machines]
+        offered += (substitute(limit, {}) for limit in (*event.ranges, gate.guard if gate else TRUE))
         if len(machines) == 1:
             self._deliver(store, machines[0], signal, payload)
         elif self._system.is_frame(stimulus.machines, signal):
@@ -298,6 +308,9 @@ class _Lowering:
                 offered.append(or_(moves, *(machine.guard_fails(each, payload) for each in fires)))
             races = self._setting.conflicts.in_meeting(stimulus.machines, [list(fires) for fires, _ in selected])
             self._run_all(store, races, parts)
+        if gate and stimulus.machines[0].takes_events:
+            store.note_read(gate.guard)
+            Execution(self._setting, machines[0].layout, store).run(gate.effect, gate.path)
         return self._finish(store, stimulus, all_of(offered), payload=payload)
 
     def _dequeue(self, machine: LoweredMachine, signal: Signal) -> Command:
@@ -308,7 +321,7 @@ class _Lowering:
         machine.queue.remove(store, ONE)
         settle = self._observe(store, machine, signal)
         settle(*self._deliver(store, machine, signal, payload))
-        offered = and_(not_(machine.urgent), not_(machine.is_recalling), is_head)
+        offered = and_(machine.can_take_one, is_head)
         return self._finish(store, stimulus, offered, is_pressing=True)
 
     def _recall(self, machine: LoweredMachine, signal: Signal) -> Command:
@@ -335,7 +348,7 @@ class _Lowering:
             is_due = machine.may_be_enabled(transition)
         else:
             timer = layout.timer[transition]
-            is_due = and_(layout.active(transition.source), eq(timer, ZERO))
+            is_due = and_(layout.active(transition.source), eq(timer, ZERO), not_(layout.machine.silenced))
             is_due = and_(is_due, machine.may_be_enabled(transition)) if self._timers_wait else is_due
             again = self._setting.timers.first_ticks(store, transition) if transition.repeats else None
             store[timer] = again or layout.idle[timer]
@@ -344,10 +357,10 @@ class _Lowering:
         offered = is_due if transition.in_activity else and_(machine.is_idle, is_due)
         return self._finish(store, stimulus, offered, is_pressing=transition.trigger is not Trigger.UNSCHEDULED)
 
-    def _timers(self) -> list[Expr]:
-        return list(
-            dict.fromkeys(term for machine in self._machines.values() for term in machine.layout.timer.values())
-        )
+    def _timers(self) -> dict[Expr, Expr]:
+        """Each with when it waits at zero, and lets time pass."""
+        timers = ((chart, term) for chart, machine in self._machines.items() for term in machine.layout.timer.values())
+        return {term: TRUE if self._timers_wait else chart.silenced for chart, term in timers}
 
     def _wait(self) -> Command:
         stimulus = Stimulus(Cause.WAIT)
@@ -360,8 +373,8 @@ class _Lowering:
             ticks = store.choice("#ticks", INT, "the ticks that pass in a wait", 0, longest)
             store.note(Fact.TIME_PASSES, condition=lt(ZERO, ticks))
         self._setting.timers.round_afresh(store)
-        for timer in self._timers():
-            stands_still = le(timer, ZERO) if self._timers_wait else lt(timer, ZERO)
+        for timer, waits in self._timers().items():
+            stands_still = ite(waits, le(timer, ZERO), lt(timer, ZERO))
             offered.append(or_(stands_still, le(ticks, timer)))
             store[timer] = ite(stands_still, timer, sub(timer, ticks))
         return self._finish(store, stimulus, all_of(offered), ticks=ticks)

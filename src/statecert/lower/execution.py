@@ -207,7 +207,13 @@ class Execution:
                 case Send():
                     payload = {field: store.read(value, statement.span) for field, value in statement.payload}
                     for machine, port in statement.receivers:
-                        self._setting.queues[machine].send(store, Signal(statement.event, port), payload)
+                        send = partial(
+                            self._setting.queues[machine].send, store, Signal(statement.event, port), payload
+                        )
+                        if (silenced := self._setting.system.machine[machine].silenced) is FALSE:
+                            send()
+                        else:
+                            store.branch([(not_(store.read(silenced, statement.span)), send)])
                 case LoopLimit():
                     store.fail(Fact.LOOP_LIMIT, statement.span.key)
                 case _:

@@ -33,7 +33,8 @@ class LoweredMachine:
             self.idle[self.cursor] = ZERO
         self.is_recalling = lt(ZERO, self.cursor)
         self.urgent = any_of(self.may_be_enabled(each) for each in machine.transitions if each.is_urgent)
-        self.is_idle = and_(not_(self.urgent), not_(self.is_recalling), TRUE if system.untimed else queue.is_empty)
+        self.can_take_one = and_(not_(self.urgent), not_(self.is_recalling))
+        self.is_idle = and_(self.can_take_one, TRUE if system.untimed else queue.is_empty)
 
     def accepting(self, signal: Signal) -> list[Transition]:
         return [each for each in self._machine.transitions if self._system.accepts(each, signal)]
@@ -43,7 +44,8 @@ class LoweredMachine:
 
     def is_asked(self, transition: Transition) -> Expr:
         complete = self.layout.complete(transition.source) if transition.awaits_completion else TRUE
-        return and_(self.layout.active(transition.source), not_(self.layout.tried.get(transition, FALSE)), complete)
+        is_ready = and_(not_(self.layout.tried.get(transition, FALSE)), not_(self._machine.silenced))
+        return and_(self.layout.active(transition.source), is_ready, complete)
 
     def guard(self, transition: Transition, payload: Mapping[Expr, Expr]) -> Expr:
         return and_(self._in_terms(transition.condition, payload), self._in_terms(transition.guard, payload))

@@ -10,7 +10,7 @@ from typing import assert_never
 
 from statecert.base.records import entity, record
 from statecert.base.source import Span
-from statecert.model.expr import TRUE, Expr, Number
+from statecert.model.expr import FALSE, TRUE, Expr, Number
 
 DEFAULT_QUEUE_CAPACITY = 4
 
@@ -70,11 +70,18 @@ class Opaque(If):
 
 
 @entity
+class Faulty(If):
+    """What a fault does in place of `when_false`, which is what the model says."""
+
+
+@entity
 class Send:
     span: Span
     event: str
     payload: tuple[tuple[Expr, Expr], ...]  # each field of the event, with its value
     receivers: tuple[tuple[str, str | None], ...]  # each machine, with the port it arrives through
+    mishap: tuple[str, str] | None = None  # if it only tells what a fault does to a message: its name, and what
+    meant: tuple[tuple[str, str | None], ...] | None = None  # the receivers that the sender meant, if others
 
 
 @entity
@@ -146,8 +153,13 @@ def is_implied(statement: Statement) -> bool:
 
 def as_written(block: Block) -> Block:
     """The block's own statements in the order of the text, without the implied ones."""
-    spliced = (as_written(each.orders[0]) if isinstance(each, AnyOrder) else (each,) for each in block)
-    return tuple(each for run in spliced for each in run if not is_implied(each))
+    return tuple(each for one in block for each in _spliced(one) if not is_implied(each))
+
+
+def _spliced(statement: Statement) -> Block:
+    if isinstance(statement, AnyOrder | Faulty):
+        return as_written(statement.when_false if isinstance(statement, Faulty) else statement.orders[0])
+    return (statement,)
 
 
 class Shape(Enum):
@@ -314,10 +326,16 @@ class Machine:
     # Only if it stands for a connection with a delay: how many messages it holds. They take up room in its queue, and
     # its taking one in is no delivery.
     in_transit: Expr | None = None
-    is_stand_in: bool = False  # for the steps of the machines that a contract hides
+    is_stand_in: bool = False  # for the steps of the machines that a contract hides, or for those of faults
+    silenced: Expr = FALSE  # while it holds, nothing fires, expired timers wait, and what is sent here is dropped
     default_capacity: int = DEFAULT_QUEUE_CAPACITY
     written: Machine | None = None  # if it is translated from SCXML: the chart, to draw and never to run
     receipts: tuple[tuple[str, Receipt], ...] = ()  # each with the path of its event
+
+    @property
+    def takes_events(self) -> bool:
+        """Whether a property sees what it is given as a delivery."""
+        return not (self.in_transit or self.is_stand_in)
 
     @property
     def capacity(self) -> int:

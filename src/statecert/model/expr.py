@@ -148,6 +148,15 @@ def node(op: Op, *args: Expr, value: object = None) -> Expr:
     return _intern(op, sort, args, value)
 
 
+def felt_as(name: str, is_present: Expr, faulty: Expr, healthy: Expr) -> Expr:
+    """What is read of the attribute with that name. It is a conditional that can be told from the model's own."""
+    return node(Op.ITE, is_present, faulty, healthy, value=name)
+
+
+def is_felt(part: Expr) -> bool:
+    return part.op is Op.ITE and part.value is not None
+
+
 def fold(root: Expr, combine: Callable[[Expr, list[T]], T], done: MutableMapping[Expr, T]) -> T:
     """Computes a result for each node from those of its operands, once, and without recursion."""
     stack = [root]
@@ -179,6 +188,16 @@ def walk(roots: Iterable[Expr], seen: set[Expr] | None = None) -> Iterator[Expr]
 
 def variables_of(*roots: Expr) -> list[Expr]:
     return [part for part in walk(roots) if part.op is Op.VAR]
+
+
+def named_in(root: Expr) -> list[Expr]:
+    """Its variables and atoms, but an attribute with a fault stands for all that it is made of."""
+    seen, stack = dict[Expr, None](), [root]
+    while stack:
+        if (top := stack.pop()) not in seen:
+            seen[top] = None
+            stack += () if is_felt(top) else top.args[::-1]
+    return [each for each in seen if is_felt(each) or each.op in (Op.VAR, Op.ATOM)]
 
 
 def atoms_of(*roots: Expr) -> list[Expr]:

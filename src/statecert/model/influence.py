@@ -1,13 +1,47 @@
 """Which variables can affect the behaviour of a system, read off the statechart."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from statecert.model.build import divides_by_zero
-from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send, read_by
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Block,
+    Havoc,
+    If,
+    LoopLimit,
+    Machine,
+    Send,
+    Shape,
+    State,
+    read_by,
+    statements_in,
+)
 from statecert.model.expr import FALSE, Expr, variables_of
 from statecert.model.system import System
+
+
+def entered_at_start(machine: Machine) -> list[State]:
+    """Whatever the guards of its initial transitions say."""
+    entered = [machine.top]
+    for state in entered:  # which grows
+        following = [
+            above for each in machine.decisions[state] if each.target for above in machine.lineage[each.target]
+        ]
+        following += state.children if state.shape is Shape.PARALLEL else ()
+        entered += [each for each in dict.fromkeys(following) if each not in entered]
+    return entered
+
+
+def read_at_start(machine: Machine) -> Iterator[Expr]:
+    for state in entered_at_start(machine):
+        decisions = machine.decisions[state]
+        blocks = (state.entry, state.ongoing, *(each.effect for each in decisions))
+        yield from (read for block in blocks for each in statements_in(block) for read in read_by(each))
+        yield from (each.guard for each in decisions)
+        yield from (read for each in machine.leaving[state] for read in each.read_at_entry)
 
 
 class Influence:
@@ -16,11 +50,13 @@ class Influence:
     def __init__(self, system: System) -> None:
         self._sources: dict[Expr, list[Expr]] = defaultdict(list)
         self._steering: list[Expr] = [assumed.formula for assumed in (*system.fairness, *system.assumptions)]
+        self._steering += (each.counted for each in system.faults)
         for attribute in system.attributes:
             if attribute.initial:
                 self._sources[attribute.term].append(attribute.initial)
                 self._steering.append(divides_by_zero(attribute.initial))
         for machine in system.machines:
+            self._steering.append(machine.silenced)
             for transition in machine.transitions:
                 self._steering += (transition.guard, transition.condition, *transition.read_at_entry)
             for block in machine.blocks():

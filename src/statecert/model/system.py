@@ -31,8 +31,10 @@ from statecert.model.chart import (
 from statecert.model.contracts import Contract, Share
 from statecert.model.digitization import MOST_PARTS, open_bounds
 from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
+from statecert.model.faults import Delivery, Fault, Hypothesis
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
+from statecert.model.witness import Cause, Stimulus
 
 if TYPE_CHECKING:
     from statecert.base.sequences import Protocol
@@ -168,6 +170,9 @@ class System:
     whole: System | None = None  # that it is a piece of
     part: str | None = None  # the path of the one that this piece verifies alone
     more_durations: tuple[Fraction, ...] = ()  # that count towards the tick
+    faults: tuple[Fault, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
+    gates: tuple[tuple[Delivery, str], ...] = ()  # each with the path of a transition of the injector
 
     @property
     def written_machines(self) -> list[Machine]:
@@ -235,7 +240,8 @@ class System:
     def parameters(self) -> list[Attribute]:
         """The variables that have any value in their ranges, and keep it for a whole run."""
         assigned = {each.target for each in self.statements() if isinstance(each, Assign | Havoc)}
-        return [each for each in self.with_role(Role.VARIABLE) if each.initial is None and each.term not in assigned]
+        unset = (each for each in self.with_role(Role.VARIABLE) if each.initial is None and not each.is_internal)
+        return [each for each in unset if each.term not in assigned]
 
     @cached_property
     def outputs(self) -> list[tuple[Machine, State, int]]:
@@ -270,6 +276,30 @@ class System:
                 for path, port in statement.receivers:
                     found[self.machine[path]][Signal(statement.event, port)] = None
         return {machine: list(signals) for machine, signals in found.items()}
+
+    @cached_property
+    def _gate(self) -> dict[Delivery, Transition]:
+        return {delivery: self.transition[path] for delivery, path in self.gates}
+
+    @cached_property
+    def _faults_by(self) -> dict[Delivery, list[Fault]]:
+        found = defaultdict(list)
+        for fault in self.faults:
+            for delivery in fault.deliveries:
+                found[delivery].append(fault)
+        return found
+
+    def gate(self, stimulus: Stimulus) -> Transition | None:
+        """The environment can give the stimulus only while its guard holds, and its effect ends the step."""
+        return self._gate.get(delivery) if self.gates and (delivery := _delivery(stimulus)) else None
+
+    def faults_of(self, stimulus: Stimulus) -> list[Fault]:
+        """The fault that this event is, or those that can make it spurious."""
+        return self._faults_by.get(delivery, []) if self.faults and (delivery := _delivery(stimulus)) else []
+
+    def is_spurious(self, stimulus: Stimulus) -> bool:
+        """Then it can come between the events of a queue."""
+        return any(each.is_injected for each in self.faults_of(stimulus))
 
     def is_frame(self, machines: tuple[Machine, ...], signal: Signal) -> bool:
         return any(
@@ -330,6 +360,11 @@ class System:
 
     def __repr__(self) -> str:
         return f"System({self.name})"
+
+
+def _delivery(stimulus: Stimulus) -> Delivery | None:
+    is_external = stimulus.cause is Cause.ENVIRONMENT
+    return (stimulus.machines[0].path, stimulus.signal) if is_external and stimulus.signal else None
 
 
 def _each_after(things: Iterable[T], needs: Callable[[T], Iterable[T]]) -> list[T]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import assert_never
 
 from statecert.model.chart import Varying
-from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold
+from statecert.model.expr import BOOL, Expr, Number, Op, Sort, Value, fold, is_felt
 from statecert.model.operators import WINDOWED, Kind, Measure, Window
 
 _TIME_UNITS = (("h", 3600), ("min", 60), ("s", 1), ("ms", Fraction(1, 10**3)), ("us", Fraction(1, 10**6)))
@@ -56,6 +56,8 @@ def formula_text(formula: Expr, name_of: Callable[[Expr], str]) -> str:
     def combine(part: Expr, operands: list[str]) -> str:
         if not part.args:
             return value_text(part.value, part.sort) if part.op is Op.CONST else name_of(part)
+        if is_felt(part):
+            return str(part.value)
         return _operation(part, operands)[: _LONGEST_FORMULA + 1]
 
     text = fold(formula, combine, {})
@@ -106,6 +108,8 @@ def _operation(part: Expr, operands: list[str]) -> str:
 
 
 def _needs_brackets(operand: Expr, whole: Expr) -> bool:
+    if is_felt(operand):
+        return False
     is_test = operand.sort is BOOL and bool(operand.args) and operand.args[0].sort is not BOOL
     binds_tighter = (is_test and len(whole.args) > 1) or (whole.sort is BOOL and operand.sort is not BOOL)
     return len(operand.args) > 1 and (operand.op is Op.ITE or not binds_tighter)

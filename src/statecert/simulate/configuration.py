@@ -65,6 +65,7 @@ class Step:
     ticks: int = 0
     fired: list[Transition] = field(default_factory=list)  # in order, initial transitions and branches too
     sent: list[tuple[Message, tuple[Machine, ...]]] = field(default_factory=list)
+    mishaps: list[tuple[str, str]] = field(default_factory=list)  # what each fault, by name, does to a message
     facts: set[tuple[Fact, str]] = field(default_factory=set)
     ties: list[list[Transition]] = field(default_factory=list)
     overtakings: list[tuple[Turn, Turn]] = field(default_factory=list)  # what went, and what the text has first

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from statecert.model.expr import Expr, Op, Value, speaks_of_step, variables_of
+from statecert.model.expr import Expr, Op, Value, named_in, speaks_of_step
 from statecert.model.text import formula_text
 from statecert.simulate.runs import NO, YES, Run
 
@@ -32,8 +32,8 @@ def failure_on(
         steps.append(position + is_of_step)
         when = f"{'in' if is_of_step else 'after'} step {steps[-1]}" if steps[-1] else "at the start"
         at = run.loop_start if run.loop_start is not None and position == len(run.steps) else position
-        is_name = (part.args[0] if part.op is Op.NOT else part).op is Op.VAR  # its value goes without saying
-        terms = [] if part.is_temporal or is_name else variables_of(part)
+        is_name = named_in(part)[:1] == [part.args[0] if part.op is Op.NOT else part]  # its value goes without saying
+        terms = [] if part.is_temporal or is_name else [each for each in named_in(part) if each.op is not Op.ATOM]
         values = ", ".join(f"{name_of(each)} = {shown(each, run.value_at(each, at))}" for each in terms[:_MOST_VALUES])
         verb = "holds" if truth == YES else "is false"
         return f"{formula_text(part, name_of)} {verb} {when}{f' ({values})' if values else ''}"

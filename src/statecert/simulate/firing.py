@@ -163,9 +163,18 @@ class Firing:
 
     def _send(self, send: Send) -> None:
         payload = tuple((field, self._read(value, send.span)) for field, value in send.payload)
-        receivers = tuple(self._system.machine[path] for path, _ in send.receivers)
-        self._step.sent.append((Message(Signal(send.event), payload), receivers))
-        for receiver, (_, port) in zip(receivers, send.receivers, strict=True):
+        if send.mishap:
+            self._step.mishaps.append(send.mishap)
+            return
+        ways = [(self._system.machine[path], port) for path, port in send.receivers]
+        for silent in [each for each in ways if self._read(each[0].silenced, send.span)]:
+            ways.remove(silent)
+            faults = (each for each in self._system.faults if silent[0].path in each.machines)
+            name = next(each.name for each in faults if self._now.values[each.present])
+            self._step.mishaps.append((name, f"{self._system.event[send.event].name} to {silent[0].name} is dropped"))
+        if ways or not send.receivers:
+            self._step.sent.append((Message(Signal(send.event), payload), tuple(each for each, _ in ways)))
+        for receiver, port in ways:
             append(self._now.queues, receiver, Message(Signal(send.event, port), payload))
             if receiver.declared_capacity and sum(to.count(receiver) for _, to in self._step.sent) > receiver.capacity:
                 raise DroppedError(Fact.QUEUE_OVERFLOW, receiver.path)

@@ -68,7 +68,11 @@ class Run:
         return Run(self.simulator, self.start, steps, self.last_inputs, start)
 
     def value_at(self, term: Expr, position: int) -> Value:
-        """Of a variable or an input."""
+        """Of a variable or an input, also with a fault on it."""
+        if term.op is not Op.VAR:
+            return evaluate(
+                term, lambda e: self.value_at(e, position) if e.op is Op.VAR else self.holds_at(e, position) == YES
+            )
         step = self.steps[position] if position < len(self.steps) else None
         at, inputs = (step.before, step.inputs) if step else (self.last, self.last_inputs)
         return at.values[term] if term in at.values else inputs[term]

@@ -9,7 +9,7 @@ from typing import cast
 
 from statecert.model.chart import Machine, Signal, State, Transition, Trigger
 from statecert.model.conflicts import Conflicts
-from statecert.model.expr import Expr, Fact, Value, delivery
+from statecert.model.expr import FALSE, Expr, Fact, Value, delivery
 from statecert.model.system import Reading, Role, System
 from statecert.model.witness import Act, Cause, Stimulus, Turn, stimulus_for
 from statecert.simulate.choices import Chooser, NotARunError, every_outcome
@@ -32,6 +32,8 @@ class Simulator:
         self._forgotten = [each.term for each in system.attributes if each.role is not Role.VARIABLE]
         self._urgent = {each: [t for t in each.transitions if t.is_urgent] for each in system.machines}
         self._firing_alone = {each: [t for t in each.transitions if t.fires_alone] for each in system.machines}
+        silent = (each for each in system.machines if each.silenced is not FALSE)
+        self._silenced = {each: machine.silenced for machine in silent for each in machine.transitions}
         self._changes = [
             (machine, transition)
             for machine in system.machines
@@ -76,7 +78,7 @@ class Simulator:
 
     def is_enabled(self, transition: Transition, at: Configuration, inputs: Values, payload: Values) -> bool:
         """Whether the transition can fire, given that its trigger is offered."""
-        if transition.source not in at.active or transition in at.tried:
+        if transition.source not in at.active or transition in at.tried or self._is_silenced(transition, at):
             return False
         if transition.awaits_completion and not is_complete(transition.source, at.active):
             return False
@@ -84,6 +86,12 @@ class Simulator:
         return all(
             read(self.system, part, span, at, inputs, payload) for part in (transition.condition, transition.guard)
         )
+
+    def _is_silenced(self, transition: Transition, at: Configuration) -> bool:
+        return transition in self._silenced and bool(read(self.system, self._silenced[transition], transition.span, at))
+
+    def _is_let_through(self, stimulus: Stimulus, at: Configuration) -> bool:
+        return (gate := self.system.gate(stimulus)) is None or bool(read(self.system, gate.guard, gate.span, at))
 
     def may_be_enabled(
         self, transition: Transition, at: Configuration, inputs: Values, payload: Values | None = None
@@ -122,7 +130,11 @@ class Simulator:
                 pressing.append(internal)
             if is_idle := not internal or (self.system.untimed and internal.cause is Cause.QUEUE):
                 idle.append(machine)
-                yield from (Stimulus(Cause.ENVIRONMENT, (machine,), signal) for signal in machine.external)
+            if not internal or internal.cause is Cause.QUEUE:
+                offers = (Stimulus(Cause.ENVIRONMENT, (machine,), signal) for signal in machine.external)
+                yield from (
+                    e for e in offers if (is_idle or self.system.is_spurious(e)) and self._is_let_through(e, at)
+                )
             for transition in self._firing_alone[machine]:
                 if not (is_idle or transition.in_activity) or not self._is_due(transition, at, inputs):
                     continue
@@ -131,8 +143,9 @@ class Simulator:
                 else:
                     pressing.append(stimulus_for(transition, machine))
         for meeting in self.system.rendezvous:
-            if all(machine in idle for machine in meeting.machines):
-                yield Stimulus(Cause.ENVIRONMENT, meeting.machines, Signal(meeting.event))
+            offer = Stimulus(Cause.ENVIRONMENT, meeting.machines, Signal(meeting.event))
+            if all(machine in idle for machine in meeting.machines) and self._is_let_through(offer, at):
+                yield offer
         yield from pressing
         if not any(self.can_take(stimulus, at, inputs) for stimulus in pressing):
             yield Stimulus(Cause.WAIT)
@@ -140,7 +153,8 @@ class Simulator:
     def _is_due(self, transition: Transition, at: Configuration, inputs: Values) -> bool:
         if transition.trigger is not Trigger.TIMER:
             return self.may_be_enabled(transition, at, inputs)
-        return at.timers.get(transition) == 0 and (not self._timers_wait or self.may_be_enabled(transition, at, inputs))
+        is_over = at.timers.get(transition) == 0 and not self._is_silenced(transition, at)
+        return is_over and (not self._timers_wait or self.may_be_enabled(transition, at, inputs))
 
     def attempt(
         self,
@@ -161,6 +175,8 @@ class Simulator:
                 self._fire_alone(step, stimulus.transition, chooser)
             else:
                 self._offer(step, chooser)
+            if (gate := self.system.gate(stimulus)) and stimulus.machines[0].takes_events:
+                self._firing(stimulus.machines[0], step, chooser).run(gate.effect, gate.path)
         return step
 
     @contextmanager
@@ -202,7 +218,8 @@ class Simulator:
                 step.after.tried.add(transition)
 
     def _wait(self, step: Step) -> None:
-        running = {timer: left for timer, left in step.before.timers.items() if left or not self._timers_wait}
+        timers, at = step.before.timers.items(), step.before
+        running = {e: left for e, left in timers if left or not (self._timers_wait or self._is_silenced(e, at))}
         if step.ticks < 0 or any(left < step.ticks for left in running.values()):
             raise NotARunError("time cannot pass beyond a running timer")
         step.after.timers |= {timer: left - step.ticks for timer, left in running.items()}
@@ -284,7 +301,7 @@ class Simulator:
             now.deferred[machine] = kept[:position] + kept[position + 1 :]
         elif not all(read(self.system, each, self.system.span, now, step.payload) for each in event.ranges):
             raise NotARunError(f"the payload of {event.name} is out of its range")
-        if machine.in_transit:
+        if not machine.takes_events:
             return
         for path in (event.path, *event.generals):
             step.facts.add((Fact.DELIVERED, path))

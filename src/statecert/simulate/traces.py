@@ -1,18 +1,20 @@
 """A run in the words of the model, as plain data."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import assert_never
 
-from statecert.model.chart import Machine, Shape, State, Transition, Trigger, is_implied
-from statecert.model.expr import TRUE, Expr, Fact, Op, Value, walk
+from statecert.model.chart import Assign, Machine, Shape, State, Transition, Trigger, is_implied
+from statecert.model.expr import TRUE, Expr, Fact, Op, Value, default_value, is_felt, named_in
 from statecert.model.system import Role, System, path_prefix
 from statecert.model.text import delay_text, duration_text, value_text
 from statecert.model.witness import Act, Cause, Turn
 from statecert.simulate.configuration import Configuration, Message, Step
+from statecert.simulate.evaluate import evaluate
 from statecert.simulate.failure import Failure, failure_on
 from statecert.simulate.runs import Run
 
@@ -37,6 +39,13 @@ class Firing:
 
 
 @dataclass(frozen=True)
+class FaultMark:
+    name: str
+    kind: str  # "occurs", "ends", or "strikes" a message
+    text: str
+
+
+@dataclass(frozen=True)
 class TraceStep:
     cause: str  # the value of a Cause
     summary: str
@@ -55,6 +64,7 @@ class TraceStep:
     enclosing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # around `states`, outermost first
     # What the property reads: states and variables afterwards; inputs, events and transitions in this step.
     reads: Mapping[str, str] = field(default_factory=dict)
+    faults: tuple[FaultMark, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -120,6 +130,8 @@ class Narrator:
         self._units = {each.term: each.unit for each in system.attributes}
         self._variables = [each.term for each in system.written_attributes if each.role is Role.VARIABLE]
         self._unshown = {each.term for each in system.with_role(Role.INPUT) if each.is_internal}
+        self._faults = {each.present: each for each in system.faults if each.is_injected}
+        self._needs = {term: each.present for each in system.faults for term in each.variables}
         self._stand_ins = {each for machine in system.machines if machine.is_stand_in for each in machine.transitions}
         self._state_names: dict[str, str] = {}
         for machine in system.machines:
@@ -137,6 +149,8 @@ class Narrator:
     def name_of(self, term: Expr) -> str:
         """Of a variable or an atom, as a formula could write it."""
         system, name = self._system, term.name
+        if is_felt(term):
+            return name
         if term.op is Op.VAR:
             return self.short(name).rpartition("#payload")[2].lstrip(".") or "value"
         if term.value[0] is Fact.DELIVERED:
@@ -182,7 +196,7 @@ class Narrator:
 
     def trace(self, run: Run, formula: Expr = TRUE) -> Trace:
         """Each step has the values that the formula reads."""
-        read = [(self.distinct_name(each), each) for each in walk([formula]) if each.op in (Op.VAR, Op.ATOM)]
+        read = [(self.distinct_name(each), each) for each in named_in(formula)]
         elapsed, steps = 0, []
         for step in (run.start, *run.steps):
             elapsed += step.ticks
@@ -191,12 +205,16 @@ class Narrator:
             steps[0],
             tuple(steps[1:]),
             run.loop_start,
-            {} if run.loop_start is not None else self.values(run.last_inputs),
+            {} if run.loop_start is not None else self._inputs(run.last_inputs, run.last),
             self.parameters(run.start),
         )
 
     def _reads(self, step: Step, read: Sequence[tuple[str, Expr]]) -> dict[str, str]:
         def value(term: Expr) -> Value | None:
+            if is_felt(term):
+                with suppress(ZeroDivisionError):
+                    return evaluate(term, lambda each: value(each) or default_value(each.sort))
+                return None
             if term.op is Op.VAR:
                 return step.after.values.get(term, step.inputs.get(term))
             if term.value[0] is Fact.ACTIVE:
@@ -225,7 +243,7 @@ class Narrator:
             tuple(machine.name for machine in step.stimulus.machines),
             self._system.event[signal.event].name if signal else None,
             self.values(step.payload),
-            self.values(step.inputs),
+            self._inputs(step.inputs, after if step.stimulus.cause is Cause.START else step.before),
             tuple(self._firing(e) for e in step.fired if self._is_worth_showing(e) and e not in self._stand_ins),
             tuple(
                 f"{self._message(sent)} to {', '.join(each.name for each in to) or 'the outside'}"
@@ -238,7 +256,32 @@ class Narrator:
             self._outcome(step),
             tuple(self._overtaking(*each) for each in step.overtakings),
             self._named(after.active & self._composites),
+            faults=tuple(self._marks(step, after)) if self._system.faults else (),
         )
+
+    def _inputs(self, inputs: Mapping[Expr, Value], at: Configuration) -> dict[str, str]:
+        """Those of a fault count only while it is present."""
+        needs = self._needs
+        return self.values(
+            {e: v for e, v in inputs.items() if e not in needs or at.values.get(needs[e])} if needs else inputs
+        )
+
+    def _marks(self, step: Step, after: Configuration) -> Iterator[FaultMark]:
+        before, system = step.before.values, self._system
+        for fault in system.faults_of(step.stimulus):
+            if not fault.is_injected:
+                yield FaultMark(fault.name, "occurs", fault.description or fault.effect)
+            elif before[fault.present]:
+                yield FaultMark(fault.name, "strikes", f"nothing sent this {fault.target}")
+        for term, fault in self._faults.items():
+            if before.get(term) and not after.values[term]:
+                yield FaultMark(fault.name, "ends", f"{fault.target or 'it'} is in order again")
+            elif after.values.get(term) and not before.get(term):
+                held = (
+                    f", {self._value(e.target, after.values[e.target])}" for e in fault.onset if isinstance(e, Assign)
+                )
+                yield FaultMark(fault.name, "occurs", fault.effect.replace("last value", f"last value{''.join(held)}"))
+        yield from (FaultMark(name, "strikes", text) for name, text in step.mishaps)
 
     def _overtaking(self, taken: Turn, passed: Turn) -> str:
         system = self._system
@@ -319,7 +362,9 @@ class Narrator:
         cause, signal, transition = step.stimulus.cause, step.stimulus.signal, step.stimulus.transition
         if signal:
             event = self._message(Message(signal, tuple(step.payload.items())))
-            event += f" via {self.short(signal.port)}" if signal.port else ""
+            event += (
+                f" via {self.short(signal.port)}" if signal.port and signal.port not in self._system.machine else ""
+            )
             return event + {Cause.QUEUE: " from the queue", Cause.RECALL: ", deferred earlier"}.get(cause, "")
         if transition and transition in self._stand_ins:
             return transition.name

@@ -11,8 +11,8 @@ from statecert.base.source import Span
 PROPERTY_WORDS = frozenset({"ltl", "ctl", "property", "waypoint", "complete", "shall"})
 TRANSITION_MARKS = frozenset({"history", "internal", "every", "terminate"})  # what standard SysML has no words for
 WORDS = TRANSITION_MARKS | frozenset(
-    """assume complete contract ctl defer delay external fair final frame ltl ordered port priority property queue req
-    shall signal state sync unscheduled var waypoint""".split()
+    """assume complete contract ctl defer delay external fair fault faults final frame ltl ordered port priority
+    property queue req shall signal state sync unscheduled var waypoint""".split()
 )
 # The one property of a diagram that needs no directive, however it is spelt.
 SIGN_OF_A_STAY = re.compile(r"(?i:(?:\b|(?<=\\n))stays?(?:\s+duration)?\s*(?:=?<|≤|[#&]l[te];|at most \d))")

@@ -170,6 +170,8 @@ def _read(machines: Iterable[Machine]) -> Iterator[Expr]:
 
 def _tie(system: System, part: str) -> str | None:
     """What else than reading each other's values joins the part to the rest."""
+    if system.faults:
+        return "is in a system with faults"
     inside = [each for each in system.machines if is_within(each.path, part)]
     outside = [each for each in system.machines if each not in inside]
     for one, other in ((inside, outside), (outside, inside)):

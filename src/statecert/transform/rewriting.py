@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import assert_never
 
 from statecert.base.records import record
@@ -17,7 +18,9 @@ from statecert.model.chart import (
     State,
     Statement,
     Transition,
+    Varying,
 )
+from statecert.model.expr import FALSE, Expr
 from statecert.model.system import Link, System
 
 
@@ -28,7 +31,9 @@ class Rewriting:
     transition: Callable[[Transition, Machine], Transition | None] = lambda transition, _: transition
     statement: Callable[[Statement], Statement | None] = lambda statement: statement
     is_ordered: bool | None = None  # of every machine
+    state: Callable[[State], State] = lambda state: state
     machine: Callable[[Machine], Machine] = lambda machine: machine  # once all in it has been changed
+    expression: Callable[[Expr], Expr] = lambda expression: expression  # an `if` that it makes false is taken away
 
     def of(self, system: System) -> System:
         machines = {machine: self.machine(self._machine(machine)) for machine in system.machines}
@@ -43,16 +48,18 @@ class Rewriting:
     def _machine(self, machine: Machine) -> Machine:
         states: dict[State, State] = {}
         for state in reversed(machine.states):
-            children = tuple(states[child] for child in state.children)
-            states[state] = replace(
-                state, children=children, entry=self._block(state.entry), exit=self._block(state.exit)
-            )
+            children, own = tuple(states[child] for child in state.children), self.state(state)
+            entry, exit = self._block(own.entry), self._block(own.exit)
+            states[state] = replace(own, children=children, entry=entry, exit=exit)
         kept = filter(None, (self.transition(each, machine) for each in machine.transitions))
         transitions = (
             replace(
                 each,
                 source=states[each.source],
                 target=each.target and states[each.target],
+                condition=self.expression(each.condition),
+                guard=self.expression(each.guard),
+                delay=self._delay(each.delay),
                 effect=self._block(each.effect),
             )
             for each in kept
@@ -60,17 +67,29 @@ class Rewriting:
         is_ordered = machine.is_ordered if self.is_ordered is None else self.is_ordered
         return replace(machine, top=states[machine.top], transitions=tuple(transitions), is_ordered=is_ordered)
 
-    def _block(self, block: Block) -> Block:
-        return tuple(map(self._inside, filter(None, map(self.statement, block))))
+    def _delay(self, delay: Fraction | Varying | None) -> Fraction | Varying | None:
+        return replace(delay, seconds=self.expression(delay.seconds)) if isinstance(delay, Varying) else delay
 
-    def _inside(self, statement: Statement) -> Statement:
+    def _block(self, block: Block) -> Block:
+        return tuple(each for kept in filter(None, map(self.statement, block)) for each in self._inside(kept))
+
+    def _inside(self, statement: Statement) -> Block:
         match statement:
-            case Assign() | Havoc() | Send() | LoopLimit():
-                return statement
+            case Havoc() | LoopLimit():
+                return (statement,)
+            case Assign():
+                return (replace(statement, value=self.expression(statement.value)),)
+            case Send():
+                return (
+                    replace(statement, payload=tuple((e, self.expression(value)) for e, value in statement.payload)),
+                )
             case If():
-                when_true, when_false = self._block(statement.when_true), self._block(statement.when_false)
-                return replace(statement, when_true=when_true, when_false=when_false)
+                condition, when_false = self.expression(statement.condition), self._block(statement.when_false)
+                if condition is FALSE and statement.condition is not FALSE:
+                    return when_false
+                when_true = self._block(statement.when_true)
+                return (replace(statement, condition=condition, when_true=when_true, when_false=when_false),)
             case AnyOrder():
-                return replace(statement, orders=tuple(map(self._block, statement.orders)))
+                return (replace(statement, orders=tuple(map(self._block, statement.orders))),)
             case _:
                 assert_never(statement)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from statecert.base.records import record
 from statecert.base.source import Span
-from statecert.model.build import add, and_, any_of, eq, ite, lt, sub
+from statecert.model.build import add, all_of, and_, any_of, eq, ite, lt, not_, sub
 from statecert.model.chart import (
     DEFAULT_QUEUE_CAPACITY,
     Assign,
@@ -20,7 +20,7 @@ from statecert.model.chart import (
     Transition,
     Trigger,
 )
-from statecert.model.expr import INT, ONE, TRUE, ZERO, Expr, const, default_value, var
+from statecert.model.expr import INT, ONE, TRUE, ZERO, Expr, Fact, atom, const, default_value, var
 from statecert.model.system import Attribute, Role
 
 Receivers = tuple[tuple[str, str | None], ...]
@@ -34,6 +34,7 @@ class Transit:
     delays: tuple[Fraction, Fraction] | None  # the least and the most; none for any delay
     declared_capacity: int | None
     onward: Mapping[Signal, Receivers]  # for each kind of message that comes in
+    keeps_order: bool = True
 
 
 def machine_of(transit: Transit, events: Mapping[str, Event]) -> tuple[Machine, list[Attribute]]:
@@ -90,7 +91,8 @@ class _Ring:
         kind, kept = var(f"{path}#kind", INT), {field: var(f"{path}#{field.name}", field.sort) for field in fields}
         self.variables += [kind, *kept.values()]
         self._take_in(number, empty, full[0], kind, kept)
-        delivery, is_oldest = tuple(self._delivery(number, kind, kept)), eq(self._oldest, const(number))
+        delivery = tuple(self._delivery(number, kind, kept))
+        is_oldest = eq(self._oldest, const(number)) if transit.keeps_order else TRUE
         for state in (each for each in full if each.name != "Early"):
             trigger = Trigger.URGENT if state in due else Trigger.UNSCHEDULED
             self._add("delivers", state, empty, trigger, guard=is_oldest, effect=delivery)
@@ -99,6 +101,8 @@ class _Ring:
     def _take_in(self, number: int, empty: State, first: State, kind: Expr, kept: Mapping[Expr, Expr]) -> None:
         held, size = self._held, self._size
         is_next = any_of(and_(eq(self._oldest, const(n)), eq(held, const((number - n) % size))) for n in range(size))
+        if not self._transit.keeps_order:  # any free place will do, so it is the first
+            is_next = all_of(not_(atom(Fact.ACTIVE, f"{self._transit.path}.place{n + 1}.Empty")) for n in range(number))
         for code, signal in enumerate(self._transit.onward):
             values = {kind: const(code), held: ite(lt(held, const(size)), add(held, ONE), held)}
             values |= {kept[field]: field for field in self._events[signal.event].fields}
@@ -113,5 +117,6 @@ class _Ring:
             yield If(self._span, is_it, (Send(self._span, signal.event, payload, receivers),))
         values = {each: _blank(each) for each in (kind, *kept.values())}
         values[held] = ite(lt(ZERO, held), sub(held, ONE), ZERO)
-        values[self._oldest] = ite(eq(held, ZERO), ZERO, const((number + 1) % self._size))
+        if self._transit.keeps_order:
+            values[self._oldest] = ite(eq(held, ZERO), ZERO, const((number + 1) % self._size))
         yield from (Assign(self._span, *each, is_implied=True) for each in values.items())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statecert.model.chart import Event
 from statecert.model.contracts import Contract
 from statecert.model.system import Attribute, Logic, System
-from statecert.model.text import formula_text
+from statecert.model.text import counted, formula_text
 from statecert.verify.findings import listed
 from statecert.verify.results import SystemResult
 
@@ -27,12 +27,19 @@ def contract_text(contract: Contract) -> str:
 
 
 def _ranges(system: System) -> tuple[str, ...]:
-    owners: tuple[Attribute | Event, ...] = (*system.attributes, *system.events)
+    of_faults = {term for each in system.faults for term in each.variables}
+    declared = (each for each in system.attributes if not each.is_internal and each.term not in of_faults)
+    owners: tuple[Attribute | Event, ...] = (*declared, *system.events)
     return tuple(formula_text(limit, lambda term: term.name) for each in owners for limit in each.ranges)
 
 
 def _premises(system: System) -> Iterator[str]:
     yield from dict.fromkeys(each.text for each in system.premises)
+    if system.faults and all(each.part for each in system.hypotheses):
+        yield f"any of the {counted(len(system.faults), 'declared fault')} may occur, and no other"
+    for limit in system.hypotheses:
+        faults = counted(len(limit.among), "declared fault") + f" of {limit.part}" * bool(limit.part)
+        yield f"at most {limit.most} of the {faults} {'occurs' if limit.most == 1 else 'occur'}"
     with_regions = (each for each in system.written_machines if each.has_regions and not each.written)
     if ordered := [each.name for each in with_regions if each.is_ordered]:
         yield f"the regions of {listed(ordered)} fire and enter in the order of the text, and exit from last to first"

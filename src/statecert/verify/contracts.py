@@ -9,10 +9,9 @@ from statecert.base.diagnostics import Code, Diagnostic
 from statecert.engines.base import Deadline
 from statecert.engines.smt.implications import Implications
 from statecert.model.build import all_of, divides_by_zero, implies, le, substitute
-from statecert.model.chart import Machine, Shape, read_by, statements_in
 from statecert.model.contracts import Contract
 from statecert.model.expr import FALSE, Expr, Op, const, variables_of, walk
-from statecert.model.influence import Influence
+from statecert.model.influence import Influence, read_at_start
 from statecert.model.operators import Kind
 from statecert.model.system import Logic, Property, Role, System
 from statecert.runtime.tasks import Announce
@@ -30,19 +29,6 @@ def _is_plain(condition: Expr) -> bool:
     """It reads only the values of one configuration."""
     others = (each.op is Op.ATOM or each.op.kind in (Kind.TEMPORAL, Kind.MEMORY) for each in walk([condition]))
     return not any(others) and divides_by_zero(condition) is FALSE
-
-
-def _read_at_start(machine: Machine) -> Iterator[Expr]:
-    entered = [machine.top]
-    for state in entered:  # which grows
-        decisions = machine.decisions[state]
-        blocks = (state.entry, state.ongoing, *(each.effect for each in decisions))
-        yield from (read for block in blocks for each in statements_in(block) for read in read_by(each))
-        yield from (each.guard for each in decisions)
-        yield from (read for each in machine.leaving[state] for read in each.read_at_entry)
-        following = [above for each in decisions if each.target for above in machine.lineage[each.target]]
-        following += state.children if state.shape is Shape.PARALLEL else ()
-        entered += [each for each in dict.fromkeys(following) if each not in entered]
 
 
 class Contracts:
@@ -84,7 +70,7 @@ class Contracts:
     def _free(self) -> set[Expr]:
         """The inputs that the start does not read. A range binds the start too, which a contract does not."""
         system = self._system
-        early = [read for machine in system.machines for read in _read_at_start(machine)]
+        early = [read for machine in system.machines for read in read_at_start(machine)]
         early += (each.initial for each in system.attributes if each.initial)
         early += (each for each in self._ranges if len(variables_of(each)) > 1 and system.machines)
         return self._inputs.keys() - set(variables_of(*early))

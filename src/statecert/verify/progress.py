@@ -10,6 +10,7 @@ from statecert.model.chart import Machine
 from statecert.model.expr import FALSE, Expr, Fact, Op, atom, node
 from statecert.model.witness import Cause
 from statecert.simulate.runs import Run
+from statecert.transform.injector import with_injector
 from statecert.verify.findings import Findings, listed
 from statecert.verify.hints import unscheduling
 from statecert.verify.stopping import StopConditions
@@ -25,10 +26,22 @@ class Progress:
 
     def check(self) -> None:
         if self._findings.side_checks.starts.exists is not False:
-            if not self._check_deadlock() and sum(not each.is_stand_in for each in self._system.machines) > 1:
-                self._check_stuck_machines()
+            self._with_an_end_to_faults()._check_stops()
             self._check_livelocks()
         self._check_fair_runs()
+
+    def _with_an_end_to_faults(self) -> "Progress":
+        """A fault need never come, so it is no way out of a wait."""
+        if not any(each.is_injected for each in self._system.faults):
+            return self
+        bench = Workbench(with_injector(self._system, may_stop=True), self._bench.options, self._bench.announce)
+        findings = Findings(bench)
+        findings.found, findings.side_checks = self._findings.found, self._findings.side_checks
+        return Progress(bench, findings)
+
+    def _check_stops(self) -> None:
+        if not self._check_deadlock() and sum(not each.is_stand_in for each in self._system.machines) > 1:
+            self._check_stuck_machines()
 
     def _waiting_places(self, run: Run | None, machines: list[Machine]) -> tuple[str, Span]:
         leaves = [

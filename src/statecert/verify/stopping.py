@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from statecert.model.build import all_of, and_, any_of, not_
+from statecert.model.build import all_of, and_, any_of, not_, or_
 from statecert.model.chart import Machine, Shape, State
 from statecert.model.expr import Expr, Fact, atom
 
@@ -37,11 +37,12 @@ class StopConditions:
 
     @cached_property
     def is_waiting(self) -> Expr:
-        return any_of(map(_active, self.waiting_leaves))
+        return and_(any_of(map(_active, self.waiting_leaves)), not_(self._machine.silenced))
 
     @cached_property
     def is_finished(self) -> Expr:
-        return all_of(not_(_active(leaf)) for leaf in self._leaves if not self._is_final(leaf))
+        is_over = all_of(not_(_active(leaf)) for leaf in self._leaves if not self._is_final(leaf))
+        return or_(is_over, self._machine.silenced)
 
     @cached_property
     def is_where_it_began(self) -> Expr:

@@ -88,15 +88,17 @@ class Delays:
             self._names[hop] = name + f" ({len(self._names) + 1})" * (name in self._names.values())
         return f"{self._root.path}.{quoted(self._names[hop])}"
 
-    def added_to(self, system: System, capacities: Mapping[Instance, int]) -> System:
+    def added_to(self, system: System, capacities: Mapping[Instance, int], others: Sequence[Transit]) -> System:
         """`capacities` are the queue sizes that parts declare."""
-        machines, attributes = [*system.machines], [*system.attributes]
+        machines, attributes, transits = [*system.machines], [*system.attributes], list[Transit]()
         for hop, onward in self._onward.items():
             connector = hop.connector
             capacity = next((capacities[each] for each in connector.lineage() if each in capacities), None)
             delays = None if self._untimed else self._ranges[connector]
-            transit = Transit(self._path(hop), self._names[hop], connector.feature.own.extent, delays, capacity, onward)
+            span = connector.feature.own.extent
+            transits.append(Transit(self._path(hop), self._names[hop], span, delays, capacity, onward))
+        for transit in (*transits, *others):
             machine, variables = machine_of(transit, system.event)
             machines.append(machine)
             attributes += variables
-        return replace(system, machines=tuple(machines), attributes=tuple(attributes)) if self._onward else system
+        return replace(system, machines=tuple(machines), attributes=tuple(attributes)) if transits or others else system

@@ -72,7 +72,7 @@ class Environment:
             members = {each for item in items(between) for each in self._members(_name(item, scope), scope, machines)}
             machines = [each for each in machines if each in members]
         for item in items(listed):
-            event = self._event(_name(item, scope), scope, machines)
+            event = self.event(_name(item, scope), scope, machines)
             is_frame = directive.word == "frame"
             takers = [each for each in machines if not is_frame or each in self._acceptors_of(event)]
             if directive.word == "external" or (is_frame and len(takers) < 2):
@@ -94,7 +94,7 @@ class Environment:
             raise self._world.unknown(name._replace(path=()), scope, "a part that holds a machine")
         return found
 
-    def _event(self, name: terms.Reference, scope: Scope, machines: list[Instance]) -> EventType:
+    def event(self, name: terms.Reference, scope: Scope, machines: list[Instance]) -> EventType:
         accepted = dict.fromkeys(event for machine in machines for event, _ in self._routing.accepted.get(machine, ()))
         found = [event for event in accepted if event.names[-len(name.names) :] == name.names]
         if len(found) != 1 and (declared := self._world.find(name, scope)):
@@ -162,6 +162,20 @@ class Environment:
                 for kind in (view for each in kinds if each not in shared for view in self._as_taken_in(each, port)):
                     found[Signal(self._with_ranges(kind).path, port.path if port else None)] = None
         return tuple(found)
+
+    def ways_in(self, event: EventType, machines: list[Instance]) -> list[tuple[Instance, Signal]]:
+        """How it can arrive at those machines, and at the others that they send it to."""
+        sent = (
+            to for (to, each), senders in self._routing.senders.items() if each.is_a(event) and {*senders} & {*machines}
+        )
+        found = [
+            (machine, Signal(self._with_ranges(kind).path, port.path if port else None))
+            for machine in dict.fromkeys((*machines, *sent))
+            for wanted, port in self._routing.accepted.get(machine, ())
+            for kind in self._kinds_of(event)
+            if kind.is_a(wanted)
+        ]
+        return list(dict.fromkeys(found))
 
     def _is_external(self, machine: Instance, event: EventType, port: Instance | None) -> bool:
         is_open = self._reach.ports.is_open

@@ -9,6 +9,7 @@ from statecert.frontend.behaviour.calculations import Calculations
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.delays import Delays
 from statecert.frontend.behaviour.environment import Environment
+from statecert.frontend.behaviour.faults import FaultReader
 from statecert.frontend.behaviour.machines import MachineReader, Readers
 from statecert.frontend.behaviour.outline import Outline
 from statecert.frontend.behaviour.routing import Routing
@@ -63,6 +64,8 @@ class Behaviour:
         self._read_sketches()
         self._environment = Environment(reach, expressions, self.routing, sending)
         self.external = {each: self._environment.external(each) for each in reach.survey.machines}
+        self._mishaps, self.declared_faults = sending.mishaps, reach.faults.declared.values()
+        self.faults = FaultReader(reach, expressions, self._environment, self.external, self._mishaps)
         self.read_values = set(self._data.attributes)
         self.actions: dict[Instance, Expr] = {}  # that each action of an activity is running
         self.transitions: dict[Instance, Expr] = {}
@@ -122,7 +125,8 @@ class Behaviour:
         return tuple(frozen.values()), tuple(dict.fromkeys(meetings))
 
     def with_delays(self, system: System) -> System:
-        return self._delays.added_to(system, self._environment.declared_capacity)
+        capacities = self._environment.declared_capacity
+        return self._delays.added_to(system, capacities, self._mishaps.transits(capacities))
 
     def _resets(self) -> dict[Instance, Block]:
         """A value of a state gets its first value at each entry."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statecert.base.source import Span
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.delays import Delays
+from statecert.frontend.behaviour.mishaps import Leg, Mishaps
 from statecert.frontend.behaviour.payloads import condition_of, constraints_on, kept_in_range
 from statecert.frontend.behaviour.routing import Routing, items_for
 from statecert.frontend.expressions.bounds import is_within, limits, limits_text
@@ -32,7 +33,7 @@ class Sending:
     def __init__(
         self, reach: Reach, expressions: Expressions, routing: Routing, checks: Checks, delays: Delays
     ) -> None:
-        self._delays, self._ports = delays, reach.ports
+        self._delays, self._ports, self.mishaps = delays, reach.ports, Mishaps(reach, expressions, delays)
         self._world, self._roles, self._expressions = reach.world, reach.roles, expressions
         self._events, self._routing, self._checks = expressions.events, routing, checks
 
@@ -59,13 +60,13 @@ class Sending:
                 opening.append(Havoc(span, arbitrary[term], kind.low, kind.high))
         values = {**given, **kept_in_range(expressions, event, given, arbitrary)}
         payload = tuple((term, values[term]) for term in event.fields.values())
-        routes = [((machine.path, port.path if port else None), route) for (machine, port), route in arrivals]
-        receivers = self._delays.receivers(event.path, routes)
+        legs = [Leg(machine, (machine.path, port.path if port else None), route) for (machine, port), route in arrivals]
+        receivers = self._delays.receivers(event.path, [(each.receiver, each.route) for each in legs])
         ports = (*self._routing.passed(event, send, scope), *(port for _, port in reached if port))
         checks = self._checked(event, given, [e for port in dict.fromkeys(ports) for e in items_for(port, event)], span)
         if value and event.example:
             self._leave_bounds_open(event, event.example.feature)
-        return (*opening, *checks, Send(span, event.path, payload, receivers))
+        return (*opening, *checks, *self.mishaps.sends(Send(span, event.path, payload, receivers), event, sender, legs))
 
     def _leave_bounds_open(self, event: EventType, payload: Feature) -> None:
         """Of the collections that the payload has no fields for."""

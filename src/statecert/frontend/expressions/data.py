@@ -10,6 +10,7 @@ from statecert.base.source import Span
 from statecert.base.spelling import with_article
 from statecert.frontend.expressions.bounds import Interval, interval_of, is_within, limits
 from statecert.frontend.expressions.events import Events
+from statecert.frontend.expressions.faults import FaultyValues
 from statecert.frontend.expressions.quantities import Dimensions, Typed, operation
 from statecert.frontend.expressions.strings import Strings
 from statecert.frontend.expressions.units import Units
@@ -71,8 +72,13 @@ class Data:
         self._known: dict[Instance, Typed] = {}
         self._reading: set[Instance] = set()
         self._uncounted = 0
+        self.hidden: set[Expr] = set()  # the attributes that exist only for faults
+        self.faults = FaultyValues(reach, self, reader)
 
     def read(self, instance: Instance, span: Span, wanted: Sort | None) -> Typed:
+        return self.faults.felt(instance, self._held(instance, span, wanted))
+
+    def _held(self, instance: Instance, span: Span, wanted: Sort | None) -> Typed:
         if found := self.arguments.get(instance) or self._known.get(instance):
             return found
         if instance in self._reading:
@@ -88,7 +94,7 @@ class Data:
         is_given = instance in self.arguments and self.arguments[instance].expr not in self.assignable
         if self._events.field_for(instance) or is_given or instance.whole in self.sequences:
             raise UnreadError(f"assigning to {instance.label}", span, "copy it to an attribute first")
-        found = self.read(instance, span, wanted)
+        found = self._held(instance, span, wanted)
         if found.expr not in self.attributes:
             raise UnreadError(f"assigning to {instance.label} here", span)
         return found
@@ -210,13 +216,16 @@ class Data:
         is_open = term.sort is INT and (initial is None or role is Role.INPUT)
         bounded = list(map(scalar_of, shared.open)) or [declared]
         ranges = tuple(dict.fromkeys(limit for each in bounded if each and is_open for limit in limits(term, each)))
-        unit = dimension_text(value.dimension) if value.dimension and value.dimension != PERCENT else None
         if declared.sort is None and (initial is None or role is Role.INPUT) and not shared.holder.action:
             self.note_guess(term, shared.holder.span)
-        self.attributes[term] = Attribute(term, shared.holder.span, role, initial, ranges, unit)
+        self.attributes[term] = Attribute(term, shared.holder.span, role, initial, ranges, self.unit_of(value))
         self.values[term], self.types[term] = shared, declared
         if shared.gaps:
             self.gaps[term] = [*shared.gaps]
+
+    @staticmethod
+    def unit_of(value: Typed) -> str | None:
+        return dimension_text(value.dimension) if value.dimension and value.dimension != PERCENT else None
 
     def _narrow_to_variants(self, holder: Instance, value: Typed) -> None:
         options = []
@@ -255,7 +264,7 @@ class Data:
         if not is_held_here and (holder.action not in self.frames or holder.action is local.action):
             return self._outlasting(shared, declared, wanted)
         if not is_held_here:
-            return self.read(holder, local.span, wanted)
+            return self._held(holder, local.span, wanted)
         first = self._first(first_value_of(local), declared, wanted)
         value = self._known.get(holder) or self._shaped(holder, declared, first, wanted)
         initial = self._reader.converted(first, value, local.span) if first else None
@@ -317,6 +326,11 @@ class Data:
         self.make_last([term])
         return term
 
+    def add_hidden(self, attribute: Attribute) -> None:
+        self._uncounted += 1
+        self.attributes[attribute.term] = attribute
+        self.hidden.add(attribute.term)
+
     def make_last(self, terms: Iterable[Expr]) -> None:
         """The temporaries among them keep their values from one step to the next."""
         for term in terms:
@@ -335,7 +349,7 @@ class Data:
     def is_parameter(self, term: Expr) -> bool:
         """Neither the environment nor an assignment of the model changes it."""
         value = self.values.get(term)
-        return not self.is_input(term) and not (value and self._roles.is_written(value.holder))
+        return not (self.is_input(term) or term in self.hidden or (value and self._roles.is_written(value.holder)))
 
     def is_steady(self, term: Expr) -> bool:
         """Whether it keeps its value throughout a step."""

@@ -20,7 +20,7 @@ from statecert.frontend.semantic.kinds import (
     Modifier,
 )
 from statecert.frontend.semantic.mentions import declarations_in, terms_of
-from statecert.frontend.semantic.model import metadata_type
+from statecert.frontend.semantic.model import STATING_METADATA, metadata_type
 from statecert.syntax.formula import quantified_names
 
 CONTAINERS = frozenset({Kind.PART, Kind.ITEM, Kind.OCCURRENCE, Kind.PORT, Kind.CONNECTION, Kind.INTERFACE})
@@ -218,7 +218,7 @@ def sets_something(calculation: Feature) -> bool:
 def is_active(feature: Feature) -> bool:
     """It does, joins or claims something by being there."""
     kind = feature.kind
-    if kind in _ALWAYS_ACTIVE or restates(feature) or is_claim(feature) or metadata_type(feature) == "TemporalProperty":
+    if kind in _ALWAYS_ACTIVE or restates(feature) or is_claim(feature) or metadata_type(feature) in STATING_METADATA:
         return True
     if kind in DORMANT:
         return sets_something(feature)

@@ -4,6 +4,7 @@ from statecert.base.records import entity
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.activities import Activity, activities_of, is_run_elsewhere, is_started
 from statecert.frontend.instance.effects import Effects, changes_something, effects_of, picked_by, steps_in
+from statecert.frontend.instance.faults import Faults
 from statecert.frontend.instance.ledger import Gap, Use
 from statecert.frontend.instance.ports import Ports
 from statecert.frontend.instance.roles import Roles
@@ -22,12 +23,14 @@ class Reach:
     survey: Survey
     ports: Ports
     roles: Roles
+    faults: Faults
     idle_sends: list[tuple[terms.Send, Scope, UnreadError]]  # in the system, each with why it is not run
     outside_sends: list[tuple[terms.Send, Scope]]
 
 
 def reach_of(world: World) -> Reach:
     survey, ledger = survey_of(world), world.ledger
+    faults = Faults(survey)
     run = [(effects_of(action), machine) for action, machine in survey.actions]
     others = {action: effects_of(action) for action in (*survey.idle_actions, *survey.outside_actions)}
     referred = _run_by_others(survey, [effects for effects, _ in run], others)
@@ -87,7 +90,7 @@ def reach_of(world: World) -> Reach:
         writes += [(each, machine) for each in effects.exposed if wiring.is_local(each)]
         drawn += [each for each in effects.drawn if world.stored(each) not in wiring.classes]
     roles = Roles(world, survey, wiring, writes, drawn, unrun)
-    return Reach(world, survey, wiring.ports, roles, idle_sends, outside_sends)
+    return Reach(world, survey, wiring.ports, roles, faults, idle_sends, outside_sends)
 
 
 def _run_by_others(survey: Survey, run: list[Effects], others: dict[Instance, Effects]) -> set[Instance]:

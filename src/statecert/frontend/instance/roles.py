@@ -101,6 +101,9 @@ class Roles:
     def class_of(self, value: Instance) -> list[Instance]:
         return self._wiring.classes.get(value, [value])
 
+    def joined_to(self, value: Instance) -> list[Instance]:
+        return self._wiring.joined.get(value, [])
+
     def may_be_written(self, value: Instance) -> bool:
         """By a machine of the system, perhaps under another name."""
         return self.is_written(value) or (value.feature.identity in self._namesakes and self._is_general(value))

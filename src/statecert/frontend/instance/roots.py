@@ -15,7 +15,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature, Somewhere, type_names
 from statecert.frontend.semantic.kinds import CONDITIONS, DATA, EDGES, REQUIREMENTS, STEPS, Kind, Modifier
-from statecert.frontend.semantic.model import SemanticModel, metadata_type
+from statecert.frontend.semantic.model import STATING_METADATA, SemanticModel, metadata_type
 from statecert.syntax.formula import path_parts
 
 _ABOUT_BEHAVIOUR = re.compile(r"\b(eventually|mustAlways|isStateActive)\s*\(")
@@ -212,11 +212,11 @@ class Roots:
                 if (kind := declared(tag)) and "TemporalProperty" in (kind.name, *type_names(model.features.of(kind))):
                     message, advice = "a tag cannot state a property", "write it in the body, with '@' and its formula"
                     self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, tag.span, help=advice))
-            is_metadata = each.kind is Kind.METADATA and metadata_type(model.features.of(each)) == "TemporalProperty"
+            is_metadata = each.kind is Kind.METADATA and metadata_type(model.features.of(each)) in STATING_METADATA
             if (is_metadata or each.kind is Kind.PROPERTY) and about.get(each, each.owner) not in covered:
-                self._problems.add(
-                    Diagnostic(Code.E_DIRECTIVE, "this property is outside every system", each.span, help=hint)
-                )
+                is_fault = is_metadata and metadata_type(model.features.of(each)) != "TemporalProperty"
+                message = f"this {'fault metadata' if is_fault else 'property'} is outside every system"
+                self._problems.add(Diagnostic(Code.E_DIRECTIVE, message, each.span, help=hint))
 
     def picked(self, top: str) -> Root:
         names = path_parts(top)

@@ -45,6 +45,7 @@ class Wiring:
         self._world, self._ledger, self._states = world, world.ledger, survey.states
         self.ports = Ports(survey)
         self.classes: dict[Instance, list[Instance]] = {}  # of the values that are one
+        self.joined: dict[Instance, list[Instance]] = defaultdict(list)  # of those, the ones next to each
         self.feeds: dict[Instance, list[Instance]] = defaultdict(list)  # where the value of each receiver comes from
         self.twins: dict[Instance, list[Instance]] = defaultdict(list)  # things that may or may not be one
         self.connected: dict[Instance, list[Instance]] = defaultdict(list)  # those of them that a connector joins
@@ -303,6 +304,8 @@ class Wiring:
         if self._delayed:
             what, hint = "a value that flows with a delay", "send it as the payload of an event"
             self._ledger.add(Gap(UnreadError(what, self._delayed.feature.own.extent, hint), (one, other)))
+        self.joined[one].append(other)
+        self.joined[other].append(one)
         small, large = sorted((self.classes.setdefault(each, [each]) for each in (one, other)), key=len)
         if small is not large:
             large += small

@@ -43,6 +43,8 @@ class World:
         self.dangling: dict[Instance, InputError] = {}  # references whose value names nothing
         self.free_actions: set[Instance] = set()  # that anything may start, with any arguments
         self.changing: dict[Instance, bool] = {}  # whether each action assigns or sends
+        self.kept_apart: set[Instance] = set()  # values with a fault, which are never just names for others
+        self.were_names: set[Instance] = set()  # those of them that would be
         self._placed: dict[Declaration, Instance] = {}
         self._originals: dict[Instance, list[Instance]] = {}
         self._denoted: dict[Instance, list[Instance]] = {}
@@ -347,7 +349,10 @@ class World:
             return None if is_first_value and found[0].kind is Kind.ITEM else found
         is_value = found[0].kind is Kind.ATTRIBUTE or self.types.scalar(found[0].feature)
         is_copied = instance.action and instance.facing is Modifier.IN and is_value
-        return found if is_reference and found[0].kind in DATA and not is_copied and not is_first_value else None
+        is_name = is_reference and found[0].kind in DATA and not is_copied and not is_first_value
+        if is_name and instance in self.kept_apart:
+            self.were_names.add(instance)
+        return found if is_name and instance not in self.kept_apart else None
 
     def _named(self, reference: Instance, written: Sequence[Term], scope: Scope) -> list[Instance] | None:
         found = [(each, self.find(each, scope)) for each in written]

@@ -9,8 +9,9 @@ from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.properties.catalogue import Catalogue
 from statecert.frontend.semantic.kinds import DATA, Modifier
+from statecert.model.build import substitute
 from statecert.model.contracts import Contract, as_long_as
-from statecert.model.expr import Expr, durations_in, variables_of
+from statecert.model.expr import FALSE, Expr, durations_in, variables_of
 from statecert.model.system import Assumption, Logic, Property
 
 
@@ -47,7 +48,10 @@ class Contracts:
             has_inside = survey.machines_in(part) or part in around_others
             outputs = frozenset(each for each in variables_of(found.formula) if self._is_set_by(part, each))
             if is_usable and outputs and not has_inside and not found.undecidable:
-                contract = contract._replace(outputs=outputs)
+                # It promises the true values. A fault on one of them must not count as breaking an assumption.
+                absent = dict.fromkeys(self._data.faults.on_supplies(outputs), FALSE)
+                promise = substitute(found.formula, absent) if absent else found.formula
+                contract = contract._replace(outputs=outputs, promise=promise)
                 self.assumed.append(Assumption(contract.formula, found.text, found.span, contract))
                 continue
             if is_usable and has_inside and part is not survey.root:

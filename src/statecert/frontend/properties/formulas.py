@@ -33,6 +33,7 @@ from statecert.model.expr import (
     atom,
     const,
     fold,
+    is_felt,
     node,
     walk,
 )
@@ -76,7 +77,8 @@ def previous(value: Expr) -> Expr:
     def shifted(part: Expr, operands: list[Expr]) -> Expr:
         if part.op is Op.CONST:
             return part
-        return node(part.op, *operands, value=part.value) if operands else node(Op.PREVIOUS, part)
+        label = None if is_felt(part) else part.value  # it is no longer what that name stands for
+        return node(part.op, *operands, value=label) if operands else node(Op.PREVIOUS, part)
 
     if value.is_temporal:
         at_the_start = node(Op.AND, node(Op.WEAK_YESTERDAY, FALSE), value)

@@ -83,7 +83,8 @@ class Ranges:
             are_open = [self._is_open(each) for each in self._own_leaves(owner)]
         except InputError:  # it is met again where the property is read
             are_open = []
-        is_range = any(are_open) and states_something(constraint) and self._assume(constraint, all(are_open))
+        with self._data.faults.sparing_supplies():
+            is_range = any(are_open) and states_something(constraint) and self._assume(constraint, all(are_open))
         if is_range or is_claimed:
             self._done.add(constraint)
             self._ledger.take(constraint, Use.CONSTRAINT)

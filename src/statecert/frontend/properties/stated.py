@@ -108,6 +108,12 @@ class StatedProperties:
         if word == "state":
             self._state(directive, scope)
             return None
+        with self._expressions.data.faults.sparing_supplies():
+            self._assumption(directive, name, scope)
+        return None
+
+    def _assumption(self, directive: Directive, name: str, scope: Scope) -> None:
+        word, arguments, span = directive.word, directive.arguments, directive.span
         if word == "assume":
             formula = claim = self._formulas.property(unquoted(arguments), scope, Logic.LTL)[1]
         elif (formula := self._formulas.as_written(unquoted(arguments), scope)).is_temporal or looks_back(formula):
@@ -122,9 +128,8 @@ class StatedProperties:
             with self._catalogue.stated_by((part.parent or part).path):
                 found = Property(name, Logic.LTL, claim, arguments.one_line, span, remark=remark)
                 self._add(found, scope.declaration.marks_of(directive))
-            return None
+            return
         (self.assumptions if word == "assume" else self.fairness).append(Assumption(formula, arguments.one_line, span))
-        return None
 
     def _waypoint(self, directive: Directive, scope: Scope) -> Expr:
         names = directive.match(rf"({_NAME})\s+before\s+({_NAME})(?:\s+from\s+({_NAME}))?", "W before T [from S]")

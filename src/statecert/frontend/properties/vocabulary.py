@@ -75,6 +75,8 @@ class Vocabulary:
         for key, event in events.known.items():
             if event.example is None or not isinstance(key, str):
                 yield Meaning(event.names, "event", atom(Fact.DELIVERED, event.path))
+        injected = (each for each in self._behaviour.declared_faults if each.fault.present in data.hidden)
+        yield from (Meaning(each.names, "fault", each.fault.present) for each in injected)
         known = dict.fromkeys(each for holder in self._survey.holders for each in _values_in(holder))
         for value in known:
             is_one = value.kind is Kind.CALC or self._world.types.scalar(value.feature)
@@ -86,6 +88,7 @@ class Vocabulary:
         for term, attribute in data.attributes.items():
             holder = data.values[term].holder if term in data.values else None
             is_known = holder in known or (holder is not None and holder.position > 0 and holder.whole in known)
+            is_known |= term in data.hidden
             if attribute.role is not Role.TEMPORARY and not is_known and term.name not in calculations:
                 yield Meaning(
                     holder.names if holder else (term.name.rpartition(".")[2].strip("'"),), "attribute", holder or term

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from statecert.base.sequences import Protocol
 
 METADATA = {"Priority": "value", "TemporalProperty": "formula", "Deferred": "events"}  # each with its main attribute
+FAULT_METADATA = {"FaultInjection": "mode", "FaultHypothesis": "atMost"}
+METADATA |= FAULT_METADATA
+STATING_METADATA = ("TemporalProperty", *FAULT_METADATA)  # that must not be lost
 
 
 def metadata_type(feature: Feature) -> str | None:

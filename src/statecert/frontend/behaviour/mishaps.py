@@ -1,0 +1,93 @@
+"""What may happen to a message that is sent while a fault on it is present."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from statecert.base.diagnostics import Code, error
+from statecert.frontend.behaviour.delays import Delays, Receiver
+from statecert.frontend.expressions.events import EventType
+from statecert.frontend.expressions.reader import Expressions
+from statecert.frontend.instance.faults import Declared
+from statecert.frontend.instance.ports import Route
+from statecert.frontend.instance.reach import Reach
+from statecert.frontend.instance.tree import Instance
+from statecert.frontend.instance.wiring import key_of, type_key
+from statecert.frontend.semantic.kinds import Kind
+from statecert.model.build import any_of
+from statecert.model.chart import Assign, Block, Faulty, Havoc, If, Send, Signal
+from statecert.model.expr import BOOL, FALSE
+from statecert.model.faults import Mode
+from statecert.transform.transit import Receivers, Transit
+
+_IN_ORDER = (Mode.LOST, Mode.REPEATED, Mode.CORRUPT, Mode.LATE)  # so that each copy can be corrupt, and late
+_MOST_ON_A_MESSAGE = 8
+
+
+class Leg(NamedTuple):
+    """The way of a message to one of its receivers."""
+
+    machine: Instance
+    receiver: Receiver
+    route: Route
+
+
+class Mishaps:
+    def __init__(self, reach: Reach, expressions: Expressions, delays: Delays) -> None:
+        self._reach, self._data, self._delays = reach, expressions.data, delays
+        self._faults = [each for mode in _IN_ORDER for each in reach.faults.having(mode)]
+        self._held_back: dict[str, dict[Signal, Receivers]] = {}
+        self.struck: dict[str, set[EventType]] = {}  # by each fault, the events that it can strike
+
+    def _is_on(self, declared: Declared, event: EventType) -> bool:
+        items = (each for each in self._reach.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM)
+        return any(each in event.keys for each in (key_of(declared.on), *map(type_key, items)))
+
+    def sends(self, plain: Send, event: EventType, sender: Instance, legs: Sequence[Leg]) -> Block:
+        """A fault is on what its part sends, and on what is sent to that."""
+        survey, faults = self._reach.survey, [each for each in self._faults if self._is_on(each, event)]
+        on = [[e for e in faults if {sender, leg.machine} & {*survey.machines_at(e.holder)}] for leg in legs]
+        if not any(on):
+            return (plain,)
+        apart = (each for leg, own in zip(legs, on, strict=True) for each in self._along(plain, event, leg, own))
+        return (Faulty(plain.span, any_of(each.fault.present for own in on for each in own), tuple(apart), (plain,)),)
+
+    def _along(self, send: Send, event: EventType, leg: Leg, faults: Sequence[Declared]) -> Block:
+        if len(faults) > _MOST_ON_A_MESSAGE:
+            raise error(Code.E_LIMIT, f"at most {_MOST_ON_A_MESSAGE} faults can be on one message", send.span)
+        receivers = self._delays.receivers(event.path, [(leg.receiver, leg.route)])
+        if not faults:
+            return (replace(send, receivers=receivers),)
+        fault, rest, span = faults[0].fault, faults[1:], send.span
+        self.struck.setdefault(fault.name, set()).add(event)
+        spared = self._along(send, event, leg, rest)
+        if fault.mode is Mode.CORRUPT:
+            junk = {field: self._data.auxiliary("corrupt", field.sort, span) for field, _ in send.payload}
+            struck: Block = tuple(Havoc(span, junk[e], event.types[e].low, event.types[e].high, True) for e in junk)
+            struck += self._along(replace(send, payload=tuple(junk.items())), event, leg, rest)
+        elif fault.mode is Mode.LATE:
+            onward = self._held_back.setdefault(fault.name, {})
+            ways = (Signal(event.path, leg.machine.path + f"#{number}" * bool(number)) for number in count())
+            signal = next(each for each in ways if onward.setdefault(each, receivers) == receivers)
+            struck = (replace(send, receivers=((f"{fault.path}#late", signal.port),)),)
+        else:
+            struck = (*spared, *self._along(replace(send, meant=()), event, leg, rest)) * (fault.mode is Mode.REPEATED)
+        to = self._reach.faults.below(self._reach.survey.owner(leg.machine).path)
+        meant = receivers if fault.mode is Mode.LOST and send.meant is None else ()
+        told = replace(
+            send, receivers=(), meant=meant, mishap=(fault.name, f"{event.names[-1]} to {to} is {fault.mode}")
+        )
+        strikes = self._data.auxiliary("strikes", BOOL, span)
+        drawn = If(span, fault.present, (Havoc(span, strikes, is_implied=True),))
+        return Assign(span, strikes, FALSE, True), drawn, If(span, strikes, (told, *struck), spared)
+
+    def transits(self, capacities: dict[Instance, int]) -> list[Transit]:
+        """What holds back the late messages of each fault."""
+        found = []
+        for name, onward in self._held_back.items():
+            declared = self._reach.faults.declared[name]
+            capacity = next((capacities[each] for each in declared.holder.lineage() if each in capacities), None)
+            path, span = f"{declared.fault.path}#late", declared.fault.span
+            found.append(Transit(path, f"{name} (late)", span, None, capacity, onward, keeps_order=False))
+        return found
