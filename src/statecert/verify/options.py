@@ -18,5 +18,8 @@ class VerifyOptions:
     jobs: int = 1
     cluster: str | None = None
     budget: float | None = None  # seconds for everything
+    finds_cut_sets: bool = False
+    max_order: int | None = None
+    mission_hours: float | None = None
     avoids_bdd: bool = False  # set after a BDD operation had to be stopped from outside
     checking_engine: str = "auto"  # for the built-in checks and the evidence; only tests force one

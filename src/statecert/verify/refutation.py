@@ -1,13 +1,15 @@
 """Looks for a counterexample to one formula, by the cheapest question that settles it."""
 
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from statecert.base.records import record
 from statecert.engines.base import Answer, Deadline, Goal, Moment
-from statecert.lower.monitor import monitor_of
-from statecert.model.build import all_of, not_, substitute
+from statecert.lower.monitor import Monitor, monitor_of
+from statecert.model.build import all_of, and_, implies, not_, substitute
 from statecert.model.expr import FALSE, TRUE, Expr, Fact, Op, atoms_of, names_a_time, node, speaks_of_step
 from statecert.model.system import Logic
 from statecert.simulate.choices import NotARunError
@@ -25,6 +27,11 @@ class Refutation:
     answer: Answer
     needs_no_fairness: bool = False  # the lack of fair runs plays no part in it
     is_by_prefix: bool = False  # the search was for a finite run
+
+
+class Refutations(NamedTuple):
+    minimal: Iterator[frozenset[Expr]]  # the least sets of faults with which there is a counterexample
+    among: Callable[[Expr], Refutation]  # the runs that keep a limit on their faults
 
 
 class Refuter:
@@ -63,16 +70,18 @@ class Refuter:
         other.engine = self._bench.narrowed(self.engine, formula)
         return other
 
-    def refute(self, formula: Expr, deadline: Deadline) -> Refutation:
-        return self.despite_rounding(formula, self._refute(formula, deadline), deadline)
+    def refute(self, formula: Expr, deadline: Deadline, among: Expr = TRUE) -> Refutation:
+        """By a run that keeps `among` true, which is a limit on the faults that have occurred."""
+        return self.despite_rounding(formula, self._refute(formula, deadline, among), deadline, among)
 
-    def despite_rounding(self, formula: Expr, found: Refutation, deadline: Deadline) -> Refutation:
+    def despite_rounding(self, formula: Expr, found: Refutation, deadline: Deadline, among: Expr = TRUE) -> Refutation:
         """Rounding a timer either way adds runs. So no such run may break a property, or be what makes it hold."""
         if not self._may_round or found.answer.exists is None:
             return found
         is_universal = self._logic is Logic.LTL or along_one_run(formula) or is_shown_by_finite_runs(formula, False)
         if is_universal and found.answer.exists:
-            exact = Refuter(with_true_lengths(self._bench), self._known, *self._settings)._refute(formula, deadline)
+            with_no_rounding = Refuter(with_true_lengths(self._bench), self._known, *self._settings)
+            exact = with_no_rounding._refute(formula, deadline, among)
             if exact.answer.exists is not False:
                 return exact
         elif is_universal or (
@@ -82,21 +91,55 @@ class Refuter:
         why = "the answer may hinge on how a timer is rounded, whose length is no whole number of ticks or has no bound"
         return Refutation(Answer(None, found.answer.engine, reason=why))
 
-    def _refute(self, formula: Expr, deadline: Deadline) -> Refutation:
-        lowered = self._bench.lowered
+    def _refute(self, formula: Expr, deadline: Deadline, among: Expr) -> Refutation:
+        lowered, (formula, invariant) = self._bench.lowered, self._as_asked(formula, among is not TRUE)
         prefix_will_do = not self.assumed and not self.has_dead_ends
-        if (invariant := invariant_of(formula)) is not None:
-            answer = self._break(lowered.define(invariant), speaks_of_step(invariant), deadline)
+        if invariant is not None:
+            kept = lowered.define(invariant) if among is TRUE else implies(among, lowered.define(invariant))
+            answer = self._break(kept, speaks_of_step(invariant), deadline)
             if answer.exists is False or prefix_will_do:
                 return Refutation(answer, needs_no_fairness=True, is_by_prefix=True)
-        if self._logic is Logic.CTL:
+        if self._logic is Logic.CTL and among is TRUE:
             return self._refute_ctl(formula, deadline)
-        opposite = monitor_of(lowered.define(node(Op.NOT, formula)), lowered, self._bench.system.tick, "negated")
+        opposite = self._monitor(node(Op.NOT, formula), "negated")
         if opposite.always_settles and invariant is None and (prefix_will_do or not self.is_timed):
-            answer = self.engine.reach(Goal(opposite.settled, Moment.CONFIGURATION), [opposite], deadline)
+            answer = self.engine.reach(Goal(and_(opposite.settled, among), Moment.CONFIGURATION), [opposite], deadline)
             if answer.exists is False or prefix_will_do:
                 return Refutation(answer, needs_no_fairness=not self.is_timed, is_by_prefix=True)
-        return Refutation(self.engine.fair_run([*self.assumed, opposite], deadline))
+        keeping = [] if among is TRUE else [self._monitor(node(Op.GLOBALLY, among), "among")]
+        return Refutation(self.engine.fair_run([*self.assumed, *keeping, opposite], deadline))
+
+    def _as_asked(self, formula: Expr, counts_faults: bool) -> tuple[Expr, Expr | None]:
+        """With its condition, if it is an invariant. A fault is counted after its step, so that must be taken."""
+        invariant = invariant_of(formula)
+        if not counts_faults:
+            return formula, invariant
+        linear = (as_linear(formula) or formula) if self._logic is Logic.CTL else formula
+        return linear, None if invariant is None or speaks_of_step(invariant) else invariant
+
+    def _monitor(self, formula: Expr, prefix: str) -> Monitor:
+        lowered = self._bench.lowered
+        return monitor_of(lowered.define(formula), lowered, self._bench.system.tick, prefix)
+
+    def for_all_faults(self, tallies: Sequence[Expr], deadline: Deadline) -> "Refutations | None":
+        """It puts the same question as `refute`, once for every set of faults. None where BDDs cannot answer it."""
+        bdd, (formula, invariant) = self.engine.bdd, self._as_asked(self._subject, True)
+        prefix_will_do, goal = not self.assumed and not self.has_dead_ends, None
+        if bdd is None or self._may_round:
+            return None
+        if invariant is not None and prefix_will_do:
+            goal, watching = Goal(not_(self._bench.lowered.define(invariant)), Moment.CONFIGURATION), []
+        else:
+            watching = [*self.assumed, opposite := self._monitor(node(Op.NOT, formula), "negated")]
+            goal = Goal(opposite.settled, Moment.CONFIGURATION) if opposite.always_settles and prefix_will_do else None
+        if (family := bdd.family(goal, watching, tallies, deadline)) is None:
+            return None
+
+        def refute(among: Expr) -> Refutation:
+            answer = bdd.attempt(deadline, lambda _: family.answer(among))
+            return Refutation(answer, goal is not None and not self.is_timed, goal is not None)
+
+        return Refutations(family.minimal(), refute)
 
     def _refute_ctl(self, formula: Expr, deadline: Deadline) -> Refutation:
         answer = self.engine.refute_ctl(self._bench.lowered.define(formula), deadline)
@@ -124,7 +167,7 @@ class Refuter:
                 return one_more if one_more.path else answer
         return answer
 
-    def confirmed(self, formula: Expr, answer: Answer) -> Run | None:
+    def confirmed(self, formula: Expr, answer: Answer, cuts: bool = True) -> Run | None:
         """The counterexample as the simulator takes it, cut where the formula is lost. Raises NotARunError."""
         if answer.path is None:
             return None
@@ -140,7 +183,14 @@ class Refuter:
             return run
         if run.truth(formula) != NO or any(run.truth(each.formula) != YES for each in system.assumptions):
             raise NotARunError("it does not break the property, or does not meet the assumptions")
-        return run.cut_where(formula, NO)
+        return run.cut_where(formula, NO) if cuts else run
+
+
+def as_linear(formula: Expr) -> Expr | None:
+    """The LTL formula that says the same as a CTL one, where that is evident."""
+    if speaks_of_step(formula):
+        return None
+    return along_one_run(formula) if (invariant := invariant_of(formula)) is None else node(Op.GLOBALLY, invariant)
 
 
 def along_one_run(formula: Expr) -> Expr | None:

@@ -20,6 +20,50 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
+class CutSet:
+    faults: tuple[str, ...]
+    trace: Trace | None  # a counterexample that has no other fault, but those that these cause
+    probability: float | None = None
+
+
+@dataclass(frozen=True)
+class Importance:
+    fault: str
+    birnbaum: float  # by how much the hazard is more likely with the fault than without
+    criticality: float  # the share of the hazard's probability that would go with the fault
+
+
+@dataclass(frozen=True)
+class CutSets:
+    """The minimal ones of a property, the smallest first."""
+
+    sets: tuple[CutSet, ...]
+    complete_to: int | None = None  # none if there are no others; else there may be larger ones, and at -1 any
+    reason: str | None = None  # why the search ended there, unless it was asked to
+    probability: float | None = None  # that all the faults of one of the sets occur
+    importance: tuple[Importance, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return self.complete_to is None
+
+    def covers(self, order: int) -> bool:
+        return self.complete_to is None or self.complete_to >= order
+
+
+@dataclass(frozen=True)
+class FaultResult:
+    name: str
+    mode: str
+    effect: str
+    span: Span
+    probability: float | None  # within the mission time
+    rate: float | None  # per hour
+    causes: tuple[str, ...]
+    description: str | None
+
+
+@dataclass(frozen=True)
 class PropertyResult:
     id: str
     logic: str
@@ -42,6 +86,7 @@ class PropertyResult:
     may_be_vacuous: bool = False  # that could not be decided
     assumes: tuple[str, ...] = ()  # all that the verdict takes for granted, in words
     rests_on: tuple[str, ...] = ()  # of a proved property, the contracts that its proof may need
+    cut_sets: CutSets | None = None  # if asked for, and if single runs can break it
 
 
 class Outcome(StrEnum):
@@ -95,6 +140,8 @@ class SystemResult:
     environment: tuple[str, ...] = ()  # the ranges assumed of inputs, payloads and open first values
     premises: tuple[str, ...] = ()  # what the reading of the text takes for granted, and where its order is assumed
     live_elsewhere: frozenset[str] = frozenset()  # of the two lists, those that are not dead in every instance
+    faults: tuple[FaultResult, ...] = ()
+    mission_hours: float | None = None
 
     @property
     def is_cut_short(self) -> bool:

@@ -19,7 +19,16 @@ from statecert.verify.assumptions import with_assumptions
 from statecert.verify.composition import across_contracts
 from statecert.verify.instances import across_instances
 from statecert.verify.options import VerifyOptions
-from statecert.verify.results import Alternative, Finding, Mutant, Outcome, PropertyResult, SystemResult, Verdict
+from statecert.verify.results import (
+    Alternative,
+    CutSets,
+    Finding,
+    Mutant,
+    Outcome,
+    PropertyResult,
+    SystemResult,
+    Verdict,
+)
 from statecert.verify.side_conditions import SideConditions
 from statecert.verify.verdicts import unknown
 from statecert.verify.verifier import Judged, Verifier, subject_of
@@ -55,7 +64,15 @@ def verify_systems(
     except KeyboardInterrupt:  # between two tasks
         for each in plans:
             each.stop(INTERRUPTED)
-    return across_contracts(systems, across_instances(systems, [each.result() for each in plans]))
+    results = across_contracts(systems, across_instances(systems, [each.result() for each in plans]))
+    if options.finds_cut_sets or any(each.faults for each in systems):
+        from statecert.verify.hazards import with_hazards
+
+        return tuple(
+            with_hazards(result, system, plan.cut_sets, options)
+            for system, result, plan in zip(systems, results, plans, strict=True)
+        )
+    return results
 
 
 def verify_system(system: System, options: VerifyOptions) -> SystemResult:
@@ -103,6 +120,7 @@ class _Plan:
         self._judged: dict[int, Judged] = {}
         self._result = SystemResult(system.name, checks_decided=False)
         self._findings: dict[Finding, None] = {}
+        self.cut_sets: dict[int, CutSets] = {}  # of the properties that needed a search
         self.has_work = not system.unread_behaviour
 
     def result(self) -> SystemResult:
@@ -137,15 +155,15 @@ class _Plan:
         yield from self._checks()
         yield from self._count()
         yield from self._evidence()
+        if self._options.finds_cut_sets and self._system.faults:
+            yield from self._cut_sets()
         if self._options.tries_alternatives:
             self._result = replace(self._result, alternatives=(yield from self._alternatives(self.result())))
         if self._options.mutates:
             self._result = replace(self._result, mutants=(yield from self._mutants(self.result())))
         self._subject, self.has_work = None, False
 
-    def _run(
-        self, works: Sequence[Callable[[Verifier], T]], subject: Subject | None = None
-    ) -> Stages[list[T | Failure]]:
+    def _run(self, works: Sequence[Callable[[Any], T]], subject: Subject | None = None) -> Stages[list[T | Failure]]:
         if not works:
             return []
         self._subject = self._subject or subject_of(self._system, self._options)
@@ -210,6 +228,18 @@ class _Plan:
         for number, each in zip(proved, explained, strict=True):
             result = _without_evidence(judged[number].result, each, options) if isinstance(each, Failure) else each
             judged[number] = judged[number]._replace(result=result)
+
+    def _cut_sets(self) -> Stages[None]:
+        from statecert.verify.cut_sets import CutSetSearch, has_cut_sets
+
+        system, options = self._system, self._options
+        asked = [n for n, each in enumerate(system.properties) if has_cut_sets(each) and not each.undecidable]
+        asked = [n for n in asked if system.hypotheses or self._judged[n].result.verdict is not Verdict.PROVED]
+        options = replace(options, engine="auto") if options.engine == "nuxmv" else options
+        subject = Subject.of(system.name, partial(CutSetSearch, system, options))
+        found = yield from self._run([partial(CutSetSearch.of, position=n) for n in asked], subject)
+        for number, each in zip(asked, found, strict=True):
+            self.cut_sets[number] = CutSets((), -1, each.reason) if isinstance(each, Failure) else each
 
     def _alternatives(self, result: SystemResult) -> Stages[tuple[Alternative, ...]]:
         found = []

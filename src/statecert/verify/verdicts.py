@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.engines.base import Answer, Deadline, Goal, Moment
 from statecert.model.build import any_of, divides_by_zero
-from statecert.model.expr import FALSE, Expr, Op, atoms_of, names_a_time, node
+from statecert.model.expr import FALSE, TRUE, Expr, Op, atoms_of, names_a_time, node
 from statecert.model.system import Logic, Property, System
 from statecert.model.text import formula_text
 from statecert.simulate.runs import Run
@@ -38,10 +39,21 @@ def left_open(result: PropertyResult, claim: Property, reason: str) -> PropertyR
     return replace(unknown(claim, reason), engine=result.engine)
 
 
+class Selection(NamedTuple):
+    """Only the runs count that keep the condition, which is a limit on the faults that have occurred."""
+
+    condition: Expr
+    deadline: Deadline
+    refutation: Refutation | None = None  # if it is known already
+
+
 class Judge:
-    def __init__(self, bench: Workbench, known: SideConditions, claim: Property) -> None:
-        self._bench, self._known, self._claim = bench, known, claim
-        self._deadline = bench.deadline(claim.id)
+    def __init__(
+        self, bench: Workbench, known: SideConditions, claim: Property, selection: Selection | None = None
+    ) -> None:
+        self._bench, self._known, self._claim, self._selection = bench, known, claim, selection
+        self._among = selection.condition if selection else TRUE
+        self._deadline = selection.deadline if selection else bench.deadline(claim.id)
         self.refutation: Refutation | None = None
         self.run: Run | None = None  # the counterexample
         self.findings: list[Finding] = []
@@ -71,7 +83,8 @@ class Judge:
         return left_open(proved, claim, f"no run in whole ticks breaks it, but one between ticks may: {why}")
 
     def _judge_of(self, system: System) -> "Judge":
-        return Judge(Workbench(system, self._bench.options, self._bench.announce), self._known, system.properties[0])
+        bench, selection = Workbench(system, self._bench.options, self._bench.announce), self._selection
+        return Judge(bench, self._known, system.properties[0], selection and selection._replace(refutation=None))
 
     def _decided(self) -> PropertyResult:
         bench, claim = self._bench, self._claim
@@ -83,10 +96,10 @@ class Judge:
             return unknown(claim, "it or an assumption names a time, and --untimed leaves time out")
         if reason := self._division_by_zero():
             return unknown(claim, reason)
-        refutation = (
+        refutation = (self._selection and self._selection.refutation) or (
             refuter.despite_rounding(claim.formula, self._ask_nuxmv(), self._deadline)
             if bench.options.engine == "nuxmv"
-            else refuter.refute(claim.formula, self._deadline)
+            else refuter.refute(claim.formula, self._deadline, self._among)
         )
         self.refutation, answer = refutation, refutation.answer
         result = replace(unknown(claim, answer.reason or "no engine could decide it"), engine=answer.engine)
@@ -99,9 +112,13 @@ class Judge:
         if answer.exists and self._may_fail_for_lack_of_runs(refuter):
             return replace(result, reason="it fails on the fair runs, but that may be only because some are lacking")
         if answer.exists:
-            return self._violated(result, refuter.confirmed(claim.formula, answer), answer)
+            return self._violated(result, self._confirmed(refuter, replace(refutation, answer=answer)), answer)
         verdict, reason = self._reservation(refutation, refuter)
         return replace(result, verdict=verdict, reason=reason)
+
+    def _confirmed(self, refuter: Refuter, refutation: Refutation) -> Run | None:
+        """Where faults are counted, those count too that the run needs in order to go on fairly."""
+        return refuter.confirmed(self._claim.formula, refutation.answer, not self._selection or refutation.is_by_prefix)
 
     def _may_fail_for_lack_of_runs(self, refuter: Refuter) -> bool:
         """As `EF p` does, where a run reaches `p` and has no fair continuation."""
@@ -172,8 +189,8 @@ class Judge:
             bench = in_text_order(self._bench)
             refuter = Refuter(bench, self._known, claim.formula, claim.logic, bench.options.engine)
             deadline = bench.deadline(f"a counterexample to {claim.id} in the order of the text")
-            answer = refuter.refute(claim.formula, deadline).answer
-            if answer.exists and (found := refuter.confirmed(claim.formula, answer)):
+            refutation = refuter.refute(claim.formula, deadline, self._among)
+            if (answer := refutation.answer).exists and (found := self._confirmed(refuter, refutation)):
                 return found, None
             is_needed = answer.exists is False
         steps = [str(number) for number, each in enumerate((run.start, *run.steps)) if each.overtakings]

@@ -10,6 +10,7 @@ from statecert.engines.base import LONGEST_COUNT, Deadline
 from statecert.model.expr import Expr
 from statecert.model.system import Logic, Property, System
 from statecert.runtime.tasks import Announce, Subject
+from statecert.simulate.runs import Run
 from statecert.transform.mutants import Mutation, mutations_of
 from statecert.verify.certification import certified
 from statecert.verify.dead_parts import DeadParts
@@ -24,7 +25,7 @@ from statecert.verify.results import Finding, Outcome, PropertyResult, Range, Sy
 from statecert.verify.side_conditions import SideConditionChecks, SideConditions
 from statecert.verify.survey import Survey
 from statecert.verify.unchosen import Unchosen
-from statecert.verify.verdicts import Judge
+from statecert.verify.verdicts import Judge, Selection
 from statecert.verify.workbench import Workbench
 
 
@@ -132,6 +133,13 @@ class Verifier:
         claim = self.bench.system.properties[position]
         result = Judge(self._unchosen.bench_for(claim), known, claim).verdict()
         return self._qualified(result, claim, known).verdict
+
+    def bench_for(self, claim: Property) -> Workbench:
+        return self._unchosen.bench_for(claim)
+
+    def judged(self, claim: Property, known: SideConditions, among: Selection) -> tuple[PropertyResult, Run | None]:
+        judge = Judge(self.bench_for(claim), known, claim, among)
+        return self._qualified(judge.verdict(), claim, known), judge.run
 
     def _qualified(self, result: PropertyResult, claim: Property, known: SideConditions) -> PropertyResult:
         result = self._unchosen.qualified(result, claim, known)

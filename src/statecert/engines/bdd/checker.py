@@ -46,7 +46,7 @@ class Checker:
         region = exploration.found if exploration.is_exact else graph.space.true
         return Walk(graph, start or graph.initial, self._from_the_start, region)
 
-    def _shown(self, walk: Walk, extend: Callable[[], object]) -> Answer:
+    def shown(self, walk: Walk, extend: Callable[[], object]) -> Answer:
         """Something is known to exist, even if its path cannot be had."""
         self._clock.end_the_race()
         try:
@@ -58,7 +58,7 @@ class Checker:
         except OutOfTimeError:
             return Answer(True, NAME, reason=self._clock.deadline.reason)
 
-    def _watched(self, monitors: Sequence[Monitor]) -> Graph:
+    def watched(self, monitors: Sequence[Monitor]) -> Graph:
         return self.graph.watched_by(rewritten(monitors, self._finite.rewrite))
 
     def options(self, graph: Graph, goal: Goal) -> list[tuple[int, Bdd]]:
@@ -100,7 +100,7 @@ class Checker:
             system, space = self.graph.system, self.graph.space
             values = space.values(space.pick(at_start), (each.term for each in (*system.inputs, *system.choices)))
             return Answer(True, NAME, Path(Decision(None, values), (), values).mapped(self._finite.lift))
-        graph, exploration = self._watched(watching), self.exploration
+        graph, exploration = self.watched(watching), self.exploration
         targets, has_clocks = self.meeting(graph, goal), any(each.clocks for each in watching)
         if explores and has_clocks and self._takes_shortcuts:  # it is far cheaper to add a clock to what is known
             with suppress(UnboundedError):
@@ -125,7 +125,7 @@ class Checker:
             if goal.moment is not Moment.CONFIGURATION:
                 walk.end_with(self.options(graph, goal))
 
-        return self._shown(walk, extend)
+        return self.shown(walk, extend)
 
     def _is_ruled_out_roughly(self, graph: Graph, watching: Sequence[Monitor], targets: Bdd) -> bool:
         """A deadline's clock gets tied to every timer, so first those that the property is not near may do anything."""
@@ -137,7 +137,7 @@ class Checker:
         return bool(far) and not self.exploration.may_meet(graph, targets, graph.space.bits(far))
 
     def fair_run(self, watching: Sequence[Monitor]) -> Answer:
-        graph, exploration = self._watched(watching), self.exploration
+        graph, exploration = self.watched(watching), self.exploration
         space, restful, enclosure = graph.space, at_rest(graph), exploration.enclosure()
         reached = exploration.watched(graph, restful)
         can_rest = exploration.confirms(graph, reached & restful)
@@ -154,20 +154,20 @@ class Checker:
             else:
                 walk.end_in(graph, fair)
 
-        return self._shown(walk, extend)
+        return self.shown(walk, extend)
 
     def refute_ctl(self, formula: Expr) -> Answer:
         if self._is_plain_reachability(formula):
             goal = self.graph.space.encode(self._finite.rewrite(formula.args[0].args[0]))
             return Answer(not self.exploration.meets(goal & self._fair), NAME)
         recorder, memory = recorder_of(atoms_of(formula))
-        graph, stated = self._watched([recorder] if memory else []), self._finite.rewritten(substitute(formula, memory))
+        graph, stated = self.watched([recorder] if memory else []), self._finite.rewritten(substitute(formula, memory))
         ctl = Ctl(graph, self.exploration.enclosure(), self._fair, None if memory else self._traps)
         failing = graph.initial & ~ctl.where(stated) & graph.space.valid_inputs
         if not failing.satisfiable():
             return Answer(False, NAME)
         walk = self.walk(graph, failing)
-        return self._shown(walk, partial(ctl.explain, stated, False, walk))
+        return self.shown(walk, partial(ctl.explain, stated, False, walk))
 
     def _is_plain_reachability(self, formula: Expr) -> bool:
         """`EF p` from the only initial configuration needs no search of its own."""
@@ -180,7 +180,7 @@ class Checker:
         if not self.exploration.meets(graph.states_of(targets)):
             return Answer(False, NAME)
         walk = self.walk(graph)
-        return self._shown(walk, partial(walk.go_to, graph, targets, graph.space.true))
+        return self.shown(walk, partial(walk.go_to, graph, targets, graph.space.true))
 
     def trap(self, condition: Expr, escape: Expr) -> Answer:
         graph = self.graph
@@ -201,7 +201,7 @@ class Checker:
         if not (spinning.satisfiable() and self.exploration.meets(spinning)):
             return Answer(False, NAME)
         walk = self.walk(graph)
-        return self._shown(walk, partial(walk.spin, graph, command, spinning))
+        return self.shown(walk, partial(walk.spin, graph, command, spinning))
 
     def dead_end(self) -> Answer:
         enclosure = self.exploration.enclosure()

@@ -13,20 +13,30 @@ from statecert.engines.bdd.squaring import NODES_PER_ROUND, any_number_of
 _NODES_PER_BIT = 16  # sweeps over sets that stay this small are left alone
 _MOVES_PER_STRETCH, _NODES_PER_STRETCH = 16, 50_000
 _HANDICAP = 4
+_FEWEST_FAULTS, _LARGEST_FOR_FAULTS = 4, 20_000  # nodes
 _REPEATS_BEFORE_SQUARING = 24  # of one move, as of a counter
 _SWEEPS_BEFORE_SQUARING = 64  # of all moves; a long timer beside a short one would take millions
 _SWEEPS_BETWEEN_COUNTDOWNS = 5
 _TURNS_WITH_SHARED_MOVES = 4
 
 
-def forward(graph: Graph, states: Bdd, within: Bdd, stop_at: Bdd | None = None) -> Bdd:
+def forward(graph: Graph, states: Bdd, within: Bdd, stop_at: Bdd | None = None, is_closed: bool = False) -> Bdd:
     """Where the states lead. The search may end early once it has met `stop_at`."""
-    return Closure(graph, states, within, Move.image).run(stop_at)
+    return Closure(graph, states, within, Move.image, is_closed).run(stop_at)
 
 
 def backward(graph: Graph, states: Bdd, within: Bdd) -> Bdd:
     """The states, and those that lead to them without leaving `within`."""
     return Closure(graph, states, within, Move.preimage).run(None)
+
+
+def _all_faults(graph: Graph) -> Move | None:
+    """Any number of faults as one move. Sets that are closed under it stay regular."""
+    if len(graph.fault_moves) < _FEWEST_FAULTS or not graph.takes_shortcuts:
+        return None
+    if "faults" not in graph.accelerated:
+        graph.accelerated["faults"] = any_number_of(graph, graph.fault_moves, graph.space.true, _LARGEST_FOR_FAULTS)
+    return graph.accelerated["faults"]
 
 
 class Closure:
@@ -36,10 +46,14 @@ class Closure:
     where each part depends on others that lie anywhere before it.
     """
 
-    def __init__(self, graph: Graph, states: Bdd, within: Bdd, step: Step) -> None:
-        self._graph = graph
-        kinds = _SEARCHES[: 1 if not graph.takes_shortcuts else None if graph.space.by_part else 2]
-        self._searches = [kind(graph, states, within, step) for kind in kinds]
+    def __init__(self, graph: Graph, states: Bdd, within: Bdd, step: Step, is_closed: bool = False) -> None:
+        """`is_closed` says that no step leaves `within`."""
+        self._graph, self._searches = graph, list[_Search]()
+        if (is_closed or within.valid()) and (faults := _all_faults(graph)):
+            self._searches.append(_Sweeps(graph, states, within, step, faults))
+        else:
+            kinds = _SEARCHES[: 1 if not graph.takes_shortcuts else None if graph.space.by_part else 2]
+            self._searches += (kind(graph, states, within, step) for kind in kinds)
 
     @property
     def found(self) -> list[Bdd]:
@@ -104,9 +118,13 @@ class _Saturation(_Search):
 class _Sweeps(_Search):
     """Sweeps up and down the order, taking each local move until it adds nothing."""
 
-    def __init__(self, graph: Graph, states: Bdd, within: Bdd, step: Step) -> None:
+    def __init__(self, graph: Graph, states: Bdd, within: Bdd, step: Step, faults: Move | None = None) -> None:
         super().__init__(graph, states, within, step)
-        self._moves = [move for move in graph.local_moves if move.written]
+        self._moves = [
+            move for move in graph.local_moves if move.written and not (faults and move in graph.fault_moves)
+        ]
+        self._faults = faults
+        self._add_faults()
         self._done_with: dict[Move, Bdd] = {}
         self._is_accelerated, self._taken, self._failures = not graph.takes_shortcuts, 0, 0
 
@@ -140,9 +158,14 @@ class _Sweeps(_Search):
                     self.found = self._step(paths, self.found) & self._within
                     return
 
+    def _add_faults(self) -> None:
+        if self._faults:
+            self.found |= self._step(self._faults, self.found) & self._within
+
     def _count_down(self, fresh: Bdd) -> bool:
         """Whether it added anything. Squaring costs more, and waits until extrapolating has failed twice running."""
         before, self.found = self.found, self._countdown.extrapolated(self.found, fresh, self._step)
+        self._add_faults()
         self._failures = self._failures + 1 if self.found == before else 0
         self._moves += self._countdown.squared(fresh) if self._failures > 1 else []
         return not self._failures
@@ -158,6 +181,8 @@ class _Sweeps(_Search):
             self._done_with[move] = self.found
             self.found |= self._step(move, self.found) & self._within
             self._taken += 1
+            if self.found != self._done_with[move]:
+                self._add_faults()
         else:
             self._accelerate()
         return self.found != before

@@ -27,7 +27,10 @@ def at_rest(graph: Graph, keeps_inputs: bool = False) -> Bdd:
 
 def fair_states(graph: Graph, within: Bdd) -> Bdd:
     """Those from which a fair run stays in the set for ever."""
-    easy = backward(graph, at_rest(graph) & within, within)
+    easy = at_rest(graph) & within
+    if graph.fault_moves and graph.takes_shortcuts:  # they seldom help, and they slow the search
+        easy = backward(graph.without_faults(), easy, within)
+    easy = backward(graph, easy, within)
     return easy | cycling(graph, within & ~easy)
 
 

@@ -13,6 +13,7 @@ from statecert.engines.bdd.checker import NAME, Checker
 from statecert.engines.bdd.clock import Clock, OutOfTimeError
 from statecert.engines.bdd.conditions import condition_of
 from statecert.engines.bdd.exploration import UnboundedError
+from statecert.engines.bdd.family import Family
 from statecert.engines.bdd.layers import TooLongError
 from statecert.engines.bdd.strategies import Strategies
 from statecert.engines.bdd.walks import LONGEST_PATH
@@ -105,6 +106,14 @@ class BddEngine:
 
     def fair_run(self, watching: Sequence[Monitor], deadline: Deadline) -> Answer:
         return self.attempt(deadline, lambda checker: checker.fair_run(without_constants(watching)))
+
+    def family(
+        self, goal: Goal | None, watching: Sequence[Monitor], terms: Sequence[Expr], deadline: Deadline
+    ) -> Family | None:
+        """None if that is too hard."""
+        watching = without_constants(watching, *[goal.condition] if goal else [])
+        found = self.attempt(deadline, lambda checker: Family(checker, goal, watching, terms), needs_all_states=True)
+        return None if isinstance(found, Answer) else found
 
     def refute_ctl(self, formula: Expr, deadline: Deadline) -> Answer:
         return self.attempt(deadline, lambda checker: checker.refute_ctl(formula))

@@ -65,7 +65,7 @@ class Exploration:
         if not self.is_complete:
             return forward(graph, graph.initial, graph.space.true, stop_at)
         known = self.found & graph.waiting if graph.waiting and graph.takes_shortcuts else graph.initial
-        return forward(graph, known, self.found, stop_at) if graph is not self._graph else self.found
+        return forward(graph, known, self.found, stop_at, is_closed=True) if graph is not self._graph else self.found
 
     def confirms(self, watched: Graph, states: Bdd) -> bool:
         """Whether one of the states is reachable, for some of those that `watched` has given."""

@@ -38,6 +38,7 @@ class Graph:
         self._meeting: dict[Expr, tuple[Bdd, list[Move]]] = {}
         self._observed = frozenset[Expr]()  # what the monitors read
         self._conflicts: dict[Move, frozenset[Move]] = {}
+        self.accelerated: dict[str, Move | None] = {}  # what searches have made of its moves
         self._mentions: dict[Expr, list[int]] = defaultdict(list)
         for position, command in enumerate(system.commands):
             for fact in (*command.facts, *command.faults):
@@ -134,12 +135,18 @@ class Graph:
         graph.relations = [each if n in kept else each.where(never) for n, each in enumerate(self.relations)]
         return graph
 
-    def keeping(self, term: Expr) -> Graph:
-        """With only the steps that leave the variable as it is."""
-        graph, bits = self._derived(), self.space.bits([term])
-        same = Factor(self.space.unchanged(bits), bits | next_bits(bits))
-        graph.relations = [each.where(same) if bits <= each.written else each for each in self.relations]
-        graph.wide_numbers = [each for each in self.wide_numbers if each is not term]
+    def without_faults(self) -> Graph:
+        return self.only(set(range(len(self.relations))).difference(self._of_faults))
+
+    def keeping(self, *terms: Expr) -> Graph:
+        """With only the steps that leave the variables as they are."""
+
+        def kept(relation: Relation, bits: Bits) -> Relation:
+            return relation.where(Factor(self.space.unchanged(bits), bits | next_bits(bits))) if bits else relation
+
+        graph, bits = self._derived(), self.space.bits(terms)
+        graph.relations = [kept(each, bits & each.written) for each in self.relations]
+        graph.wide_numbers = [each for each in self.wide_numbers if each not in terms]
         return graph
 
     def forgetting(self, bits: Bits) -> Graph:
@@ -158,8 +165,8 @@ class Graph:
 
     def _derived(self) -> Graph:
         graph = copy(self)
-        graph._watched, graph._joined, graph._meeting, graph._conflicts = None, {}, {}, {}
-        for name in ("state_bits", "starts_in_one_state", "local_moves", "shared_moves", "global_moves", "resting"):
+        graph._watched, graph._joined, graph._meeting, graph._conflicts, graph.accelerated = None, {}, {}, {}, {}
+        for name in "state_bits starts_in_one_state fault_moves local_moves shared_moves global_moves resting".split():
             graph.__dict__.pop(name, None)
         return graph
 
@@ -179,8 +186,18 @@ class Graph:
 
     @cached_property
     def local_moves(self) -> list[Move]:
-        others = tuple(range(1, len(self.relations)))
-        return sorted([*self._moves((0,), is_global=False), *self._moves(others, is_global=False)], key=deepest)
+        others = tuple(n for n in range(1, len(self.relations)) if n not in self._of_faults)
+        moves = (*self._moves((0,), is_global=False), *self._moves(others, is_global=False), *self.fault_moves)
+        return sorted(moves, key=deepest)
+
+    @cached_property
+    def _of_faults(self) -> tuple[int, ...]:
+        stimuli = enumerate(each.stimulus for each in self.system.commands)
+        return tuple(n for n, each in stimuli if each.signal and each.machines[0].is_stand_in)
+
+    @cached_property
+    def fault_moves(self) -> list[Move]:
+        return self._moves(self._of_faults, is_global=False)
 
     def _moves(self, commands: tuple[int, ...], is_global: bool) -> list[Move]:
         if self._watched:

@@ -29,12 +29,14 @@ def variable_order(
     used = ([position[term] for term in terms if term in position] for terms in usage.together)
     edges = _edges((*named, *used))
     owners = _owners(system, position) if by_part else {}
+    faults = _first_reads(system, position) if by_part else {}
+    owners |= {unit: machine for unit, (machine, _) in faults.items()}
     ticks = position.get(system.commands[0].ticks)
     hubs = _hubs(edges).difference(owners) | ({ticks} if ticks is not None else set())
     edges = _edges((each for each in edge if each not in hubs) for edge in edges)
     order = _arranged([number for number in range(len(units)) if number not in hubs], edges)
     if by_part:
-        order = _gathered(order, owners, edges)
+        order = _gathered(sorted(order, key=lambda each: faults.get(each, (0, -1))[1]), owners, edges)
     return [block for number in (*sorted(hubs), *order) for block in units[number]]
 
 
@@ -60,7 +62,7 @@ def _owners(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int,
     writers, readers = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
     queues: dict[int, int] = {}
     queued = {name for run in system.runs for name in run}
-    for command in system.commands[1:]:
+    for command in (each for each in system.commands[1:] if not each.stimulus.machines[0].is_stand_in):
         machine = numbers.setdefault(command.stimulus.machines[:1], len(numbers))
         written = (term for term, value in command.updates.items() if system.commands[0].updates.get(term) is not value)
         for term in filter(position.__contains__, written):
@@ -70,6 +72,21 @@ def _owners(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int,
         for term in filter(position.__contains__, variables_of(command.guard, *command.updates.values())):
             readers[position[term]].add(machine)
     return {unit: min(users) for unit, users in (readers | writers).items() if len(users) == 1} | queues
+
+
+def _first_reads(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int, tuple[int, int]]:
+    """For each fault, the first machine that reads it, and how many come before it in a walk of what is read."""
+    own = [each for each in system.commands[1:] if not each.stimulus.machines[0].is_stand_in]
+    units = {
+        position[term] for each in system.commands[1:] if each not in own for term in each.updates if term in position
+    }
+    numbers = {machines: number for number, machines in enumerate(dict.fromkeys(e.stimulus.machines[:1] for e in own))}
+    found: dict[int, tuple[int, int]] = {}
+    for command in own if units else ():
+        for unit in map(position.get, variables_of(command.guard, *command.updates.values())):
+            if unit in units and unit not in found:
+                found[unit] = numbers[command.stimulus.machines[:1]], len(found)
+    return found | {unit: (len(numbers), len(found) + unit) for unit in units if unit not in found}
 
 
 def _gathered(order: list[int], owners: Mapping[int, int], edges: list[Edge]) -> list[int]:
