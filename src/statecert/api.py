@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from math import inf
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,9 @@ class Model:
         jobs: int = 1,
         cluster: str | None = None,
         budget: float | None = None,
+        cut_sets: bool = False,
+        max_order: int | None = None,
+        mission_hours: float | None = None,
         on_progress: Callable[[str], None] = lambda _: None,
         on_verdict: Callable[[str, PropertyResult], None] = lambda *_: None,
     ) -> Results:
@@ -86,6 +90,9 @@ class Model:
         options = VerifyOptions(
             engine, bound, timeout, reductions, explain, certificates, mutate, alternatives, jobs, cluster, budget
         )
+        if (max_order or 0) < 0 or not 0 <= (mission_hours or 0) < inf:
+            raise ValueError("max_order and mission_hours must be at least 0")
+        options = replace(options, finds_cut_sets=cut_sets, max_order=max_order, mission_hours=mission_hours)
         with room_to_recurse():
             systems = verify_systems(self._project.systems, options, on_progress, on_verdict)
         return Results.of(self._project, systems, trace_requirements(self._project, systems))
@@ -126,6 +133,12 @@ class Model:
         """The one system as text in that format. Raises InputError if there are several, or the input has errors."""
         if format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}")
+        if format == "openpsa":
+            from statecert.report.openpsa import openpsa
+
+            if self._project.has_errors:
+                raise InputError(*(each for each in self.diagnostics if each.code.is_input_error))
+            return openpsa(self.verify(cut_sets=True, explain=False)).text
         with room_to_recurse():
             return export_of(self._project, format).text
 

@@ -4,9 +4,12 @@ from itertools import pairwise
 
 from differential.graphs import reaching, with_fair_run
 from differential.ltl import has_run, names_a_time
+from differential.state_graph import MOST_STEPS, StateGraph
 from statecert.model.chart import Shape, Signal, Trigger
 from statecert.model.expr import Fact, variables_of
 from statecert.model.witness import Cause
+from statecert.simulate.evaluate import evaluate
+from statecert.transform.injector import with_injector
 
 NEVER_FIRES = "W_DEAD_TRANSITION or W_EFSM_UNSATISFIABLE_GUARD"
 WITH_A_LINE = frozenset(
@@ -98,9 +101,10 @@ class ExpectedFindings:
             codes.add("E_LIVELOCK")
         if not self.fills_a_queue:  # else the bound may be the cause
             codes |= {"E_NO_FAIR_RUN"} if self.has_timeless_ends or not self.meets_assumptions_in_time else set()
-            if self._can_deadlock():
+            stops = self._once_faults_stop()
+            if stops._can_deadlock():
                 codes.add("E_DEADLOCK")
-            elif len(system.machines) > 1 and self._has_stuck_machine():
+            elif len(self._own) > 1 and stops._has_stuck_machine():
                 codes.add("W_STUCK_MACHINE")
         spent = [system.transition[name] for fact, name in self._facts if fact is Fact.TIMER_SPENT]
         return {
@@ -108,6 +112,18 @@ class ExpectedFindings:
             *(("W_TIMER_SPENT", each.span.line) for each in spent),
             *(each for own in system.written_machines for each in (*self._dead_parts(own), *self._sinks(own))),
         }
+
+    @property
+    def _own(self):
+        return [each for each in self._system.machines if not each.is_stand_in]
+
+    def _once_faults_stop(self):
+        if not any(each.is_injected for each in self._system.faults):
+            return self
+        return ExpectedFindings(StateGraph(with_injector(self._system, may_stop=True), 4 * MOST_STEPS))
+
+    def _is_silenced(self, machine, at):
+        return evaluate(machine.silenced, at.values.get)
 
     def _dead_parts(self, machine):
         for state in machine.states:
@@ -161,15 +177,16 @@ class ExpectedFindings:
         for number, at in enumerate(self._graph.configurations):
             leaves = {each: self._leaves(each, at) for each in machines if number not in alive and not each.in_transit}
             waiting = [m for m in leaves if any(_has_way_out(m, s) and not _is_final(m, s) for s in leaves[m])]
+            waiting = [each for each in waiting if not self._is_silenced(each, at)]
             if waiting:
                 yield number, all(_is_initial(m, s) for m in waiting for s in leaves[m])
 
     def _can_deadlock(self):
-        machines, configurations = self._system.machines, self._graph.configurations
+        machines, configurations = self._own, self._graph.configurations
         written = self._system.written_machines
 
         def one_has_finished(at):
-            return any(all(_is_final(each, leaf) for leaf in self._leaves(each, at)) for each in written)
+            return any(self._is_silenced(m, at) or all(_is_final(m, s) for s in self._leaves(m, at)) for m in written)
 
         return any(
             not (are_initial and one_has_finished(configurations[number]))
@@ -178,7 +195,7 @@ class ExpectedFindings:
 
     def _has_stuck_machine(self):
         """One that is where it began is stuck only if the others can go on for ever, or if fair runs cannot tell."""
-        machines, moves = self._system.machines, self._moves(self._system.machines)
+        machines, moves = self._own, self._moves(self._own)
         going_on = with_fair_run(
             {(e.source, e.target, e.owed) for e in self._graph.edges if (e.source, e.valuation) in moves}
         )

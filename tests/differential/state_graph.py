@@ -99,11 +99,17 @@ class StateGraph:
             self.depths.append(depth)
         return number
 
+    def _is_silenced(self, transition, at):
+        return any(
+            evaluate(each.silenced, at.values.get) for each in self.system.machines if transition in each.transitions
+        )
+
     def _expand(self, number, valuation):
         at, inputs, outcomes = self.configurations[number], self.domains.inputs[valuation], {}
         for stimulus in self.simulator.stimuli(at, inputs):
             payloads = self.domains.payloads[stimulus.signal.event] if stimulus.cause is Cause.ENVIRONMENT else [{}]
-            longest = min(at.timers.values(), default=self._longest_wait) if stimulus.cause is Cause.WAIT else 0
+            running = (left for timer, left in at.timers.items() if left or not self._is_silenced(timer, at))
+            longest = min(running, default=self._longest_wait) if stimulus.cause is Cause.WAIT else 0
             for payload in payloads:
                 for ticks in range(longest + 1):
                     attempt = partial(self.simulator.attempt, stimulus, at, inputs, payload=payload, ticks=ticks)

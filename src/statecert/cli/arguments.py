@@ -12,6 +12,7 @@ from statecert.cli import (
     messages,
     monitoring,
     reporting,
+    safety,
     simulation,
     topology,
     verifying,
@@ -50,7 +51,7 @@ class CommandAction(Flags, Protocol):
 
 
 BEFORE_VERIFYING: tuple[CommandAction, ...] = (topology, consistency, exporting, simulation, monitoring, generating)
-AFTER_VERIFYING: tuple[CommandAction, ...] = (auditing,)
+AFTER_VERIFYING: tuple[CommandAction, ...] = (safety, auditing)
 _ACTIONS: tuple[Flags, ...] = (*BEFORE_VERIFYING, *AFTER_VERIFYING, reporting)
 
 
@@ -99,6 +100,8 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     arguments.input += [each for each in arguments.positional if each != "verify"]
     arguments.list_machines |= arguments.list_as_json
     has_action = arguments.list_machines or any(action.is_asked(arguments) for action in _ACTIONS)
+    arguments.cut_sets |= safety.is_asked(arguments) and not (arguments.fmea or arguments.export == "openpsa")
+    arguments.seeks_cut_sets = safety.is_asked(arguments)
     arguments.verify = verifying.is_asked(arguments) or "verify" in arguments.positional or not has_action
     for problem in filter(None, (_problem_with(arguments), *(action.problem_with(arguments) for action in _ACTIONS))):
         parser.error(problem)

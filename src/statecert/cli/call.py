@@ -13,6 +13,7 @@ def call_of(arguments: Namespace) -> Call:
         "--ordered": arguments.ordered,
         "--mutate": arguments.mutate or arguments.min_mutation_score is not None,
         "--alternatives": arguments.alternatives,
+        "--cut-sets": arguments.seeks_cut_sets,
         "--no-reductions": arguments.no_reductions,
         "--no-explain": arguments.no_explain,
     }
@@ -25,6 +26,7 @@ def call_of(arguments: Namespace) -> Call:
     }
     depth = "" if arguments.bound is None else f"; {arguments.bound} steps for bounded checks"
     depth += f"; {arguments.budget:g} s for the whole run" if arguments.budget else ""
+    depth += "" if arguments.max_order is None else f"; cut sets up to order {arguments.max_order}"
     options = (
         ("Engine", arguments.engine),
         ("Limits", f"{arguments.timeout:g} s for each property{depth}"),

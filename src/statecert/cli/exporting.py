@@ -9,7 +9,7 @@ from statecert.base.diagnostics import Code, error
 from statecert.cli.sequences import forget_the_lack_of_a_design
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
-from statecert.export.formats import FORMATS
+from statecert.export.formats import FORMATS, Export
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -50,10 +50,15 @@ def problem_with(arguments: Namespace) -> str | None:
 
 
 def run(session: Session) -> None:
+    if session.arguments.export != "openpsa":  # which needs the results
+        path = _file_of(session.arguments)
+        forget_the_lack_of_a_design(session)
+        deliver(session, export_of(session.project, session.arguments.export, path.stem if path else None))
+
+
+def deliver(session: Session, made: Export) -> None:
     arguments = session.arguments
     path = _file_of(arguments)
-    forget_the_lack_of_a_design(session)
-    made = export_of(session.project, arguments.export, path.stem if path else None)
     session.note(made.warnings)
     if path is None:
         write(arguments.output or "-", made.text)

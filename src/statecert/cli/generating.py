@@ -38,8 +38,9 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     from statecert.testgen.index import CRITERION, MARK, Index
     from statecert.testgen.suite import suite_for
+    from statecert.transform.faults import without_faults
 
-    arguments, system = session.arguments, only_system(session.project, "given tests")
+    arguments, system = session.arguments, without_faults(only_system(session.project, "given tests"))
     folder, style = Path(arguments.generate_tests), session.style
     earlier = _earlier_files(folder, MARK[2:])
     options = VerifyOptions(bound=arguments.bound, timeout=arguments.timeout, reductions=not arguments.no_reductions)

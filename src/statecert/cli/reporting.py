@@ -77,10 +77,10 @@ def problem_with(arguments: Namespace) -> str | None:
         return f"the matrix cannot be written as {_ending(matrix)}; choose from {', '.join(_MATRIX_FORMATS)}"
     if matrix == "-" and _matrix_format(arguments) in ("xlsx", "reqifz"):
         return f"a matrix in {arguments.rtm_format} needs a file"
-    return _problem_with_the_date() if report or matrix else None
+    return problem_with_the_date() if report or matrix else None
 
 
-def _problem_with_the_date() -> str | None:
+def problem_with_the_date() -> str | None:
     from statecert.report.clock import moment_of_run
 
     try:
@@ -100,7 +100,7 @@ def _json(session: Session) -> None:
     write(session.arguments.json, session.results.to_json())
 
 
-def _subject(session: Session) -> "Subject":
+def subject_of(session: Session) -> "Subject":
     from statecert.cli.call import call_of
     from statecert.report.subject import Subject
 
@@ -112,7 +112,7 @@ def _matrix(session: Session) -> None:
 
     if not session.results.systems:  # it would show every requirement as untraced, and has no place to say why
         return
-    write(session.arguments.rtm_output, matrix_in(_matrix_format(session.arguments), _subject(session)))
+    write(session.arguments.rtm_output, matrix_in(_matrix_format(session.arguments), subject_of(session)))
 
 
 def sarif_of(session: Session) -> str:
@@ -136,7 +136,7 @@ def _report(session: Session) -> None:
     from statecert.report.assembly import audit_report
     from statecert.report.pages import as_html, as_markdown
 
-    name, document = session.arguments.report, audit_report(_subject(session))
+    name, document = session.arguments.report, audit_report(subject_of(session))
     if _ending(name) == "html":
         write(name, as_html(document))
         return

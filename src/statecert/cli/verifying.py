@@ -29,14 +29,14 @@ def _seconds(text: str) -> float:
     return seconds
 
 
-def _steps(text: str) -> int:
+def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError("expected a whole number")
     return int(text)
 
 
 def _jobs(text: str) -> int:
-    if not 1 <= _steps(text) <= _MOST_JOBS:
+    if not 1 <= whole_number(text) <= _MOST_JOBS:
         raise ArgumentTypeError(f"expected a number from 1 to {_MOST_JOBS}")
     return int(text)
 
@@ -59,7 +59,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--ltl", action="append", default=[], metavar="FORMULA", help="one more LTL property")
     add("--ctl", action="append", default=[], metavar="FORMULA", help="one more CTL property")
     add("--engine", type=_engine, choices=ENGINES, default="auto", metavar="NAME", help=", ".join(ENGINES))
-    add("--bound", type=_steps, metavar="K", help="the depth of bounded checks")
+    add("--bound", type=whole_number, metavar="K", help="the depth of bounded checks")
     add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="S", help="seconds a property (%(default)g)")
     add("--budget", type=_seconds, metavar="S", help="seconds for the whole run")
     add("--untimed", action="store_true", help="let any timer expire at any moment")
@@ -75,7 +75,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--mutate", action="store_true", help="see which small changes to the model the properties notice")
     add("--min-mutation-score", type=_percentage, metavar="PERCENT", help="mutate, and fail below this score")
     add("--alternatives", action="store_true", help="verify again under other tools' readings of the doubtful rules")
-    add("--witnesses", action="store_true", help="print a run that exercises each proved response")
+    add("--witnesses", action="store_true", help="print a run for each proved response, and each cut set")
     add("--no-explain", action="store_true", help="skip hollow parts, witnesses and needed assumptions")
 
 
@@ -83,11 +83,18 @@ def is_asked(arguments: Namespace) -> bool:
     """Whether the report is to be printed."""
     evidence = (arguments.mutate, arguments.certificates, arguments.alternatives, arguments.witnesses)
     has_formulas = (arguments.ltl or arguments.ctl) and not arguments.export
-    return bool(arguments.verify or any(evidence) or has_formulas or arguments.min_mutation_score is not None)
+    return bool(
+        arguments.verify
+        or arguments.cut_sets
+        or any(evidence)
+        or has_formulas
+        or arguments.min_mutation_score is not None
+    )
 
 
 def run(session: Session) -> None:
     arguments, earlier = session.arguments, session.results.input_diagnostics
+    has_faults = any(each.faults for each in session.project.systems)
     with closing(session.progress()) as progress:
         session.results = session.model.verify(
             engine=arguments.engine,
@@ -101,6 +108,9 @@ def run(session: Session) -> None:
             jobs=arguments.jobs,
             cluster=arguments.cluster,
             budget=arguments.budget and max(0, arguments.budget - (monotonic() - session.started)),
+            cut_sets=bool(arguments.seeks_cut_sets or (has_faults and (arguments.report or arguments.baseline))),
+            max_order=arguments.max_order,
+            mission_hours=arguments.mission_time,
             on_progress=progress.show,
             on_verdict=progress.verdict,
         )

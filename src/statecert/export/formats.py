@@ -35,7 +35,7 @@ _MODULES = {
     "json": "charts.json",
     "graph": "charts.graph",
 }
-FORMATS = tuple(_MODULES)
+FORMATS = (*_MODULES, "openpsa")  # which is made from results, and not from a system
 _CHECKERS = ("smv", "promela", "tla", "alloy")
 _LIMITED = ("python", "mermaid", "plantuml", "sysml2")  # they carry no activities and no delays
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part
@@ -55,6 +55,13 @@ def _check_can_carry(format: str, system: System) -> None:
 
 
 def export(format: str, request: Request) -> Export:
+    lost: list[Diagnostic] = []
+    if format in _LIMITED and (faults := request.system.faults):
+        from statecert.transform.faults import without_faults
+
+        request = request._replace(system=without_faults(request.system))
+        message = f"The {format} export has the design alone. It cannot carry faults, or a hypothesis on them."
+        lost.append(Diagnostic(Code.W_NOT_EXPORTED, message, faults[0].span))
     if format in _LIMITED:
         _check_can_carry(format, request.system)
     if format in _CHECKERS and any(each.observer for each in request.system.properties):
@@ -68,7 +75,9 @@ def export(format: str, request: Request) -> Export:
     messages = (
         (f"{each.what} was not read, and is left out of the export.", each.span) for each in request.system.unread
     )
-    return made._replace(warnings=(*(Diagnostic(Code.W_NOT_EXPORTED, *each) for each in messages), *made.warnings))
+    return made._replace(
+        warnings=(*(Diagnostic(Code.W_NOT_EXPORTED, *each) for each in messages), *lost, *made.warnings)
+    )
 
 
 def omission_warnings(system: System, omitted: Mapping[str, str], target: str) -> tuple[Diagnostic, ...]:

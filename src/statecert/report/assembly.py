@@ -8,6 +8,7 @@ from statecert.report.document import Document, Section
 from statecert.report.evidence import Evidence
 from statecert.report.identity import identity
 from statecert.report.runs import Pictures
+from statecert.report.safety import safety
 from statecert.report.scope import scope
 from statecert.report.standards import standard, standard_named
 from statecert.report.subject import Subject
@@ -23,7 +24,7 @@ def subtitle() -> str:
 def audit_report(subject: Subject) -> Document:
     pictures = Pictures(subject)
     evidence = Evidence(subject, pictures)
-    sections = []
+    sections, has_faults = [], any(each.faults for each in subject.results.systems)
     if subject.results.changes is not None:
         sections.append(Section("changes", "Changes since the baseline", list(changes(subject, pictures.charts))))
     sections += [
@@ -32,6 +33,7 @@ def audit_report(subject: Subject) -> Document:
         Section("requirements", "Requirements", list(evidence.requirements())),
         Section("properties", "Properties", list(evidence.properties())),
         *([Section("contracts", "Contracts", list(contracts(subject)))] if has_contracts(subject) else []),
+        *([Section("safety", "Safety analysis", list(safety(subject, pictures)))] if has_faults else []),
         *([Section("topology", "Topology", list(topology(subject)))] if subject.results.topologies else []),
         Section("findings", "Findings", list(findings.findings(subject, pictures))),
         Section("waivers", "Waivers", list(findings.waivers(subject))),

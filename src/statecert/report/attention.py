@@ -16,13 +16,13 @@ from statecert.verify.results import Outcome, PropertyResult, verdict_word
 _MOST_OF_A_KIND = 3  # more share one row, so that the page stays one page and leaves nothing out
 _MOST_NAMED = 6
 _LONGEST = 200  # characters of a message
-_ORDER = """error violated failed broke unknown bounded undecided vacuous inconclusive assumed suspect removed warning
-    survived unverified untraced waived note""".split()
+_ORDER = """error violated failed broke single_point unknown bounded undecided vacuous inconclusive assumed suspect
+    removed warning survived unverified untraced waived note""".split()
 Item = tuple[str, Text, Text]  # a status, what has it, and why
 
 
 def attention(subject: Subject) -> Block:
-    items = sorted(_items(subject), key=lambda each: _ORDER.index(each[0]))
+    items = sorted(_items(subject), key=lambda each: _ORDER.index(each[0].replace(" ", "_")))
     rows = [(Badge(word), what, why) for word, what, why in items]
     return Table(("Status", "What", "Why"), rows, "attention") if rows else Paragraph("Nothing.")
 
@@ -32,6 +32,10 @@ def _items(subject: Subject) -> Iterator[Item]:
     yield from _open_properties(subject)
     yield from _assumed_of_the_system(subject)
     yield from _findings(results)
+    for claim in results.properties:
+        if singles := [e.faults[0] for e in (claim.cut_sets.sets if claim.cut_sets else ()) if len(e.faults) == 1]:
+            why = f"Each of these breaks it alone: {clipped(', '.join(singles), _LONGEST)}."
+            yield "single point", Link(claim.id, f"h{subject.anchor(claim)}"), why
     yield from (("failed", "A gate", f"The run fails: {each}.") for each in results.failures)
     for status in Status:
         if status is not Status.PASSED and (names := [row.id for row in results.requirements if row.status is status]):

@@ -30,9 +30,9 @@ class Anchor(NamedTuple):
 Text = str | Styled | Badge | Link | Anchor | list["Text"]  # a str is never markup; a line feed in it breaks the line
 
 _TONES = {
-    "good": "proved passed fixed killed",
-    "bad": "violated failed error broke input_error",
-    "open": "bounded unknown vacuous inconclusive warning suspect removed survived undecided assumed",
+    "good": "proved passed fixed killed no_cut_set",
+    "bad": "violated failed error broke input_error single_point no_fault_needed",
+    "open": "bounded unknown vacuous inconclusive warning suspect removed survived undecided assumed latent not_known",
 }
 _TONE_OF = {word.replace("_", " "): tone for tone, words in _TONES.items() for word in words.split()}
 SIGNS = {"good": "✓", "bad": "×", "open": "!", "plain": "○"}

@@ -1,4 +1,4 @@
-"""The traceability matrix for other tools: CSV, Excel and ReqIF."""
+"""Tables for other tools: CSV and Excel, and the traceability matrix in those and in ReqIF."""
 
 import csv
 import io
@@ -20,6 +20,7 @@ from statecert.version import __version__
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Rows = Sequence[Sequence[str]]
 _LONGEST_CELL = 32_767  # Excel's limit
 _CUT = " [cut at Excel's limit]"
 _FILLS = {"good": "DCF1E2", "bad": "FBDDDD", "open": "FDF0CC"}
@@ -32,43 +33,59 @@ def _frame(subject: Subject) -> "DataFrame":
     return frame
 
 
-def matrix_csv(subject: Subject) -> str:
+def as_csv(columns: Sequence[str], rows: Rows) -> str:
     """The byte order mark tells Excel the encoding, and an apostrophe keeps a cell from being a formula."""
-    frame = (
-        _frame(subject).map(lambda text: f"'{text}" if text.lstrip().startswith(tuple("=+-@")) else text).map(legible)
-    )
-    return "\ufeff" + frame.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_ALL)
+    text = io.StringIO()
+    cells = ([legible("'" * each.lstrip().startswith(tuple("=+-@")) + each) for each in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows((columns, *cells))
+    return f"\ufeff{text.getvalue()}"
+
+
+def matrix_csv(subject: Subject) -> str:
+    frame = _frame(subject)
+    return as_csv(list(frame.columns), frame.to_numpy().tolist())
 
 
 def matrix_xlsx(subject: Subject, moment: datetime) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.writer.excel import ExcelWriter
-
-    book, frame, coverage = Workbook(), _frame(subject), subject.coverage
-    book.remove(book.worksheets[0])
-    _add_sheet(book, "Requirements", list(frame.columns), frame.to_numpy().tolist())
+    frame, coverage = _frame(subject), subject.coverage
     elements = [
         (e.system, e.name, e.kind, ", ".join(e.requirements), e.reach, e.span.place)
         for each in coverage
         for e in each.elements
     ]
-    _add_sheet(book, "Elements", ("System", "Element", "Kind", "Requirements", "Reach", "Source"), elements)
     properties = [
         (each.result.name, p.id, p.text, ", ".join(p.requirements), p.reason or "", p.span.place, verdict_word(p))
         for each in coverage
         for p in each.result.properties
     ]
-    columns = ("System", "Property", "Formula", "Requirements", "Reason", "Source", "Status")
-    _add_sheet(book, "Properties", columns, properties)
-    about = [
+    meanings = ((status.value, meaning) for status, meaning in STATUS_MEANINGS.items())
+    sheets = {
+        "Requirements": (list(frame.columns), frame.to_numpy().tolist()),
+        "Elements": (("System", "Element", "Kind", "Requirements", "Reach", "Source"), elements),
+        "Properties": (("System", "Property", "Formula", "Requirements", "Reason", "Source", "Status"), properties),
+        "Run": (("About", "This run"), [*about_the_run(subject, moment), *meanings]),
+    }
+    return as_xlsx(sheets, moment)
+
+
+def about_the_run(subject: Subject, moment: datetime) -> list[tuple[str, str]]:
+    return [
         ("Model", subject.full_name),
         ("Result", subject.outcome),
         ("Tool", f"statecert {__version__}"),
         ("Date", f"{moment:%Y-%m-%d %H:%M} UTC"),
         ("Scope", "This is evidence about the model, not about code or hardware."),
-        *((status.value, meaning) for status, meaning in STATUS_MEANINGS.items()),
     ]
-    _add_sheet(book, "Run", ("About", "This run"), about)
+
+
+def as_xlsx(sheets: Mapping[str, tuple[Sequence[str], Rows]], moment: datetime) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.writer.excel import ExcelWriter
+
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    for title, (columns, rows) in sheets.items():
+        _add_sheet(book, title, columns, rows)
     book.properties.creator = f"statecert {__version__}"
     book.properties.created = book.properties.modified = moment.replace(tzinfo=None)
     content = io.BytesIO()
@@ -77,7 +94,7 @@ def matrix_xlsx(subject: Subject, moment: datetime) -> bytes:
         return zipped({name: archive.read(name) for name in archive.namelist()})
 
 
-def _add_sheet(book: Any, title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def _add_sheet(book: Any, title: str, columns: Sequence[str], rows: Rows) -> None:
     from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
     from openpyxl.utils import get_column_letter
 
@@ -93,7 +110,9 @@ def _add_sheet(book: Any, title: str, columns: Sequence[str], rows: Sequence[Seq
             shown = legible(text)
             shown = shown if len(shown) <= _LONGEST_CELL else shown[: _LONGEST_CELL - len(_CUT)] + _CUT
             cell = sheet.cell(number, position, shown or None)
-            cell.style = f"matrix {'heading' if number == 1 else tone_of(text) if column == 'Status' else 'plain'}"
+            cell.style = (
+                f"matrix {'heading' if number == 1 else tone_of(text) if column in ('Status', 'Class') else 'plain'}"
+            )
             cell.data_type = "s" if shown else "n"  # else one that starts with = is written as a formula
     for position, column in enumerate(columns):
         longest = max(len(each) for each in (column, *(texts[position] for texts in rows)))

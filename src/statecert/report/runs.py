@@ -94,6 +94,7 @@ def _happenings(subject: Subject, step: TraceStep, before: TraceStep | None, num
     who = f"{' and '.join(step.machines)}: " if step.machines and len(step.states) > 1 else ""
     has_waited = step.time and (before is None or before.time != step.time)
     yield [strong(who + step.summary), f" (t = {duration_text(step.time)})" if step.time and has_waited else ""]
+    yield from (Styled("failure", f"Fault {each.name} {each.kind}: {each.text}.") for each in step.faults)
     if (number or step.transitions) and (inputs := _changed(step.inputs, before.inputs if before else {})):
         yield f"with {inputs}"
     yield from (strong(f"Not in the order of the text: {each}.") for each in step.order)

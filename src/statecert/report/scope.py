@@ -73,13 +73,13 @@ def _environment(system: System) -> Iterator[Block]:
 
     rows: list[tuple[Text, ...]] = []
     for each in system.attributes:
-        if each.role is Role.INPUT or (each.role is Role.VARIABLE and each.initial is None):
+        if not each.is_internal and (each.role is Role.INPUT or (each.role is Role.VARIABLE and each.initial is None)):
             kind = "parameter" if each in system.parameters else "first value"
             kind = "not chosen yet" if each.is_unchosen else "input" if each.role is Role.INPUT else kind
             sort = f"{each.term.sort.name} [{each.unit}]" if each.unit else each.term.sort.name
             rows.append((narrator.short(each.term.name), f"{kind}: {sort}", assumed(each.ranges) or "any value"))
     receivers: dict[str, dict[str, None]] = {}
-    for machine in system.machines:
+    for machine in system.written_machines:
         for signal in machine.external:
             receivers.setdefault(signal.event, {})[machine.name] = None
     plain: dict[tuple[str, str], list[str]] = {}

@@ -34,7 +34,7 @@ _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
 
 class Change(NamedTuple):
     kind: str
-    subject: str  # property, requirement, assumption or finding
+    subject: str  # property, requirement, assumption, finding or single point
     id: str
     system: str | None
     detail: str
@@ -105,11 +105,37 @@ def _properties(old: Json, new: Json) -> Iterator[Change]:
                 unmatched.append((system, found))
         before, now = [each for rivals in waiting.values() for each in rivals], unmatched
     yield from (Change("new", "property", each["id"], system, f"is {_word(each)}") for system, each in now)
+    yield from (change for system, each in now for change in _singles(system, {}, each))
     for system, each in before:
         yield Change("removed", "property", each["id"], system, f"was {_word(each)}", _word(each) in _GOOD)
 
 
+def _single_points(found: Json) -> list[str] | None:
+    """None unless those that it lacks are known to be none."""
+    sets, extent = found.get("cut_sets"), found.get("cut_sets_complete_to")
+    is_known = isinstance(sets, list) and [] not in sets and extent not in (-1, 0)
+    return _listed_singles(found) if is_known else None
+
+
+def _listed_singles(found: Json) -> list[str]:
+    sets = found["cut_sets"] if isinstance(found.get("cut_sets"), list) else []
+    return [str(each[0]) for each in sets if isinstance(each, list) and len(each) == 1]
+
+
+def _singles(system: str, earlier: Json, found: Json) -> Iterator[Change]:
+    before, now, claim = _listed_singles(earlier), _listed_singles(found), found["id"]
+    is_compared = _single_points(earlier) is not None
+    for name in (each for each in now if each not in before):
+        detail = f"now breaks {claim} alone" if is_compared else f"breaks {claim} alone; the baseline does not tell"
+        yield Change("broke" if is_compared else "new", "single point", name, system, detail)
+    for name in (each for each in before if each not in now):
+        is_fixed = _single_points(found) is not None and earlier.get("formula") == found["formula"]
+        detail = f"no longer breaks {claim} alone" if is_fixed else f"broke {claim} alone; this run does not tell"
+        yield Change("fixed" if is_fixed else "changed", "single point", name, system, detail)
+
+
 def _property(system: str, earlier: Json, found: Json) -> Iterator[Change]:
+    yield from _singles(system, earlier, found)
     before, now = _word(earlier), _word(found)
     detail = f"was {before}, is {now}" if before != now else f"is still {now}"
     if earlier.get("formula") not in (None, found["formula"]):  # another claim, so nothing can be said to be fixed

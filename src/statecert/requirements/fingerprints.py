@@ -26,7 +26,7 @@ from statecert.model.chart import (
     as_written,
     blocks_in,
 )
-from statecert.model.expr import Expr, Op, fold
+from statecert.model.expr import Expr, Op, fold, is_felt
 from statecert.model.system import Property
 
 _DIGITS = 16
@@ -50,6 +50,8 @@ def _hashed(*parts: object) -> str:
 
 
 def _node(part: Expr, operands: list[str]) -> str:
+    if is_felt(part):  # a fault is no change to the design
+        return operands[2]
     if part.op is Op.ATOM:
         return _hashed(part.value[0].name, part.name)
     if part.op is Op.VAR:

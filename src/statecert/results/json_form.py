@@ -9,7 +9,7 @@ from statecert.model.expr import Number
 from statecert.requirements.fingerprints import fingerprints
 from statecert.requirements.matrix import RequirementResult
 from statecert.simulate.traces import Trace, TraceStep
-from statecert.verify.results import OUTCOMES, Mutant, PropertyResult, Range, SystemResult
+from statecert.verify.results import OUTCOMES, CutSets, FaultResult, Mutant, PropertyResult, Range, SystemResult
 from statecert.version import __version__
 
 if TYPE_CHECKING:
@@ -84,6 +84,8 @@ def _system(system: SystemResult) -> Json:
     extras: Json = {}
     if system.mutants is not None:
         extras |= {"mutation_score": system.mutation_score, "mutants": [_mutant(each) for each in system.mutants]}
+    if system.faults:
+        extras |= {"faults": [_fault(each) for each in system.faults], "mission_hours": system.mission_hours}
     if system.alternatives is not None:
         extras["alternatives"] = [asdict(each) for each in system.alternatives]
     return {
@@ -135,7 +137,27 @@ def _property(found: PropertyResult) -> Json:
         "rests_on": list(found.rests_on),
         "witness": trace_json(found.witness),
         "has_certificate": found.certificate is not None,
+        **(_cut_sets(found.cut_sets) if found.cut_sets else {}),
     }
+
+
+def _cut_sets(found: CutSets) -> Json:
+    is_unknown = found.reason and not found.sets  # an empty list would say that nothing breaks it
+    return {
+        "cut_sets": None if is_unknown else [list(each.faults) for each in found.sets],
+        "cut_sets_complete": found.is_complete,
+        "cut_sets_complete_to": found.complete_to,
+        "cut_sets_reason": found.reason,
+        "cut_set_traces": [trace_json(each.trace) for each in found.sets],
+        "probability": found.probability,
+        "probability_is_lower_bound": not found.is_complete,
+        "importance": [asdict(each) for each in found.importance],
+    }
+
+
+def _fault(fault: FaultResult) -> Json:
+    fields = {name: value for name, value in vars(fault).items() if name not in ("span", "rate")}
+    return fields | {"rate_per_hour": fault.rate, "file": fault.span.source.name, "line": fault.span.line}
 
 
 def _requirement(row: RequirementResult) -> Json:
@@ -159,7 +181,8 @@ def _requirement(row: RequirementResult) -> Json:
 
 def step_json(step: TraceStep) -> Json:
     fields = {name: value for name, value in vars(step).items() if name != "time"}
-    return fields | {"transitions": [asdict(each) for each in step.transitions], "time_s": _number(step.time)}
+    lists = {name: [dict(vars(each)) for each in fields[name]] for name in ("transitions", "faults")}
+    return fields | lists | {"time_s": _number(step.time)}
 
 
 def trace_json(trace: Trace | None) -> Json | None:

@@ -26,7 +26,7 @@ STYLE = """
 .picture .run>.box{stroke-width:2}.picture .last>.box{fill:#fde3e3;stroke-width:3.4}
 .picture .run>.label,.picture .last text{fill:#9c141c}
 .picture .tag text{fill:#fff;font-weight:700;font-style:normal;text-anchor:middle}.picture .tag rect{fill:#c0202a}
-.picture .dead .tag rect{fill:#6a717a}
+.picture .dead .tag rect{fill:#6a717a}.picture text.fault{fill:#9c141c}.picture .marked{fill:#c0202a}
 """
 
 

@@ -5,9 +5,9 @@ from statecert.export.formats import Export, Request
 from statecert.export.svg.chart import MARGIN, Marks, chart_body, element_keys, svg_document
 from statecert.export.svg.graphviz import LayoutFailed
 from statecert.export.svg.layout import MAX_STATES, MAX_TRANSITIONS, Layout, is_too_large
-from statecert.export.svg.text import BOLD, text_element, text_width
+from statecert.export.svg.text import BOLD, LINE, SIZE, clipped, text_element, text_width
 
-_CAPTION = 22
+_CAPTION, _LONGEST = 22, 160
 
 
 def export(request: Request) -> Export:
@@ -33,4 +33,8 @@ def export(request: Request) -> Export:
             raise error(Code.E_LIMIT, f"{machine.name} cannot be drawn: {failure}", machine.top.span) from None
         parts.append(chart_body(drawing, element_keys(machine, number), Marks(), height))
         width, height = max(width, drawing.width), height + drawing.height + 2 * MARGIN
+    for fault in (each for each in system.faults if each.is_injected):
+        text, height = clipped(f"«fault» {fault.name}: {fault.effect}", _LONGEST), height + LINE + 3
+        parts.append(text_element(MARGIN, height - 6, text, "fault"))
+        width = max(width, text_width(text, SIZE))
     return Export(svg_document("".join(parts), width + 2 * MARGIN, height, system.name))

@@ -1,5 +1,6 @@
 """The words in a statechart picture."""
 
+from collections.abc import Iterator
 from typing import assert_never
 
 from statecert.export.entries import shown_entry
@@ -15,6 +16,7 @@ from statecert.model.chart import (
     Machine,
     Opaque,
     Send,
+    Signal,
     State,
     Transition,
     Trigger,
@@ -54,6 +56,11 @@ def _statements(block: Block, system: System) -> list[str]:
     return found
 
 
+def _fault_events(transition: Transition, system: System) -> Iterator[Signal]:
+    deliveries = (each for fault in system.faults if not fault.is_injected for each in fault.deliveries)
+    return (signal for path, signal in deliveries if transition.source in system.machine[path].lineage)
+
+
 def transition_lines(transition: Transition, system: System) -> list[str]:
     """Its trigger, [guard] and / effect."""
     guard, parts = transition.guard_span, []
@@ -61,7 +68,9 @@ def transition_lines(transition: Transition, system: System) -> list[str]:
         parts.append(f"from {transition.forked_by}" if transition.forked_by else f"at {transition.joins}")
     if transition.signal:
         port = transition.signal.port
-        parts.append(system.event[transition.signal.event].name + (f" via {port.rpartition('.')[2]}" if port else ""))
+        mark = "«fault» " * any(system.accepts(transition, each) for each in _fault_events(transition, system))
+        via = f" via {port.rpartition('.')[2]}" if port else ""
+        parts.append(mark + system.event[transition.signal.event].name + via)
     elif transition.delay is not None:
         parts.append(f"{'every' if transition.repeats else 'after'} {delay_text(transition.delay)}")
     elif transition.trigger is Trigger.UNSCHEDULED:

@@ -75,13 +75,13 @@ class SequenceChart:
         self.height += _GAP + height
         return self.height - height
 
-    def _note(self, text: str) -> str:
+    def _note(self, text: str, kind: str = "") -> str:
         lines = self._lines(text, self.width - _LEFT - 60)
         top, middle = self._row(LINE * len(lines)), (_LEFT + self.width) / 2
         y, half = top + LINE * len(lines) / 2, max(text_width(each, SIZE) for each in lines) / 2 + 6
         line = f"M{_LEFT},{y:.0f}H{middle - half:.0f}M{middle + half:.0f},{y:.0f}H{self.width}"
         rule = f'<path class="divide rule" d="{line}"/>'
-        return f"<g>{rule}{_text(middle, top, lines, 'label')}</g>\n"
+        return f"<g>{rule}{_text(middle, top, lines, f'label {kind}'.strip())}</g>\n"
 
     def _step(self, steps: tuple[TraceStep, ...], number: int) -> Iterator[str]:
         step = steps[number]
@@ -90,7 +90,11 @@ class SequenceChart:
             clock = f" (t = {duration_text(step.time)})" if step.time and step.time != steps[number - 1].time else ""
             yield self._note(f"{step.summary}{clock}")
             return
-        machines = step.machines if number else [name for name in self._x if name]
+        yield from (self._note(f"fault {each.name} {each.kind}: {each.text}", "fault") for each in step.faults)
+        machines = [name for name in (step.machines if number else self._x) if name and name in self._x]
+        if number and not machines:  # a connection or a fault, which has no lifeline
+            yield "" if step.faults else self._note(f"{' and '.join(step.machines)}: {step.summary}")
+            return
         if step.cause == Cause.ENVIRONMENT.value:
             yield from (self._arrow(_OUTSIDE, name, step.summary) for name in machines)
         elif number:
