@@ -124,9 +124,10 @@ def test_it_changes_no_verdict_and_fits_the_schema(tmp_path, capsys):
     assert "'<b>'" not in page.read_text()
 
 
-def test_an_assembly_cannot_be_exported(tmp_path, capsys):
+@pytest.mark.parametrize("flags", ["--export smv", "--ltl a", "--req-audit", "--min-mutation-score 50"])
+def test_what_needs_behaviour_does_not_pass_on_an_assembly(flags, tmp_path, capsys):
     (model := tmp_path / "m.sysml").write_text("part sys { part a; part b; }")
-    assert main(["-i", str(model), "--topology", "--export", "smv"]) == 2
+    assert main(["-i", str(model), "--topology", *flags.split()]) == 2
     assert "no state machine" in capsys.readouterr().err
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from statecert.base.diagnostics import Code, error
 from statecert.cli.session import Session
 
 _MOST_ENTRIES = 20
@@ -27,8 +28,8 @@ def problem_with(arguments: Namespace) -> str | None:
 def run(session: Session) -> None:
     from statecert.results.topology import measures, size_text
 
-    style = session.style
-    for found in session.results.topologies if session.arguments.json != "-" else ():
+    arguments, style = session.arguments, session.style
+    for found in session.results.topologies if arguments.json != "-" else ():
         session.lines += (style(f"Topology of {found.system}", "bold") + style(f": {size_text(found)}"), "")
         rows = [*measures(found), ("Note", list(found.notes))]
         for title, entries in rows:
@@ -36,3 +37,7 @@ def run(session: Session) -> None:
             shown = entries[:_MOST_ENTRIES] + [f"and {more} more, which --json and --report list"] * (more > 0)
             session.lines += (style(f"  {'' if n else title:<24}{each}") for n, each in enumerate(shown))
         session.lines += [""] * any(entries for _, entries in rows)
+    if session.results.topologies and not session.project.systems:
+        if arguments.req_audit or arguments.min_mutation_score is not None:  # these gates must not pass unchecked
+            raise error(Code.E_NO_MACHINE, "there is no state machine in the input, so nothing can be verified")
+        session.lines += ["There is no state machine, so nothing was verified."] * arguments.verify

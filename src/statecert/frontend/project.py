@@ -132,10 +132,14 @@ class _Loader:
         if not self.problems.errors:
             self.problems.add(*requirements.unclaimed(self._systems, self._unchecked))
         needs_a_design = self._extra or self._sentences or any(each.members for each in model.inputs)
+        is_structure_enough = self.topologies and not (self._extra or self._sentences)
         if self._protocols and not self.problems.errors and not needs_a_design:
             self._protocols.note_no_design(self._options.top)
-        elif not self._system_names and not self.topologies and not self.problems.errors:
+        elif not self._system_names and not is_structure_enough and not self.problems.errors:
             hint = "a system is a state with substates, or a part that holds one"
+            hint += "; for --topology, a part with parts in it will do" * (
+                self._options.topology and not self.topologies
+            )
             raise error(Code.E_NO_MACHINE, "there is no state machine in the input", help=hint)
 
     def _read(self, model: SemanticModel, roots: Roots, requirements: Requirements) -> list[System]:
