@@ -38,10 +38,11 @@ class Onlooker(Narrator):
     def __init__(self, run: Run, watcher: Watcher) -> None:
         super().__init__(run.simulator.system)
         self._run, self._watcher, self.sightings = run, watcher, list[Sighting]()
+        self._hidden = {watcher.field, *(each.term for each in watcher.attributes)}
         self.deeds = [each for number, step in enumerate((run.start, *run.steps)) for each in self._deeds(number, step)]
 
     def values(self, values: Mapping[Expr, Value]) -> dict[str, str]:
-        return super().values({term: value for term, value in values.items() if term is not self._watcher.field})
+        return super().values({term: value for term, value in values.items() if term not in self._hidden})
 
     def told(self) -> Trace:
         return replace(self.trace(self._run), messages=tuple(each.exchange for each in self.sightings))

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from statecert.model.build import all_of, and_, any_of, not_, or_
 from statecert.model.chart import Block, Havoc, If, Receipt
 from statecert.model.conversations import Action, Projection, Session
-from statecert.model.expr import FALSE, TRUE, Expr, Op, const, node
+from statecert.model.expr import TRUE, Expr, Op, const, node
 from statecert.model.system import Logic, Property, System
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at, mapped
 
@@ -67,8 +67,15 @@ class SessionWatcher(Watcher):
     def readings(self, is_send: bool, peer: Party, event: str) -> list[Action]:
         return [Action(is_send, peer.role, label) for label in self.session.labels.get(event, ())]
 
-    def _own(self, party: Party, what: str) -> Expr:
-        return self._variable(f"{self.parts[party].name} {what}")
+    @cached_property
+    def _suspect(self) -> Expr:
+        """Any one participant, the same for a whole run. Following the progress of all at once would cost far more."""
+        term = self.variable("suspect", len(self.parts))
+        self.attributes[-1] = replace(self.attributes[-1], initial=None)
+        return term
+
+    def _is_suspect(self, party: Party) -> Expr:
+        return is_at(self._suspect, list(self.parts).index(party))
 
     def _begun(self, party: Party) -> Expr:
         return self._variable(f"begun {party.cast + 1}")
@@ -92,21 +99,24 @@ class SessionWatcher(Watcher):
         if not self.session.asks_progress:
             return (move,)
         counts = self._at_any(party, [bool(each and (each[1] or self._asks_for_silence)) for each in outcomes])
-        others = [each for each in self.parts if each.cast == party.cast and each != party]
-        signs = [
-            If(self.span, condition, (Havoc(self.span, self._sign(each), is_implied=True),))
-            for each, condition in ((party, TRUE), *((e, self._sits_out(e)) for e in others))
-            if condition is not FALSE
-        ]
-        flags = {self._own(party, "discarded"): const(is_discarded), self._begun(party): TRUE}
-        return (If(self.span, counts, tuple(signs)), move, *(self.assign(*each) for each in flags.items()))
+        others = (each for each in self.parts if each.cast == party.cast and each != party)
+        sitting_out = (and_(self._is_suspect(each), self._sits_out(each)) for each in others)
+        is_progress = and_(counts, or_(self._is_suspect(party), *sitting_out))
+        return (
+            If(self.span, is_progress, (Havoc(self.span, self._sign, is_implied=True),)),
+            move,
+            If(self.span, self._is_suspect(party), (self.assign(self._variable("discarded"), const(is_discarded)),)),
+            self.assign(self._begun(party), TRUE),
+        )
 
-    def _sign(self, party: Party) -> Expr:
+    @property
+    def _sign(self) -> Expr:
         """It takes any value at the end of a round. So both values can come about just if such an end can."""
-        return self._variable(f"round {party.cast + 1}") if self._asks_for_silence else self._own(party, "round")
+        return self._variable("round")
 
     def _sits_out(self, party: Party) -> Expr:
-        return self._at_any(party, [each.sits_out and not self._asks_for_silence for each in self.projection(party)])
+        is_any = self._asks_for_silence
+        return TRUE if is_any else self._at_any(party, [each.sits_out for each in self.projection(party)])
 
     def at_send(self, route: Route) -> tuple[Block, Expr]:
         peers = self._peers(route)
@@ -137,7 +147,7 @@ class SessionWatcher(Watcher):
     def _is_over(self, party: Party) -> Expr:
         """One that has discarded its last message has not shown that it is done, unless nothing can follow."""
         projection, unread = self.projection(party), self._unread(party)
-        may_stop = and_(self._at_any(party, [e.is_final for e in projection]), not_(self._own(party, "discarded")))
+        may_stop = and_(self._at_any(party, [e.is_final for e in projection]), not_(self._variable("discarded")))
         must_stop = self._at_any(party, [not each.moves for each in projection])
         return and_(or_(may_stop, must_stop), self._begun(party), is_at(unread, 0) if unread else TRUE)
 
@@ -146,11 +156,8 @@ class SessionWatcher(Watcher):
         if not self.session.asks_progress:
             strays = any_of(is_at(term, len(self.projection(party))) for party, term in self.position.items())
             return replace(stated, logic=Logic.LTL, formula=node(Op.GLOBALLY, not_(strays)))
-        goals = (
-            or_(self._is_over(party), sign)
-            for party in self.parts
-            for sign in (self._sign(party), not_(self._sign(party)))
-        )
+        is_over = any_of(and_(self._is_suspect(each), self._is_over(each)) for each in self.parts)
+        goals = (or_(is_over, each) for each in (self._sign, not_(self._sign)))
         possible = all_of(node(Op.SOME_RUN, node(Op.FINALLY, each)) for each in goals)
         formula = node(Op.ALL_RUNS, node(Op.GLOBALLY, possible))
         return replace(stated, logic=Logic.CTL, formula=formula)
