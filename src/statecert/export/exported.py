@@ -1,6 +1,6 @@
 """The transition system that other checkers are given: cut down to the properties, and finite if it can be."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from statecert.analysis.bounds import with_bounds
@@ -56,6 +56,20 @@ class Exported:
             if each.is_unchosen:
                 found.append((f"{each.term.name} is not chosen yet, and is exported as an input.", each.span))
         return [Diagnostic(Code.W_NOT_EXPORTED, *each) for each in found]
+
+    def remarks(self) -> Iterator[str]:
+        """For the head of the file."""
+        source, system, whole = self.source, self.system, self.lowered
+        if source.durations:
+            yield f"One tick is {duration_text(source.tick)}."
+        if any(each.faults for each in (system.start, *system.commands)):
+            yield (
+                "A step that overfills a queue, finds no branch, divides by zero or loops too often cannot be taken"
+                " here, and no verdict shows whether one is ever tried. `statecert --verify` does."
+            )
+        kept = {term.name for term in system.variable}
+        if left_out := [each.term.name for each in (*whole.state, *whole.inputs) if each.term.name not in kept]:
+            yield f"Left out, as neither behaviour nor a property depends on them: {', '.join(left_out)}"
 
     def lift(self, path: Path) -> Path:
         """A path of `system` as a path of `lowered`."""

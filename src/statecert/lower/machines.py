@@ -18,8 +18,8 @@ class LoweredMachine:
         self._system, self._machine, self._states = system, layout.machine, states
         self.layout, machine = layout, layout.machine
         self.queue = queue
-        framed = (Signal(each.event) for each in system.rendezvous if each.is_frame and machine in each.machines)
-        arriving = dict.fromkeys((*machine.external, *queue.signals, *framed))
+        self._framed = [Signal(each.event) for each in system.rendezvous if each.is_frame and machine in each.machines]
+        arriving = dict.fromkeys((*machine.external, *queue.signals, *self._framed))
         self.deferred = Queue(
             system, machine, "deferred", [each for each in arriving if self._defers(each) is not FALSE]
         )
@@ -75,8 +75,7 @@ class LoweredMachine:
         return enabled
 
     def _is_framed(self, transition: Transition) -> bool:
-        frames = (each for each in self._system.rendezvous if each.is_frame and self._machine in each.machines)
-        return any(self._system.accepts(transition, Signal(each.event)) for each in frames)
+        return any(self._system.accepts(transition, each) for each in self._framed)
 
     def may_be_enabled(self, transition: Transition) -> Expr:
         """A guard that divides by zero counts as enabling, so that its step is tried and the fault is found."""

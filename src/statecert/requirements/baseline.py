@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from statecert.base.diagnostics import Code, error
+from statecert.base.spelling import folded
 from statecert.frontend.properties.requirements import LEVEL_NAMES
 from statecert.requirements.files import read_text
 from statecert.requirements.fingerprints import without_lines
-from statecert.requirements.lists.columns import folded
 
 Json = dict[str, Any]
 _Finding = tuple[str, str | None, str]  # its name, its system and its message

@@ -91,7 +91,6 @@ class Abstraction:
         self.untracked = _cuts_by_form((*read, *(each for found in self.lemmas.values() for each in found)))
         self.residue = {form: var(f"#residue{number}", INT) for number, form in enumerate(self.untracked)}
         self._inputs = frozenset(each.term for each in concrete.inputs)
-        self._asked = {each.form for each in precision.asked}
         known = [*precision.tracked, *(Predicate(f, cut) for f, found in self.untracked.items() for cut in found)]
         self._encode = Substitution({self.predicates.atom(each): self._encoded(each) for each in known})
 

@@ -21,7 +21,7 @@ from statecert.engines.formulas import existential
 from statecert.engines.smt.tasks import GaveUpError
 from statecert.model.expr import TRUE, Expr, Op, node
 
-_TOO_COARSE = "no abstraction of the numbers was found that decides it"
+TOO_COARSE = "no abstraction of the numbers was found that decides it"
 
 
 @record
@@ -155,7 +155,7 @@ class Branching:
         """From the outside in, to a path whose existence is in doubt."""
         where &= self._of(formula).gap
         if not formula.is_temporal:
-            raise GaveUpError(_TOO_COARSE)
+            raise GaveUpError(TOO_COARSE)
         if formula.op is Op.SOME_RUN:
             if lead := self._doubtful_path(formula.args[0], where):
                 return lead
@@ -164,7 +164,7 @@ class Branching:
             operands = _simpler(formula).args
         if operand := next((each for each in operands if self._is_met(where & self._of(each).gap)), None):
             return self._into_the_gap(operand, where)
-        raise GaveUpError(_TOO_COARSE)
+        raise GaveUpError(TOO_COARSE)
 
     def _doubtful_path(self, along: Expr, where: Bdd) -> Lead | None:
         """One along which the operands surely hold."""

@@ -9,7 +9,7 @@ from statecert.analysis.hiding import hidden_numbers
 from statecert.analysis.valuations import Stepper
 from statecert.base.records import record
 from statecert.engines.abstraction.abstraction import Skeleton
-from statecert.engines.abstraction.branching import Lead
+from statecert.engines.abstraction.branching import TOO_COARSE, Lead
 from statecert.engines.abstraction.concretization import PathFormula
 from statecert.engines.abstraction.frames import Candidate, Frame
 from statecert.engines.abstraction.level import Level
@@ -203,7 +203,7 @@ def _first_finer(level: Level, proposals: Iterable[Precision]) -> Precision:
     precision, predicates = level.precision, level.abstraction.predicates
     finer = next((each for each in proposals if each != precision), None)
     if finer is None:
-        raise GaveUpError("no abstraction of the numbers was found that decides it")
+        raise GaveUpError(TOO_COARSE)
     if not precision.has_extremes and any(
         each.form.op is not Op.VAR for each in finer.tracked[len(precision.tracked) :]
     ):

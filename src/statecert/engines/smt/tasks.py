@@ -1,6 +1,7 @@
 """Methods take turns in one thread. Turns are counted in Z3's units of work, not in seconds, so results repeat."""
 
 from collections.abc import Callable, Generator
+from math import inf
 from typing import Generic, TypeVar
 
 from statecert.base.records import entity
@@ -67,19 +68,23 @@ def delayed(work: int, task: Task[T]) -> Task[T]:
     return (yield from task)
 
 
-def within(work: int, task: Task[T]) -> Task[T | None]:
-    """The task's result; or None if it gives up, or needs more work than that."""
-    while work > 0:
+def as_long_as(is_wanted: Callable[[], bool], task: Task[T], allowed: float = inf) -> Task[T | None]:
+    """The task's result; or None if it gives up, stops being wanted first, or needs more work than is allowed."""
+    while allowed > 0 and is_wanted():
         try:
-            spent = next(task)
+            work = next(task)
         except StopIteration as stop:
             result: T = stop.value
             return result
         except GaveUpError:
             break
-        work -= spent
-        yield spent
+        allowed -= work
+        yield work
     return None
+
+
+def within(work: int, task: Task[T]) -> Task[T | None]:
+    return as_long_as(lambda: True, task, work)
 
 
 def together(*tasks: Task[None]) -> Task[None]:
@@ -93,17 +98,3 @@ def together(*tasks: Task[None]) -> Task[None]:
         else:
             spent[task] += work
             yield work
-
-
-def as_long_as(is_wanted: Callable[[], bool], task: Task[T]) -> Task[T | None]:
-    """The task's result; or None if it gives up, or stops being wanted first."""
-    while is_wanted():
-        try:
-            work = next(task)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
-        except GaveUpError:
-            break
-        yield work
-    return None

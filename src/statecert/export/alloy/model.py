@@ -18,7 +18,7 @@ from statecert.lower.transition_system import Variable
 from statecert.model.build import among
 from statecert.model.expr import Expr, Op, atoms_of, variables_of, walk
 from statecert.model.system import Property, System
-from statecert.model.text import duration_text, range_text
+from statecert.model.text import range_text
 
 STEPS = 10  # as in Alloy itself
 MOST_BITS = 15  # Alloy makes an atom of each integer, and numbers the pairs of atoms in 31 bits
@@ -127,18 +127,9 @@ class AlloyModel:
         return (*omission_warnings(self.source, omitted, "Alloy"), *self._caveats())
 
     def remarks(self) -> Iterator[str]:
-        source, system, whole = self.source, self.system, self._reduced.lowered
+        source = self.source
         yield f"{source.name} ({place(source.span)}), exported by statecert for Alloy 6."
-        if source.durations:
-            yield f"One tick is {duration_text(source.tick)}."
-        if any(each.faults for each in (system.start, *system.commands)):
-            yield (
-                "A step that overfills a queue, finds no branch, divides by zero or loops too often cannot be taken"
-                " here, and no verdict shows whether one is ever tried. `statecert --verify` does."
-            )
-        kept = {term.name for term in system.variable}
-        if left_out := [each.term.name for each in (*whole.state, *whole.inputs) if each.term.name not in kept]:
-            yield f"Left out, as neither behaviour nor a property depends on them: {', '.join(left_out)}"
+        yield from self._reduced.remarks()
         yield from (each.message for each in self._caveats())
         for claim in (each for each in source.properties if each in self.omitted):
             yield from (f"NOT EXPORTED: {described(claim)}", f"Reason: {self.omitted[claim]}")

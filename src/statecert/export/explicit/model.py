@@ -20,7 +20,7 @@ from statecert.lower.transition_system import Command, Variable
 from statecert.model.build import all_of, evaluator
 from statecert.model.expr import FALSE, TRUE, ZERO, Expr, Fact, atom, atoms_of, conjuncts, variables_of
 from statecert.model.system import System
-from statecert.model.text import duration_text, formula_text, range_text
+from statecert.model.text import formula_text, range_text
 
 _MOST_VALUES_TRIED = 1024
 
@@ -123,18 +123,9 @@ class ExplicitModel:
 
     def remarks(self) -> Iterator[str]:
         """What the reader of any such export should know first."""
-        source, system, whole = self.source, self._reduced.system, self._reduced.lowered
+        source = self.source
         yield f"{source.name} ({place(source.span)}), exported by statecert."
-        if source.durations:
-            yield f"One tick is {duration_text(source.tick)}."
-        if any(each.faults for each in (system.start, *system.commands)):
-            yield (
-                "A step that overfills a queue, finds no branch, divides by zero or loops too often cannot be taken"
-                " here, and no verdict shows whether one is ever tried. `statecert --verify` does."
-            )
-        kept = {term.name for term in system.variable}
-        if left_out := [each.term.name for each in (*whole.state, *whole.inputs) if each.term.name not in kept]:
-            yield f"Left out, as neither behaviour nor a property depends on them: {', '.join(left_out)}"
+        yield from self._reduced.remarks()
         yield from self._guesses()
         yield from (each.message for each in self._reduced.caveats)
         for claim in source.properties:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
+from statecert.base.spelling import folded
 from statecert.frontend.problems import Problems
 from statecert.frontend.properties.sentences import sentences_of
 from statecert.frontend.semantic import terms
@@ -39,16 +40,12 @@ LEVEL_NAMES = {
 }
 
 
-def _folded(name: str | None) -> str:
-    return re.sub(r"[\W_]+", "", (name or "").casefold())
-
-
 def level_text(name: str, value: str) -> str | None:
     """`B` under the name `dal`, and `DAL_B` under any name, are both `DAL B`."""
     value = " ".join(value.split())
     if found := re.fullmatch(r"(?i)(dal|asil|sil|class)[ _-]?([a-e1-4](?:\([a-d]\))?)", value):
         return f"{found[1].upper().replace('CLASS', 'Class')} {found[2].upper()}"
-    word = LEVEL_NAMES.get(_folded(name), "Class" if _folded(name) == "class" else "")
+    word = LEVEL_NAMES.get(folded(name), "Class" if folded(name) == "class" else "")
     return f"{word} {value.upper()}" if word and re.fullmatch(r"(?i)[a-e1-4](\([a-d]\))?", value) else value or None
 
 
@@ -78,9 +75,9 @@ def _settings(element: Declaration, owner: str = "") -> Iterator[tuple[str, str]
     for tag in (*_tag_names(element), *types):
         if found := re.fullmatch(r"(?i)(dal|asil|sil)[ _-]?([a-e1-4])", tag):
             yield found[1], found[2]
-        elif _folded(tag) == "derived":
+        elif folded(tag) == "derived":
             yield "derived", "True"
-        elif is_metadata and _folded(tag) in LEVEL_NAMES:
+        elif is_metadata and folded(tag) in LEVEL_NAMES:
             owner = tag  # as in `@ASIL { level = D; }`
     for each in element.members:
         if each.kind is Kind.METADATA and each.detail == terms.Listed(()):
@@ -90,7 +87,7 @@ def _settings(element: Declaration, owner: str = "") -> Iterator[tuple[str, str]
                 str(each.value.value) if isinstance(each.value, terms.Literal) else each.value.name,
                 each.written_name or "",
             )
-            yield owner if owner and _folded(name) in ("level", "value") else name, value
+            yield owner if owner and folded(name) in ("level", "value") else name, value
 
 
 def _marked(requirement: Requirement, elements: Iterable[Declaration]) -> Requirement:
@@ -98,9 +95,9 @@ def _marked(requirement: Requirement, elements: Iterable[Declaration]) -> Requir
     levels = (
         level_text(name, value)
         for name, value in settings
-        if _folded(name) in LEVEL_NAMES or (_folded(name) in ("level", "class") and not value[:1].isdigit())
+        if folded(name) in LEVEL_NAMES or (folded(name) in ("level", "class") and not value[:1].isdigit())
     )
-    is_derived = any(_folded(name) in ("derived", "isderived") and value == "True" for name, value in settings)
+    is_derived = any(folded(name) in ("derived", "isderived") and value == "True" for name, value in settings)
     level = levels_together([*(requirement.level.split(", ") if requirement.level else ()), *levels])
     return replace(requirement, level=level, is_derived=requirement.is_derived or is_derived)
 

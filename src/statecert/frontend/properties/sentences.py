@@ -7,7 +7,7 @@ from functools import reduce
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.sentences import Timing
 from statecert.base.source import Span
-from statecert.base.spelling import is_near_miss
+from statecert.base.spelling import folded, is_near_miss
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
@@ -47,20 +47,16 @@ def sentences_of(requirement: Feature) -> Iterator[tuple[Directive, Span, Declar
                     yield replace(directive, span=heir.doc_span), heir.doc_span, heir
 
 
-def _folded(name: str | None) -> str:
-    return "".join(filter(str.isalnum, (name or "").casefold()))
-
-
 def may_be_about(text: Span, declarations: Iterable[Declaration]) -> bool:
     """Whether its component is among them."""
-    wanted = _folded(_component_of(text)[0])
-    return any(each.kind in (*_THINGS, Kind.STATE) and _folded(each.name) == wanted for each in declarations)
+    wanted = folded(_component_of(text)[0])
+    return any(each.kind in (*_THINGS, Kind.STATE) and folded(each.name) == wanted for each in declarations)
 
 
 def parts_named(texts: Iterable[Span], declarations: Iterable[Declaration]) -> list[Declaration]:
     """As the component of one of those sentences."""
-    wanted = {_folded(_component_of(each)[0]) for each in texts}
-    return [each for each in declarations if wanted and each.kind in _THINGS and _folded(each.name) in wanted]
+    wanted = {folded(_component_of(each)[0]) for each in texts}
+    return [each for each in declarations if wanted and each.kind in _THINGS and folded(each.name) in wanted]
 
 
 def check_spelling(text: Span, parts: Iterable[str]) -> None:
@@ -83,11 +79,11 @@ class Sentences:
     def components(self, text: Span, within: Instance) -> list[Instance]:
         """The parts and machines that go by the name of its component, or are of that type."""
         component = parse_sentence(text).component
-        wanted = tuple(map(_folded, path_parts(component.text if component else "")))
+        wanted = tuple(map(folded, path_parts(component.text if component else "")))
 
         def spellings(each: Instance) -> Iterator[tuple[str, ...]]:
-            yield tuple(map(_folded, each.names[-len(wanted) :]))
-            yield from ((_folded(one.name),) for one in each.feature.classifiers)
+            yield tuple(map(folded, each.names[-len(wanted) :]))
+            yield from ((folded(one.name),) for one in each.feature.classifiers)
 
         parts = (each for each in self._survey.parts if each.kind in _THINGS)
         found = [

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.base.source import Span
+from statecert.base.spelling import folded
 from statecert.frontend.properties.requirements import LEVEL_NAMES, level_text, levels_together
 
 # For each role, the usual names, the most telling first.
@@ -72,10 +73,6 @@ class Listing:
         hint = "correct the list, or waive W_ROW_WITHOUT_ID if this is no requirement"
         notes = (" ".join(words.split())[:_LONGEST_QUOTE],)
         self.warnings.append(Diagnostic(Code.W_ROW_WITHOUT_ID, f"{place} {why}.", place.span, notes, hint))
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 _NAMES = {role: [folded(each) for each in names.split(",")] for role, names in _USUAL.items()}

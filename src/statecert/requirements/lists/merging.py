@@ -10,12 +10,13 @@ from pathlib import PurePath
 from statecert.base.diagnostics import Code, Diagnostic, InputError, error
 from statecert.base.sentences import ListedSentence
 from statecert.base.source import Source, Span
+from statecert.base.spelling import folded
 from statecert.frontend.project import LoadOptions, load_project
 from statecert.frontend.properties.requirements import scale_of
 from statecert.frontend.workspace.reading import Place
 from statecert.model.system import Project, Requirement
 from statecert.requirements.files import read_bytes
-from statecert.requirements.lists.columns import MAPPABLE, Listed, Listing, folded
+from statecert.requirements.lists.columns import MAPPABLE, Listed, Listing
 from statecert.requirements.lists.delimited import read_csv
 from statecert.requirements.lists.fret import read_fret
 from statecert.requirements.lists.interchange import read_reqif

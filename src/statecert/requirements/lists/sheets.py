@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 
 from statecert.base.diagnostics import Code, InputError, error
+from statecert.base.spelling import folded
 from statecert.requirements.lists.columns import (
     DEMAND,
     Listing,
     Place,
     check_mapping,
     described,
-    folded,
     read_row,
     roles_of,
 )

@@ -10,8 +10,9 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 from statecert.base.diagnostics import Code, error
+from statecert.base.spelling import folded
 from statecert.requirements.lists.archives import opened_archive
-from statecert.requirements.lists.columns import DEMAND, Listing, Place, folded
+from statecert.requirements.lists.columns import DEMAND, Listing, Place
 from statecert.requirements.lists.markup import STRUCK
 from statecert.requirements.lists.sheets import (
     DATE,
