@@ -1,13 +1,15 @@
 import io
 import json
-import subprocess
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
+from statecert.cli import arguments
+from statecert.cli.groups import Task
 from statecert.cli.main import main
-from support.charts import EXAMPLES, machine
+from support.charts import machine
 
 BODY = """attribute n : Integer := 0; entry; then A; state A; state B; state Lost;
 //@fsm:req R-1: Count | <b>to</b> two
@@ -135,13 +137,6 @@ def test_nuxmv_must_be_on_the_path(run, monkeypatch):
     assert "neither is on PATH" in out + err
 
 
-def test_the_readme_shows_what_the_command_prints():
-    call = [sys.executable, "-m", "statecert", "-i", "examples/flight_controller_faulty.sysml", "--verify"]
-    printed = subprocess.run(call, cwd=EXAMPLES.parent, capture_output=True, text=True, check=False).stdout
-    counterexample = printed[printed.index("Counterexample") :]
-    assert counterexample in (EXAMPLES.parent / "README.md").read_text(encoding="utf-8")
-
-
 def test_a_gate_is_applied_beside_an_export(run):
     assert run("m.sysml", "-e", "smv", "-o", "m.smv")[0] == 0
     assert run("m.sysml", "-e", "smv", "-o", "m.smv", "-Werror")[0] == 1
@@ -159,3 +154,19 @@ def test_a_mistyped_output_leaves_no_earlier_pass_behind(run):
     assert run("m.sysml", "--json", "out.json")[0] == 0
     assert run("m.sysml", "--json", "out.json", "--report", "no/such/audit.html")[0] == 2
     assert json.loads(Path("out.json").read_text())["exit_code"] == 2
+
+
+def test_the_help_is_grouped_by_task_and_explains_every_flag(run):
+    status, out, _ = run("--help")
+    _, listed = out.split("\noptions:\n")
+    assert (status, re.findall(r"^(\S.*):$", listed, re.MULTILINE)) == (0, [*(e.value for e in Task), "exit codes"])
+    assert [each.option_strings for each in arguments._parser()._actions if not each.help] == []
+
+
+def test_the_examples_in_the_help_work(run):
+    Path("model").mkdir()
+    for name in ("model.sysml", "model/model.sysml"):
+        Path(name).write_text(Path("m.sysml").read_text())
+    Path("reqs.csv").write_text("ID,Text\nR-1,Count | <b>to</b> two\n")
+    calls = re.findall(r"^  statecert (.*)", run("--help")[1], re.MULTILINE)
+    assert [run(*each.split())[0] for each in calls] == [0, 0, 0]

@@ -17,10 +17,18 @@ from statecert.cli import (
     topology,
     verifying,
 )
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.frontend.workspace.notations import FORMATS
 from statecert.version import __version__
 
+_DESCRIPTION = """Verifies state machines in SysML v2, SCXML, Mermaid or PlantUML.
+Actions combine in one run; with none, it verifies.
+
+examples:
+  statecert -i model.sysml
+  statecert -i model/ --requirements reqs.csv --req-audit --report audit.html
+  statecert -i model.sysml --export svg -o model.svg"""
 _EXIT_CODES = """exit codes:
   0  every property proved, none vacuous, no error
   1  a property violated, or an error found in the model's behaviour
@@ -37,7 +45,7 @@ _OPTIMIZATIONS = """-O0 -O1 -O2 --no-opt --optimize --7stage --prune --prune-dea
 class Flags(Protocol):
     """A module with the flags of one action. It adds the names of those that give input files to `other_inputs`."""
 
-    def add_flags(self, parser: ArgumentParser) -> None: ...
+    def add_flags(self, parser: Parser) -> None: ...
 
     def is_asked(self, arguments: Namespace) -> bool: ...
 
@@ -60,31 +68,39 @@ class _NotOffered(Action):
         parser.exit(2, f"statecert: {flag} is a flag of fsmc for {self.const}, which statecert does not offer\n")
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(
+def _parser() -> Parser:
+    parser = Parser(
         prog="statecert",
         usage="statecert -i MODEL [--verify] [options]",
-        description="Verifies SysML v2 state machines. Actions combine; with none, it verifies.",
+        description=_DESCRIPTION,
         epilog=_EXIT_CODES,
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("-v", "--version", action="version", version=f"statecert {__version__}")
-    add = parser.add_argument_group("input").add_argument
+    add = parser.groups[Task.READ].add_argument
     add("positional", nargs="*", help=SUPPRESS)
     add("-i", "--input", action="append", default=[], metavar="PATH", help="a file or a folder; - is standard input")
     add("-I", "--import-dir", action="append", default=[], metavar="DIR", help="where imports are searched")
     add("--format", "--input-format", type=str.lower, default="auto", metavar="FORMAT", help=", ".join(FORMATS))
-    add("--top", "--state-def", metavar="NAME", help="the one system to take")
+    add("--top", "--state-def", metavar="NAME", help="take just this system")
     add("--only", action="append", default=[], metavar="ID", help="take just this property, or a requirement's")
     add("--list-machines", action="store_true", help="list the systems")
     add("--initial", action="append", default=[], metavar="STATE", help="name a missing initial state")
     add("--ordered", action="store_true", help="assume that regions, machines and actions go in the text's order")
-    add("--diagnostics", "--diagnostic-format", type=str.lower, choices=messages.FORMS, default="text")
     parser.set_defaults(other_inputs=())
     verifying.add_flags(parser)
-    for action in _ACTIONS:
-        action.add_flags(parser)
+    for action in (reporting, auditing, consistency, safety, topology, simulation, generating, monitoring, exporting):
+        action.add_flags(parser)  # within a group, --help keeps this order
+    parser.groups[Task.REPORT].add_argument(
+        "--diagnostics",
+        "--diagnostic-format",
+        type=str.lower,
+        choices=messages.FORMS,
+        default="text",
+        metavar="FORM",
+        help=f"how messages go to standard error: {', '.join(messages.FORMS)}",
+    )
     for flags, purpose in ((_CODE_GENERATION, "generating C or C++"), (_SIDECARS_AND_PLUGINS, "sidecars and plugins")):
         parser.add_argument(*flags.split(), action=_NotOffered, nargs="?", const=purpose, help=SUPPRESS, dest=SUPPRESS)
     parser.add_argument(*_OPTIMIZATIONS.split(), action="store_true", help=SUPPRESS)  # they change no verdict

@@ -1,10 +1,11 @@
 """Requirement lists, waivers, `--req-audit` and `--baseline`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from statecert.cli import report
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.style import Style
 from statecert.cli.writing import file_name
@@ -36,12 +37,13 @@ def _encoding(name: str) -> str:
     return name
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("audit").add_argument
-    add("--requirements", action="append", default=[], metavar="FILE", help="a requirement list: ReqIF, CSV or xlsx")
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.TRACE].add_argument
+    add("--requirements", action="append", default=[], metavar="FILE", help="a list: ReqIF, CSV, xlsx or FRET's JSON")
     add("--requirements-columns", type=_columns, default={}, metavar="MAP", help="its columns, as in id=Tag,text=Body")
-    add("--requirements-encoding", type=_encoding, metavar="NAME", help="of a CSV list that is not UTF-8")
+    add("--requirements-encoding", type=_encoding, metavar="NAME", help="its encoding, if not UTF-8")
     add("--req-audit", action="store_true", help="print each requirement's status, and fail unless all are passed")
+    add = parser.groups[Task.REPORT].add_argument
     add("--waivers", type=file_name, metavar="FILE", help="accepted findings, each with its reason (TOML)")
     add("--baseline", type=file_name, metavar="FILE", help="show what has changed since this --json file was written")
     parser.set_defaults(other_inputs=(*parser.get_default("other_inputs"), "waivers", "baseline"))

@@ -1,16 +1,17 @@
 """`--check-requirements`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing
 
 from statecert.base.diagnostics import Code
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.model.text import counted
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("requirements alone")
-    group.add_argument("--check-requirements", action="store_true", help="find conflicts among them; needs no model")
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.TRACE].add_argument
+    add("--check-requirements", action="store_true", help="find conflicts among the requirements; needs no model")
 
 
 def is_asked(arguments: Namespace) -> bool:

@@ -1,20 +1,21 @@
 """`--export`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
 from statecert.api import export_of
 from statecert.base.diagnostics import Code, error
+from statecert.cli.groups import Parser, Task
 from statecert.cli.sequences import forget_the_lack_of_a_design
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
 from statecert.export.formats import FORMATS, Export
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("export").add_argument
-    add("-e", "--export", type=str.lower, metavar="FORMAT", help=", ".join(FORMATS))
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.RUN].add_argument
+    add("-e", "--export", type=str.lower, metavar="FORMAT", help=f"write the model as {', '.join(FORMATS)}")
     add("-o", "--output", type=file_name, metavar="FILE", help="where the export goes; standard output by default")
     add("--check-generated", action="store_true", help="write nothing, and fail if that file is out of date")
 

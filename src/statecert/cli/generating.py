@@ -1,11 +1,12 @@
 """`--generate-tests`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 
 from statecert.api import only_system
 from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.writing import write
 from statecert.model.text import counted
@@ -14,8 +15,8 @@ from statecert.verify.options import VerifyOptions
 _INDEXES = ("index.txt", "index.json")
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("tests from the model").add_argument
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.RUN].add_argument
     add("--generate-tests", metavar="DIR", help="write scripts that cover every transition, and each guard by MC/DC")
 
 

@@ -1,9 +1,10 @@
 """`--monitor`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.cli import simulation
+from statecert.cli.groups import Parser, Task
 from statecert.cli.sequences import forget_the_lack_of_a_design
 from statecert.cli.session import Session
 from statecert.cli.verifying import number_in
@@ -18,9 +19,9 @@ def _milliseconds(text: str) -> float:
     return amount
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("monitoring").add_argument
-    add("--monitor", metavar="LOG", help="check a log of JSON lines against the model; - is standard input")
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.RUN].add_argument
+    add("--monitor", metavar="LOG", help="check a log of JSON lines against a model or protocol; - is standard input")
     add("--tolerance-ms", type=_milliseconds, metavar="N", help="how early or late a timer may be in that log")
     parser.set_defaults(other_inputs=(*parser.get_default("other_inputs"), "monitor"))
 

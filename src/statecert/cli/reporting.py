@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from statecert.base.diagnostics import Code, InputError, error
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
 
@@ -40,15 +41,17 @@ def _standard(text: str) -> str:
     return re.sub(r"^([a-z]+)[ _-]?", r"\1-", text.lower())
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("reports").add_argument
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.REPORT].add_argument
+    listed, formats = ", ".join(STANDARDS), ", ".join(_MATRIX_FORMATS)
     add("--report", type=file_name, metavar="FILE", help="write the audit report: .html or .md")
-    add("--standard", type=_standard, choices=STANDARDS, help="say in it which activities the evidence supports")
+    add("--standard", type=_standard, choices=STANDARDS, metavar="NAME", help=f"relate it to one of {listed}")
     add("--rtm-output", "--rtm", type=file_name, metavar="FILE", help="write the traceability matrix")
-    add("--rtm-format", type=_format, choices=_MATRIX_FORMATS, help="by default, from the file's ending")
+    add("--rtm-format", type=_format, choices=_MATRIX_FORMATS, metavar="FORMAT", help=f"{formats}; else by its ending")
     add("-n", "--name", help="the name of the model in the report and the matrix")
     add("--sarif", type=file_name, metavar="FILE", help="write the violations and findings as SARIF")
     add("--junit", type=file_name, metavar="FILE", help="write the results as JUnit XML")
+    add("--json", type=file_name, metavar="FILE", help="write the results as JSON; - is standard output")
     add("--json-schema", action=_PrintSchema, nargs=0, help="print the schema of --json")
 
 

@@ -1,11 +1,12 @@
 """`--cut-sets`, and the files that are made from them."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
 from statecert.base.diagnostics import Code, Diagnostic, error
 from statecert.cli import exporting, reporting
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.steps import trace_lines
 from statecert.cli.style import Style
@@ -25,11 +26,11 @@ def _hours(text: str) -> float:
         raise ArgumentTypeError("expected a time, such as 10h, 30min or 2y") from None
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("analyse faults").add_argument
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.FAULTS].add_argument
     add("--cut-sets", action="store_true", help="find the minimal sets of faults that break each property")
-    add("--max-order", type=whole_number, metavar="N", help="only those of up to N faults")
-    add("--mission-time", type=_hours, metavar="TIME", help="turns rates into probabilities, as in 10h")
+    add("--max-order", type=whole_number, metavar="N", help="find only the sets of up to N faults")
+    add("--mission-time", type=_hours, metavar="TIME", help="turn rates into probabilities, as in 10h")
     add("--fmea", type=file_name, metavar="FILE", help="write what each fault breaks: .xlsx or .csv")
 
 

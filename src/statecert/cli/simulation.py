@@ -1,17 +1,18 @@
 """`--simulate`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 from statecert.api import only_system
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name, write
 from statecert.frontend.workspace.files import read_source
 from statecert.model.text import counted
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("simulation").add_argument
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.RUN].add_argument
     add("--simulate", action="store_true", help="replay events from standard input")
     add("--trace", type=file_name, metavar="FILE", help="replay the events in this file")
     add("--trace-out", type=file_name, metavar="FILE", help="write the replayed steps as JSON")

@@ -1,16 +1,17 @@
 """`--topology`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from statecert.base.diagnostics import Code, error
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 
 _MOST_ENTRIES = 20
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("structure")
-    group.add_argument("--topology", action="store_true", help="find the parts and connections whose loss splits it")
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.FAULTS].add_argument
+    add("--topology", action="store_true", help="find the parts and connections whose loss splits a system")
 
 
 def is_asked(arguments: Namespace) -> bool:

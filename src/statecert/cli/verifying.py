@@ -1,12 +1,13 @@
 """`--verify`, and the evidence that goes with it."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from contextlib import closing
 from time import monotonic
 
 from statecert.base.diagnostics import Code
 from statecert.cli import report
 from statecert.cli.certificates import write_certificates
+from statecert.cli.groups import Parser, Task
 from statecert.cli.session import Session
 from statecert.cli.writing import file_name
 from statecert.engines.registry import ENGINES
@@ -53,29 +54,28 @@ def _engine(text: str) -> str:
     return "auto" if text.lower() == "internal" else text.lower()
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("verification").add_argument
+def add_flags(parser: Parser) -> None:
+    add = parser.groups[Task.VERIFY].add_argument
     add("-V", "--verify", "--check", action="store_true", help="run the built-in checks and decide every property")
-    add("--ltl", action="append", default=[], metavar="FORMULA", help="one more LTL property")
-    add("--ctl", action="append", default=[], metavar="FORMULA", help="one more CTL property")
-    add("--engine", type=_engine, choices=ENGINES, default="auto", metavar="NAME", help=", ".join(ENGINES))
+    add("--ltl", action="append", default=[], metavar="FORMULA", help="verify one more LTL property")
+    add("--ctl", action="append", default=[], metavar="FORMULA", help="verify one more CTL property")
+    add("--engine", type=_engine, choices=ENGINES, default="auto", metavar="NAME", help=f"one of {', '.join(ENGINES)}")
     add("--bound", type=whole_number, metavar="K", help="the depth of bounded checks")
-    add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="S", help="seconds a property (%(default)g)")
+    add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="S", help="seconds per property (%(default)g)")
     add("--budget", type=_seconds, metavar="S", help="seconds for the whole run")
     add("--untimed", action="store_true", help="let any timer expire at any moment")
     add("-Werror", dest="werror", action="store_true", help="fail on any warning")
     add("--strict", "--strict-determinism", action="store_true", help="fail on nondeterminism")
     add("--races", "--check-races", action="store_true", help="fail on a race between regions")
-    add("--json", type=file_name, metavar="FILE", help="write the results as JSON; - is standard output")
     add("-j", "--jobs", type=_jobs, default=1, metavar="N", help="the number of worker processes")
     add("--cluster", metavar="ADDRESS", help="send the work to a Dask scheduler")
     add("--no-reductions", action="store_true", help="switch off the optimisations, to test them")
-    add = parser.add_argument_group("evidence").add_argument
+    add = parser.groups[Task.EVIDENCE].add_argument
     add("--certificates", type=file_name, metavar="DIR", help="write an SMT-LIB proof for each proved invariant")
-    add("--mutate", action="store_true", help="see which small changes to the model the properties notice")
+    add("--mutate", action="store_true", help="see which changes to the model the properties notice")
     add("--min-mutation-score", type=_percentage, metavar="PERCENT", help="mutate, and fail below this score")
-    add("--alternatives", action="store_true", help="verify again under other tools' readings of the doubtful rules")
-    add("--witnesses", action="store_true", help="print a run for each proved response, and each cut set")
+    add("--alternatives", action="store_true", help="verify again under other tools' semantics")
+    add("--witnesses", action="store_true", help="print a run for each proved response, scenario and cut set")
     add("--no-explain", action="store_true", help="skip hollow parts, witnesses and needed assumptions")
 
 
