@@ -6,4 +6,4 @@
   args: [.]
   pass_filenames: false
   language: python
-  files: (?i)\.(sysml|mmd|mermaid|puml|plantuml)$
+  files: (?i)\.(sysml|scxml|mmd|mermaid|puml|plantuml)$
