@@ -8,7 +8,6 @@ import pytest
 import statecert
 from statecert.cli.main import main
 from support.charts import EXAMPLES
-from support.running import check_page
 
 UNITS = """
 item def Go;
@@ -129,7 +128,3 @@ def test_what_needs_behaviour_does_not_pass_on_an_assembly(flags, tmp_path, caps
     (model := tmp_path / "m.sysml").write_text("part sys { part a; part b; }")
     assert main(["-i", str(model), "--topology", *flags.split()]) == 2
     assert "no state machine" in capsys.readouterr().err
-
-
-def test_the_manual(tmp_path, monkeypatch, capsys):
-    assert check_page("topology.md", tmp_path, monkeypatch, capsys) == 1

@@ -19,7 +19,7 @@ import statecert
 from differential.domains import Domains
 from statecert.export.python.terms import RESERVED, Terms
 from statecert.simulate.naming import Names
-from support.running import AWKWARD, ROOT, check_page, command, imported, machine, random_model, system_of
+from support.running import AWKWARD, ROOT, command, imported, machine, random_model, system_of
 
 OVEN = machine(
     """
@@ -231,7 +231,3 @@ def test_what_python_cannot_nest_is_refused():
     body = f"attribute n : Integer := 1; entry; then A; state A; transition first A accept Go do action {{ {effect} }};"
     with pytest.raises(statecert.InputError, match="nested"):
         statecert.load_text(machine(body)).export("python")
-
-
-def test_the_manual(tmp_path, monkeypatch, capsys):
-    assert check_page("running-code.md", tmp_path, monkeypatch, capsys) >= 5

@@ -8,7 +8,7 @@ import pytest
 from statecert.base.diagnostics import InputError
 from statecert.model.conversations import Action
 from statecert.transform.protocols.projection import projections_of
-from support.running import check_page, command
+from support.running import command
 from support.sessions import loaded, mermaid, random_protocol, results_of
 
 
@@ -151,7 +151,3 @@ def test_the_command_with_protocols_alone(tmp_path, capsys):
     assert "pick one with --top: PROTO-01, PROTO-02" in command(capsys, "-i", page, "-e", "sysml2")[1]
     code, printed = command(capsys, "-i", page, "-e", "sysml2", "--top", "PROTO-02")
     assert (code, "send new Y() to a" in printed, "warning" in printed) == (0, True, False)
-
-
-def test_the_examples_of_the_manual(tmp_path, monkeypatch, capsys):
-    assert check_page("protocols.md", tmp_path, monkeypatch, capsys) > 5

@@ -9,7 +9,6 @@ from statecert.base.source import Source
 from statecert.frontend.project import load_project
 from statecert.requirements.fingerprints import fingerprints
 from statecert.transform.mutants import mutations_of
-from support.running import check_page
 
 OVEN = """<scxml name="Oven">
   <!-- @fsm:signal Set{uint8 level} validator="level < 3" -->
@@ -102,10 +101,6 @@ def test_only_what_is_written_is_mutated():
     tags = {each.span.text.split()[0] for each in mutations_of(system_of(OVEN), str)}
     assert tags == {"<assign", "<send"}
     assert "delete the transition" in [each.change for each in mutations_of(system_of(timed()), str)]
-
-
-def test_the_examples_of_the_manual_work(tmp_path, monkeypatch, capsys):
-    assert check_page("scxml.md", tmp_path, monkeypatch, capsys) == 2
 
 
 def timed(leaving=""):

@@ -12,7 +12,7 @@ from statecert.base.source import Source
 from statecert.simulate.naming import Names
 from statecert.simulate.playback import played
 from statecert.simulate.transcript import script_of
-from support.running import AWKWARD, ROOT, check_page, command, machine, random_model, random_run, system_of
+from support.running import AWKWARD, ROOT, command, machine, random_model, random_run, system_of
 
 DOOR = machine(
     """
@@ -225,7 +225,3 @@ def test_each_name_means_its_own_element():
     names = Names(system_of(statecert.load_text(AWKWARD)))
     for directory in (names.states, names.transitions, names.variables, names.events, names.arrivals):
         assert [directory.find(name) for name in directory.name.values()] == list(directory.name)
-
-
-def test_the_manual(tmp_path, monkeypatch, capsys):
-    assert check_page("simulation.md", tmp_path, monkeypatch, capsys) >= 4

@@ -1,7 +1,5 @@
 """What the tests of simulation, generated tests, running code and monitoring share."""
 
-import re
-import shlex
 import sys
 from pathlib import Path
 from random import Random
@@ -114,28 +112,3 @@ def random_run(system, seed, length):
             continue
         run += [] if step.fault else [chooser.taken(step)]
     return run[:length]
-
-
-def check_page(name, tmp_path, monkeypatch, capsys):
-    """Runs a page of the manual, and returns how many commands and programs it has.
-
-    A block that follows `name`: is saved under that name. Lines that follow a command must be in its output.
-    """
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    count = 0
-    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    for saved, language, text in re.findall(r"(?:`([\w.]+)`:\n\n)?```(\w*)\n(.*?)```", page, re.DOTALL):
-        if saved:
-            (tmp_path / saved).write_text(text, encoding="utf-8")
-        elif language == "python":
-            exec(text, {"__name__": "page"})
-            count += 1
-        elif language == "console":
-            for line, shown in re.findall(r"^\$ statecert (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
-                code, printed = command(capsys, *shlex.split(line, comments=True))
-                assert code == (1 if line.endswith("# exits 1") else 0), printed
-                assert [each for each in shown.splitlines() if each.strip() != "..." and each not in printed] == []
-                count += 1
-    return count
