@@ -63,7 +63,11 @@ CLAUSES = [
             "`connect`, `interface`, `bind`",
             "multiplicities that leave open which instances are joined are unread",
         ),
-        ("flow message carried of from", "`flow`, `message`", "a message between parts is inert"),
+        (
+            "flow message carried of from",
+            "`flow`, `message`",
+            "in an interaction they make a [scenario](protocols.md#scenarios); another message between parts is inert",
+        ),
         (
             "state exhibit parallel entry do exit history deferral",
             "`state`, `exhibit`, `parallel`, `entry`, `do`, `exit`, history, `defer`",
