@@ -139,7 +139,7 @@ def test_regions_send_in_either_order():
 def test_delays_ports_and_specializations():
     parts = {"a": "S Go / B>@p C>@q -> T", "b": "S A -> T, T C -> U"}
     parts = {name: "port p; port q; " + machine(each) for name, each in parts.items()}
-    wires = "\n//@fsm:delay {}\nconnect a.p to b.p;\n//@fsm:delay 2 ms\nconnect a.q to b.q;"
+    wires = "\n//@fsm:queue 2\n//@fsm:delay {}\nconnect a.p to b.p;\n//@fsm:delay 2 ms\nconnect a.q to b.q;"
     for delay, verdict in (("1 ms", P), ("1 ms .. 3 ms", V)):
         assert judged("a->>b: A;a->>b: C", wires.format(delay), "item def B :> A;", **parts)[0].verdict == verdict
 
@@ -149,6 +149,22 @@ def test_one_send_to_two_participants_is_in_either_order():
     parts = {name: "port p; " + machine(each) for name, each in parts.items()}
     wires = "connect a.p to b.p; connect a.p to c.p;"
     assert [each.verdict for each in judged("a->>c: A;a->>b: A", wires, **parts)] == [P, P]
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdicts", "words"),
+    [
+        ("on=A mode=lost", [P, V], "b has not taken A"),
+        ("on=B mode=repeated", [V, V], "a discards B from b"),
+        ("on=b mode=silent", [P, V], "b has not taken A"),
+        ("on=A mode=late", [P, P], None),
+    ],
+)
+def test_faults_on_messages(fault, verdicts, words):
+    parts = {"a": "S Go / A>b -> T, T B -> U", "b": "R A / B>a -> S"}
+    found = judged("a->>b: A;b->>a: B", f"\n//@fsm:queue 2\n//@fsm:fault Trouble {fault}\n", **parts)
+    assert [each.verdict for each in found] == verdicts
+    assert words is None or words in found[1].trace.failure.text
 
 
 def test_the_design_is_the_same_with_and_without():

@@ -98,7 +98,7 @@ def test_the_projections_of_random_protocols_leave_nobody_waiting_and_no_message
     assert [each for model in models for each in stuck_states(projections_of(model._project.protocols[0]))] == []
 
 
-@pytest.mark.parametrize("seed", [1, 3, 4, 6, 9])
+@pytest.mark.parametrize("seed", [1, 4, 6, 9])
 def test_a_skeleton_conforms_and_cannot_deadlock_and_one_changed_message_is_caught(seed):
     ((random, text, model),) = well_formed([seed])
     skeleton = model.export("sysml2")

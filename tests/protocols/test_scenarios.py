@@ -101,7 +101,7 @@ def test_ports_delays_specializations_and_one_send_to_two():
         other=in_order("B a.p b.q"),
         special=in_order("C a b"),
     )
-    wires = "\n//@fsm:delay 1 ms .. 2 ms\nconnect a.p to b.p; connect a.p to c.p; connect a.q to b.q;"
+    wires = "\n//@fsm:queue 1\n//@fsm:delay 1 ms .. 2 ms\nconnect a.p to b.p; connect a.p to c.p; connect a.q to b.q;"
     parts = {"a": "S Go / B>@p -> T", "b": "S A -> T", "c": "S B -> T"}
     parts = {name: "port p; port q; " + machine(each) for name, each in parts.items()}
     found = verdicts(stated + wires, "item def B :> A; item def C :> B;", **parts)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from statecert.model.chart import Machine, Signal, State, Transition
+from statecert.model.chart import Machine, Send, Signal, State, Transition
 from statecert.model.expr import Expr, Fact, Value
 from statecert.model.witness import Stimulus, Turn
 
@@ -66,6 +66,7 @@ class Step:
     fired: list[Transition] = field(default_factory=list)  # in order, initial transitions and branches too
     sent: list[tuple[Message, tuple[Machine, ...]]] = field(default_factory=list)
     mishaps: list[tuple[str, str]] = field(default_factory=list)  # what each fault, by name, does to a message
+    posted: list[tuple[Send, Message]] = field(default_factory=list)  # also what a fault keeps from arriving
     facts: set[tuple[Fact, str]] = field(default_factory=set)
     ties: list[list[Transition]] = field(default_factory=list)
     overtakings: list[tuple[Turn, Turn]] = field(default_factory=list)  # what went, and what the text has first

@@ -163,6 +163,7 @@ class Firing:
 
     def _send(self, send: Send) -> None:
         payload = tuple((field, self._read(value, send.span)) for field, value in send.payload)
+        self._step.posted.append((send, Message(Signal(send.event), payload)))
         if send.mishap:
             self._step.mishaps.append(send.mishap)
             return

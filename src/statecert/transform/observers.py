@@ -76,7 +76,8 @@ class _Marking:
             mark = self._kept(self._places[send])
             after = (watcher.assign(mark, self._blank),)
         elif Mark(route := route_of(self._system, sender.path, send)) in watcher.number:
-            before, mark = watcher.at_send(route)
+            as_a_copy = (), const(watcher.number[Mark(route)], self._field.sort)  # that a fault has made
+            before, mark = as_a_copy if send.meant == () else watcher.at_send(route)
         return If(send.span, TRUE, (*before, replace(send, payload=(*send.payload, (self._field, mark))), *after))
 
     def transition(self, transition: Transition, machine: Machine) -> Transition:

@@ -53,9 +53,12 @@ class Onlooker(Narrator):
             return
         if step.stimulus.cause in (Cause.QUEUE, Cause.RECALL) and step.payload.get(field) and not step.was_deferred:
             yield from self._take(number, step, machines[0])
-        for message, _ in step.sent:
+        for send, message in step.posted:
             if mark := dict(message.payload).get(field):
-                yield self._send(number, message, self._watcher.marks[int(mark) - 1], machines)
+                deed = self._send(number, message, self._watcher.marks[int(mark) - 1], machines)
+                for each in deed.sightings if send.mishap else ():
+                    each.machines.clear()
+                yield from [] if send.meant == () else [deed]
 
     def _send(self, number: int, message: Message, mark: Mark, machines: tuple[Machine, ...]) -> Deed:
         route = mark.route

@@ -81,9 +81,10 @@ class SessionWatcher(Watcher):
         return self._variable(f"begun {party.cast + 1}")
 
     def _unread(self, party: Party) -> Expr | None:
-        """How many messages it has yet to take. Only one that defers them can go on without doing so."""
+        """How many messages it has yet to take. It can go on without them only if they are deferred or lost."""
         own = [self.system.machine[each] for each in self.parts[party].machines]
-        if not (self.session.asks_progress and any(state.defers for each in own for state in each.states)):
+        may_miss = self.system.faults or any(state.defers for each in own for state in each.states)
+        if not (self.session.asks_progress and may_miss):
             return None
         room = sum(2 * each.capacity for each in self.system.machines if each in own or each.in_transit)
         return self._variable(f"{self.parts[party].name} has yet to take", room + 1)

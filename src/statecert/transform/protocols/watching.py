@@ -32,7 +32,7 @@ def route_of(system: System, sender: str, send: Send) -> Route:
 
 
 def _arrivals(system: System, send: Send) -> Iterator[Arrival]:
-    for path, port in send.receivers:
+    for path, port in send.meant or send.receivers:
         if (link := system.machine[path]).in_transit:
             # Each of its places takes the kinds of message in, and passes them on, in one order.
             kinds = [each.signal for each in link.transitions if each.signal]
