@@ -13,7 +13,7 @@ package WheelBrake {
     item def Degraded;
 
     requirement <'WB-1'> brakesOnDemand {
-        doc /* No single fault shall keep the wheel from braking for more than 100 ms while the pedal is down. */
+        doc /* No single fault shall keep the wheel from braking for more than 150 ms while the pedal is down. */
     }
     requirement <'WB-2'> noUncommandedBraking {
         doc /* No single fault shall brake the wheel while the pedal is up. */
@@ -68,7 +68,7 @@ package WheelBrake {
             state Tripped;
             transition first Checking if not agrees then Suspicious;
             transition first Suspicious if agrees then Checking;
-            transition first Suspicious accept after 20 [ms] then Tripped;
+            transition first Suspicious accept after 50 [ms] then Tripped;
         }
     }
 
@@ -125,7 +125,7 @@ package WheelBrake {
                 state Failed;
                 transition first Following if pressed and not normalPressure then Lagging;
                 transition first Lagging if normalPressure or not pressed then Following;
-                transition first Lagging accept after 60 [ms] then Failed;
+                transition first Lagging accept after 100 [ms] then Failed;
             }
             //@fsm:fault Jams on=mode mode=silent rate=1e-6/h
         }
@@ -160,7 +160,7 @@ package WheelBrake {
         //@fsm:fault LeftEngineBurst causes=busA.Lost,green.Leak rate=1e-8/h desc="debris from the left engine"
 
         //@fsm:faults at most 1
-        //@fsm:property name=Brakes req=WB-1 formula="G (pressed -> F[<=100 ms] (braking || !pressed))"
+        //@fsm:property name=Brakes req=WB-1 formula="G (pressed -> F[<=150 ms] (braking || !pressed))"
         //@fsm:property name=Releases req=WB-2 formula="G (braking -> pressed)"
         //@fsm:property name=Warns req=WB-3 formula="G (Alternate -> F (display.Lit || lamp.Lit))"
     }

@@ -1,18 +1,21 @@
 """Faults for a random system, and its cut sets by one search of the reference for each set of faults."""
 
+import sys
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from random import Random
 
-from differential.comparison import system_of
+from differential.comparison import compare, system_of
 from differential.features import handful
 from differential.generator import generate
 from differential.reference import Reference
-from differential.state_graph import StateGraph
+from differential.state_graph import StateGraph, TooLargeError
 from statecert.model.chart import Send
 from statecert.model.expr import BOOL, INT
 from statecert.model.system import Logic
 from statecert.transform.rewriting import Rewriting
+from statecert.verify.options import VerifyOptions
 from statecert.verify.running import verify_system
 
 _OPENING = "    part system1 {\n"
@@ -109,3 +112,30 @@ def differences(text, faults, expected, options):
         sets = {frozenset(each.faults) for each in found.sets}
         is_right = {each for each in sets if found.covers(len(each))} == {e for e in wanted if found.covers(len(e))}
         yield claim, None if is_right and not bugs else f"{claim.id} has {found.sets and sets}, not {wanted}; {bugs}"
+
+
+def main(first, last):
+    """The long run: `python -m differential.random_faults FIRST LAST`, from `tests`."""
+    tally = Counter()
+    for seed in range(first, last):
+        text, faults = random_faults(seed)
+        try:
+            expected = by_enumeration(text, faults)
+            ways = ["bdd", ("states", "zones", "reduction", "eager", "nusmv")[seed % 5]]
+            wrong = compare(with_faults(text, faults.values(), most=seed % 3 or None), ways).disagreements
+        except TooLargeError:
+            tally["too large"] += 1
+            continue
+        for engine in ("bdd", "states")[: 1 + (seed % 3 == 0)]:
+            for claim, difference in differences(text, faults, expected, VerifyOptions(engine, explains=False)):
+                wrong += filter(None, [difference])
+                needs_faults = any(each.faults for each in claim.cut_sets.sets)
+                tally["incomplete" if claim.cut_sets.reason else "with faults" if needs_faults else "without"] += 1
+        tally.update({"models": 1, "wrong": bool(wrong)})
+        print(seed, *faults.values(), *wrong, dict(tally), sep="; ", flush=True)
+    return bool(tally["wrong"])
+
+
+if __name__ == "__main__":
+    sys.setrecursionlimit(10_000)
+    sys.exit(main(*map(int, sys.argv[1:])))

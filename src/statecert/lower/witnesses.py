@@ -1,8 +1,8 @@
 """A path through the transition system, in the statechart's terms."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
 from itertools import compress
+from weakref import WeakKeyDictionary
 
 from statecert.lower.compiled import compiled
 from statecert.lower.timers import in_ticks
@@ -37,9 +37,17 @@ class _Reader:
         return dict(zip(self._parts, found, strict=False)), fired
 
 
+_readers: WeakKeyDictionary[Command, _Reader] = WeakKeyDictionary()
+
+
+def _reader_of(command: Command, system: System) -> _Reader:
+    if command not in _readers:
+        _readers[command] = _Reader(command, system)
+    return _readers[command]
+
+
 def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness:
     state: dict[Expr, Value] = {}
-    reader_of = cache(partial(_Reader, system=system))
 
     def as_declared(inputs: dict[Expr, Value]) -> dict[Expr, Value]:
         for each in system.lengths.tolerances.values():
@@ -49,7 +57,7 @@ def witness_of(path: Path, system: System, lowered: TransitionSystem) -> Witness
     def move(decision: Decision) -> Move:
         command = lowered.start if decision.command is None else lowered.commands[decision.command]
         inputs = _filled(lowered.inputs, decision.values)
-        value, fired = reader_of(command).at(state | inputs | _filled(lowered.choices, decision.values))
+        value, fired = _reader_of(command, system).at(state | inputs | _filled(lowered.choices, decision.values))
         state.update({term: value[update] for term, update in command.updates.items()})
         arbitrary = zip(command.arbitrary, command.owners, strict=True)
         return Move(

@@ -19,7 +19,7 @@ def replay(system: System, witness: Witness, relevant: frozenset[Expr], ends_dro
     _round(system, witness.start, steps[0])
     for move in witness.moves:
         at = steps[-1].after
-        if move.stimulus not in simulator.stimuli(at, move.inputs):
+        if not simulator.offers(move.stimulus, at, move.inputs):
             raise NotARunError(f"step {len(steps)} is not allowed there")
         steps.append(simulator.attempt(move.stimulus, at, move.inputs, Guided(move), move.payload, move.ticks))
         _round(system, move, steps[-1])

@@ -123,6 +123,12 @@ class Simulator:
 
     def stimuli(self, at: Configuration, inputs: Values) -> Iterator[Stimulus]:
         """Each stimulus that may be offered now. Its step can still turn out not to be possible."""
+        return (each for each in self._before_gates(at, inputs) if self._is_let_through(each, at))
+
+    def offers(self, stimulus: Stimulus, at: Configuration, inputs: Values) -> bool:
+        return self._is_let_through(stimulus, at) and stimulus in self._before_gates(at, inputs)
+
+    def _before_gates(self, at: Configuration, inputs: Values) -> Iterator[Stimulus]:
         pressing, idle = [], []
         for machine in self.system.machines:
             internal = self.internal_stimulus(machine, at, inputs)
@@ -132,9 +138,7 @@ class Simulator:
                 idle.append(machine)
             if not internal or internal.cause is Cause.QUEUE:
                 offers = (Stimulus(Cause.ENVIRONMENT, (machine,), signal) for signal in machine.external)
-                yield from (
-                    e for e in offers if (is_idle or self.system.is_spurious(e)) and self._is_let_through(e, at)
-                )
+                yield from offers if is_idle else filter(self.system.is_spurious, offers)
             for transition in self._firing_alone[machine]:
                 if not (is_idle or transition.in_activity) or not self._is_due(transition, at, inputs):
                     continue
@@ -143,9 +147,8 @@ class Simulator:
                 else:
                     pressing.append(stimulus_for(transition, machine))
         for meeting in self.system.rendezvous:
-            offer = Stimulus(Cause.ENVIRONMENT, meeting.machines, Signal(meeting.event))
-            if all(machine in idle for machine in meeting.machines) and self._is_let_through(offer, at):
-                yield offer
+            if all(machine in idle for machine in meeting.machines):
+                yield Stimulus(Cause.ENVIRONMENT, meeting.machines, Signal(meeting.event))
         yield from pressing
         if not any(self.can_take(stimulus, at, inputs) for stimulus in pressing):
             yield Stimulus(Cause.WAIT)

@@ -69,6 +69,12 @@ def state_settings(directive: Directive) -> dict[str, Span]:
     return directive.pairs(directive.arguments, _STATE_KEYS)
 
 
+def names_with_faults(text: str) -> set[str]:
+    """The names that an `on=` anywhere in a file takes one instance of, as in `on=wheels[1].speed`."""
+    paths = re.findall(r"""\bon\s*=\s*"?([^\s";]+)""", text) if "ault" in text else ()
+    return {name for path in paths for name in re.findall(r"(\w+)(?:\[|#\()", path)}
+
+
 def trimmed(span: Span, trailing: str = "") -> Span:
     text = span.text
     start = span.start + len(text) - len(text.lstrip())

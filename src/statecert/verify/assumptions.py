@@ -36,7 +36,7 @@ def _ranges(system: System) -> tuple[str, ...]:
 def _premises(system: System) -> Iterator[str]:
     yield from dict.fromkeys(each.text for each in system.premises)
     if system.faults and all(each.part for each in system.hypotheses):
-        yield f"any of the {counted(len(system.faults), 'declared fault')} may occur, and no other"
+        yield f"there are no faults but the {len(system.faults):,} that the model declares"
     for limit in system.hypotheses:
         faults = counted(len(limit.among), "declared fault") + f" of {limit.part}" * bool(limit.part)
         yield f"at most {limit.most} of the {faults} {'occurs' if limit.most == 1 else 'occur'}"

@@ -5,6 +5,7 @@ and other engines one by one. Each set stands on a replayed run, and the list is
 proved of the runs that have none of the sets.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ from statecert.transform.injector import Names, Search, including, tallies, with
 from statecert.verify.options import VerifyOptions
 from statecert.verify.refutation import Refuter, as_linear
 from statecert.verify.results import CutSet, CutSets, PropertyResult, Verdict
+from statecert.verify.shapes import temporal_conjuncts
 from statecert.verify.side_conditions import SideConditionChecks, SideConditions
 from statecert.verify.verdicts import Selection
 from statecert.verify.verifier import Verifier
@@ -72,7 +74,9 @@ class CutSetSearch:
         if deadline.left <= 0 and not known.is_decided:
             self._too_large.add(order)
             return deadline.reason
-        return _Layer(verifier, known, claim, self._tallies, deadline).search(found)
+        parts = (replace(claim, formula=each) for each in temporal_conjuncts(claim.formula))
+        layers = (_Layer(verifier, known, each, self._tallies, deadline) for each in parts if Names() not in found)
+        return next(filter(None, (each.search(found) for each in layers)), None)
 
 
 class _Layer:
@@ -85,8 +89,10 @@ class _Layer:
         self._all = refuter.for_all_faults(list(terms.values()), deadline)
 
     def search(self, found: Found) -> str | None:
+        earlier = list(found)
         for least in islice(self._all.minimal, MOST_CUT_SETS) if self._all else ():
-            self._add(found, all_of(not_(term) for term in self._terms.values() if term not in least))
+            if not any(all(self._terms[name] in least for name in each) for each in earlier):
+                self._add(found, all_of(not_(term) for term in self._terms.values() if term not in least))
             if self._deadline.left <= 0:
                 break
         while Names() not in found:

@@ -15,11 +15,11 @@ from statecert.model.system import Logic
 from statecert.simulate.choices import NotARunError
 from statecert.simulate.runs import NO, YES, Run
 from statecert.verify.restrictions import with_true_lengths
-from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs
+from statecert.verify.shapes import invariant_of, is_shown_by_finite_runs, temporal_conjuncts
 from statecert.verify.side_conditions import SideConditions, assumption_monitors
 from statecert.verify.workbench import ALL_FAIRNESS, Workbench
 
-_MOST_ATOMS_TRIED = 6
+_MOST_ATOMS_TRIED, _MOST_IN_ONE_MONITOR = 6, 4
 
 
 @record
@@ -101,6 +101,8 @@ class Refuter:
                 return Refutation(answer, needs_no_fairness=True, is_by_prefix=True)
         if self._logic is Logic.CTL and among is TRUE:
             return self._refute_ctl(formula, deadline)
+        if len(parts := temporal_conjuncts(formula)) > _MOST_IN_ONE_MONITOR:
+            return self._refute_any(parts, deadline, among)
         opposite = self._monitor(node(Op.NOT, formula), "negated")
         if opposite.always_settles and invariant is None and (prefix_will_do or not self.is_timed):
             answer = self.engine.reach(Goal(and_(opposite.settled, among), Moment.CONFIGURATION), [opposite], deadline)
@@ -108,6 +110,16 @@ class Refuter:
                 return Refutation(answer, needs_no_fairness=not self.is_timed, is_by_prefix=True)
         keeping = [] if among is TRUE else [self._monitor(node(Op.GLOBALLY, among), "among")]
         return Refutation(self.engine.fair_run([*self.assumed, *keeping, opposite], deadline))
+
+    def _refute_any(self, formulas: Sequence[Expr], deadline: Deadline, among: Expr) -> Refutation:
+        found: list[Refutation] = []
+        for formula in formulas:
+            found.append(self._refute(formula, deadline, among))
+            if found[-1].answer.exists:
+                return found[-1]
+        if undecided := [each.answer for each in found if each.answer.exists is None]:
+            return Refutation(min(undecided, key=lambda each: -1 if each.depth is None else each.depth))
+        return Refutation(Answer(False, found[-1].answer.engine), all(each.needs_no_fairness for each in found))
 
     def _as_asked(self, formula: Expr, counts_faults: bool) -> tuple[Expr, Expr | None]:
         """With its condition, if it is an invariant. A fault is counted after its step, so that must be taken."""
@@ -136,7 +148,7 @@ class Refuter:
             return None
 
         def refute(among: Expr) -> Refutation:
-            answer = bdd.attempt(deadline, lambda _: family.answer(among))
+            answer = bdd.answer_of(family, among, deadline)
             return Refutation(answer, goal is not None and not self.is_timed, goal is not None)
 
         return Refutations(family.minimal(), refute)

@@ -24,6 +24,15 @@ def invariant_of(formula: Expr) -> Expr | None:
     return None if None in parts else node(Op.AND, *filter(None, parts))
 
 
+def temporal_conjuncts(formula: Expr) -> list[Expr]:
+    """A monitor for all of them at once can be exponentially larger. An invariant needs none."""
+    if formula.op is Op.AND and formula.is_temporal and invariant_of(formula) is None:
+        return [each for operand in formula.args for each in temporal_conjuncts(operand)]
+    if formula.op is Op.GLOBALLY and formula.args[0].is_temporal:
+        return [node(Op.GLOBALLY, each) for each in temporal_conjuncts(formula.args[0])]
+    return [formula]
+
+
 def is_shown_by_finite_runs(formula: Expr, holds: bool) -> bool:
     """Whether a CTL formula having that truth value needs nothing but some finite runs."""
     op, args = formula.op, formula.args

@@ -115,6 +115,10 @@ class BddEngine:
         found = self.attempt(deadline, lambda checker: Family(checker, goal, watching, terms), needs_all_states=True)
         return None if isinstance(found, Answer) else found
 
+    def answer_of(self, family: Family, among: Expr, deadline: Deadline) -> Answer:
+        self.wants_paths = True
+        return self.attempt(deadline, lambda _: family.answer(among))
+
     def refute_ctl(self, formula: Expr, deadline: Deadline) -> Answer:
         return self.attempt(deadline, lambda checker: checker.refute_ctl(formula))
 

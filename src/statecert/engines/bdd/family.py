@@ -57,9 +57,9 @@ class Family:
 
         def extend() -> None:
             if self._goal:
-                walk.go_to(graph, targets, within, Effort.SHORT)
+                walk.go_to(graph, targets, within, Effort.ONE_OF_MANY)
             else:
-                walk.go_to(graph, graph.preimage(targets, targets), within, Effort.SHORT)
+                walk.go_to(graph, graph.preimage(targets, targets), within, Effort.ONE_OF_MANY)
                 walk.loop(graph, targets)
 
         return checker.shown(walk, extend)

@@ -29,6 +29,7 @@ class Effort(Enum):
     """How much it matters that a way is short."""
 
     ANY = auto()
+    ONE_OF_MANY = auto()  # a shortest one, if that costs next to nothing
     SHORT = auto()  # a shortest one, if that comes cheaply
     SHORTEST = auto()
 
@@ -93,7 +94,7 @@ def way_to(search: BreadthFirst, targets: Bdd, longest: int, effort: Effort, reg
         return breadth_first(inf)
     if effort is Effort.ANY and (way := breadth_first(_BEFORE_ONE_SWEEP) or _swept(search, targets, 1)):
         return way
-    widest = _FOR_ONE_LAYER * (3 if effort is Effort.SHORTEST else 1)
+    widest = _FOR_ONE_LAYER * {Effort.SHORTEST: 3, Effort.ONE_OF_MANY: 0.2}.get(effort, 1)
     way = breadth_first(_BEFORE_MANY_SWEEPS, work_of_a_layer=widest) or _detour(search, targets, longest, region)
     if way is None:
         return breadth_first(_BEFORE_MANY_SWEEPS) or _swept(search, targets, _MANY_SWEEPS) or breadth_first(inf)

@@ -88,6 +88,7 @@ class FaultyValues:
         for each in self._on[member]:
             fault = each.fault
             if fault.name not in self._values:
+                self._values[fault.name] = healthy.expr  # for a value that names the attribute itself
                 self._values[fault.name] = self._faulty(each, member, healthy)
             prevails = fault.present
             if earlier:

@@ -21,6 +21,7 @@ from statecert.frontend.semantic.kinds import (
 )
 from statecert.frontend.semantic.mentions import declarations_in, terms_of
 from statecert.frontend.semantic.model import STATING_METADATA, metadata_type
+from statecert.syntax.directives import names_with_faults
 from statecert.syntax.formula import quantified_names
 
 CONTAINERS = frozenset({Kind.PART, Kind.ITEM, Kind.OCCURRENCE, Kind.PORT, Kind.CONNECTION, Kind.INTERFACE})
@@ -289,8 +290,9 @@ class Anatomy:
         return frozenset(found)
 
     def _quantified(self, root: Feature) -> frozenset[str]:
-        """The names that the quantifiers in the files of its parts range over."""
-        return frozenset().union(*map(quantified_names, {each.extent.source.text for each in self.covered(root)}))
+        """The names that the quantifiers in the files of its parts range over, and that their faults are on."""
+        texts = {each.extent.source.text for each in self.covered(root)}
+        return frozenset().union(*map(quantified_names, texts), *map(names_with_faults, texts))
 
     def _singled_out(self, root: Feature) -> frozenset[Declaration]:
         """What the text of its parts, and of the actions that they use, assigns or takes one instance of."""

@@ -15,6 +15,7 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import DataType
 from statecert.frontend.semantic.features import Feature, Somewhere
 from statecert.frontend.semantic.kinds import CONNECTORS, Binding, Kind, Modifier
+from statecert.frontend.semantic.model import SemanticModel, metadata_type
 from statecert.model.expr import INT
 
 MAX_INSTANCES = 20_000
@@ -122,9 +123,15 @@ def _is_told_apart(part: Instance) -> bool:
 
     def is_named(feature: Feature) -> bool:
         is_quantified = any(each.name in quantified for each in feature.classifiers)
-        return is_quantified or not singled_out.isdisjoint(feature.declarations)
+        return is_quantified or not singled_out.isdisjoint(feature.declarations) or _can_fail(feature, part.world.model)
 
     return Somewhere(is_named, lambda each: each.usages)(part.feature)
+
+
+def _can_fail(feature: Feature, model: SemanticModel) -> bool:
+    annotations = (model.features.of(each) for one in feature.classifiers for each in model.about.get(one, ()))
+    has_directive = any(each.word == "fault" for one in feature.classifiers for each in one.directives)
+    return has_directive or "FaultInjection" in map(metadata_type, (feature, *annotations))
 
 
 def _named_subsets(part: Instance) -> int:

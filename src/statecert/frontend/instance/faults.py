@@ -152,11 +152,21 @@ class Faults:
         return path.removeprefix(f"{self._survey.root.path}.")
 
     def _located(self, term: terms.Term, scope: Scope) -> list[Instance]:
-        """Each name of a path in turn, so that a part with a multiplicity gives all its instances."""
-        if not isinstance(term, terms.Reference) or len(term.names) == 1 or "::" in term.span.text:
+        """Each name of a path in turn, so that a part with a multiplicity gives all its instances, or the one named."""
+        if not isinstance(term, terms.Reference) or "::" in term.span.text:
             return self._world.locate(term, scope)
-        owners = self._located(term._replace(names=term.names[:-1], path=term.path[: len(term.names) - 1]), scope)
-        return [found for one in owners for e in self._world.denoted(one) if (found := e.named(term.name))]
+        if len(term.names) == 1:
+            copies = (self._copies(each, term.name) for each in scope.instance.lineage())
+            return self._world.locate(term, scope) or next(filter(None, copies), [])
+        before = term._replace(names=term.names[:-1], path=term.path[: len(term.names) - 1])
+        owners = (owner for each in self._located(before, scope) for owner in self._world.denoted(each))
+        found = (self._copies(owner, term.name) or filter(None, [owner.named(term.name)]) for owner in owners)
+        return [each for some in found for each in some]
+
+    def _copies(self, owner: Instance, name: str) -> list[Instance]:
+        return (
+            [each for each in self._survey.parts if each.parent is owner and each.name == name] if "[" in name else []
+        )
 
     def _target(self, mode: Mode, on: terms.Term, scope: Scope, holder: Instance) -> Instance | None:
         if mode is Mode.EVENT:

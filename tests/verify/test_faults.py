@@ -1,0 +1,248 @@
+"""What each kind of fault lets happen."""
+
+import pytest
+
+import statecert
+from support.charts import finding, findings, verdicts, verified
+from support.faults import LINK, cut_sets, rig
+
+SENSOR = """in attribute hot : Boolean; attribute reading : Boolean = hot;
+    exhibit state m { entry; then Cool; state Cool; state Alarm;
+        transition first Cool accept Go if reading then Alarm; transition first Alarm accept End then Cool; }"""
+MISSES, CRIES_WOLF, INVENTS = (
+    "ltl G (hot && Go && Cool -> X Alarm)",
+    "ltl G (!hot && Cool -> X Cool)",
+    "ltl G (Alarm -> O hot)",
+)
+ON_THE_LINK = (
+    "ltl G (Closed -> count >= 1)",
+    "ltl G count < 2",
+    "ltl G !got",
+    "ltl G (Idle -> count == 0)",
+    "ltl G (Done -> F Closed)",
+)
+
+
+@pytest.mark.parametrize(
+    ("mode", "broken"),
+    [
+        ("stuck value=false", [True, False, False]),
+        ("stuck value=true", [False, True, True]),
+        ("stuck", [True, True, False]),
+        ("any", [True, True, True]),
+        ("inverted", [True, True, True]),
+    ],
+)
+def test_a_fault_on_an_attribute(mode, broken):
+    text = rig(SENSOR, f"fault F1 on=reading mode={mode}", MISSES, CRIES_WOLF, INVENTS)
+    assert cut_sets(text) == [["F1"] * each for each in broken]
+
+
+@pytest.mark.parametrize(
+    ("fault", "broken"),
+    [
+        ("on=Msg mode=lost", [0]),
+        ("on=Msg mode=late", [0]),
+        ("on=Msg mode=repeated", [1]),
+        ("on=Msg mode=corrupt", [2]),
+        ("on=Msg mode=spurious", [1, 2, 3]),
+        ("on=End mode=late", []),
+        ("on=End mode=lost", [4]),
+        ("on=End mode=spurious", [0]),
+        ("on=receiver mode=silent", [4]),
+        ("on=sender mode=silent", []),
+    ],
+)
+def test_a_fault_on_a_message_or_a_part(fault, broken):
+    assert cut_sets(rig(LINK, f"fault F1 {fault}", *ON_THE_LINK)) == [["F1"] * (each in broken) for each in range(5)]
+
+
+def test_late_messages_overtake_each_other():
+    text = rig(LINK.replace("new End()", "new Msg(true)"), "fault F1 on=Msg mode=late", "ltl G (count == 1 -> !got)")
+    assert cut_sets(text.replace("accept End", "accept Break")) == [["F1"]]
+    assert cut_sets(text.replace("G (count == 1 -> !got)", "G (Done -> F count == 2) || F Closed")) == [[]]
+
+
+def test_a_spurious_message_can_come_between_two_that_one_step_sent():
+    claim = "ltl G !(receiver.Msg && count == 1 && !got && Y (Y Go && receiver.Msg))"
+    assert cut_sets(rig(LINK, "fault F1 on=Msg mode=spurious", claim)) == [["F1"]]
+
+
+def test_a_fault_reaches_what_gets_the_value_through_it():
+    body = """in attribute hot : Boolean; part a : Sensor; part b : Sensor; bind a.truth = hot; bind b.truth = hot;
+        attribute seen : Boolean; bind seen = a.reading; exhibit state m { entry; then S; state S; }"""
+    sensor = """part def Sensor { in attribute truth : Boolean; out attribute reading : Boolean = not not truth;
+        //@fsm:fault In on=truth mode=inverted
+        //@fsm:fault Out on=reading mode=any
+    }"""
+    text = rig(body, "ltl G seen == hot", "ltl G b.reading == hot", definitions=sensor)
+    assert cut_sets(text) == [["a.In", "a.Out"], ["b.In", "b.Out"]]
+
+
+@pytest.mark.parametrize(
+    "assumed",
+    [
+        "in attribute level : Integer { assert constraint { level >= 0 and level <= 5 } }",
+        "in attribute level : Integer;\n//@fsm:assume G (level <= 5)\n",
+        """part source { out attribute x : Integer; } attribute level : Integer = source.x;
+        requirement def Low { subject s; require constraint { source.x <= 5 } }
+        //@fsm:contract
+        satisfy requirement low : Low by source;""",
+    ],
+)
+def test_no_assumption_rules_out_a_fault_on_an_input(assumed):
+    machine = (
+        "exhibit state m { entry; then S; state S; state High; transition first S accept Go if level > 5 then High; }"
+    )
+    target = "source.x" if "source" in assumed else "level"
+    assert cut_sets(rig(assumed + machine, f"fault F1 on={target} mode=any", "ltl G !High")) == [["F1"]]
+
+
+def test_a_fault_may_be_there_when_the_start_reads_it():
+    body = """attribute ok : Boolean = true; attribute seen : Boolean := false;
+        part talker { exhibit state m { entry; then S; state S { entry send new Msg(true) to hearer; } } }
+        part hearer { exhibit state m { entry; then Deaf; state Deaf { entry assign seen := ok; } state Heard;
+            transition first Deaf accept Msg then Heard; } }"""
+    faults = "fault Bad on=ok mode=inverted", "fault Dead on=talker mode=silent", "fault Lost on=Msg mode=lost"
+    assert cut_sets(rig(body, *faults, "ltl G seen", "ltl F Heard")) == [["Bad"], ["Dead", "Lost"]]
+    assert verdicts(verified(rig(body, *faults, "faults at most 0", "ltl G seen", "ltl F Heard"))) == ["proved"] * 2
+
+
+def test_only_a_transient_fault_ends_and_it_counts_once():
+    claims = "ltl G (F1 -> G F1)", "ltl G (F1 && X !F1 -> X G !F1)", "ltl G !(F1 && F2)", "faults at most 1"
+    for word, expected in (("", ["proved", "vacuous"]), (" transient", ["violated", "violated"])):
+        text = rig(SENSOR, f"fault F1 on=reading mode=any{word}", "fault F2 on=hot mode=stuck", *claims)
+        assert verdicts(verified(text)) == [*expected, "proved"]
+
+
+def test_a_timer_that_ran_out_in_silence_expires_afterwards():
+    body = (
+        "part p { exhibit state m { entry; then S; state S; state T; transition first S accept after 1 [s] then T; } }"
+    )
+    claims = "ltl F[<=2 s] T", "ltl F G !F1 -> F T", "ltl G (F1 && S -> X S)"
+    text = rig(body, "fault F1 on=p mode=silent transient", *claims)
+    assert cut_sets(text) == [["F1"], [], []]
+    assert "W_TIMER_SPENT" not in findings(verified(text))
+
+
+def test_either_of_two_faults_on_one_attribute_may_prevail():
+    faults = "fault Low on=reading mode=stuck value=false", "fault High on=reading mode=stuck value=true"
+    claims = "ltl G (Low && High -> reading)", "ltl G (Low && High -> !reading)", "ltl G (Low && !High -> !reading)"
+    assert cut_sets(rig(SENSOR, *faults, *claims)) == [["Low High"], ["Low High"], []]
+
+
+@pytest.mark.parametrize("cause", ["Fire", "Break"])
+def test_a_common_cause_is_one_fault(cause):
+    body = SENSOR.replace("state Alarm;", "state Alarm; transition first Cool accept Break then Cool;")
+    faults = "fault A1 on=reading mode=any", "fault End", f"fault {cause} causes=A1, End"
+    text = rig(body, *faults, "ltl G !(A1 && O End)", "faults at most 1")
+    assert (cut_sets(text), verdicts(verified(text))) == ([[cause, "A1 End"]], ["violated"])
+
+
+def test_a_hypothesis_is_listed_and_limits_its_own_part():
+    unit = """part def Unit { out attribute x : Boolean = true; out attribute y : Boolean = true;
+        //@fsm:fault X1 on=x mode=inverted
+        //@fsm:fault Y1 on=y mode=inverted
+        //@fsm:faults at most 1
+    }"""
+    results = verified(
+        rig(f"part u : Unit[2]; {SENSOR}", "ltl G (u[1].x || u[1].y)", "ltl G (u[1].x || u[2].x)", definitions=unit)
+    )
+    assert verdicts(results) == ["proved", "violated"]
+    assert "at most 1 of the 2 declared faults of u[2] occurs" in results.properties[0].assumes
+
+
+def test_a_fault_on_one_of_several_parts_spares_the_others():
+    unit = "part def Unit { out attribute x : Boolean = true; }"
+    text = rig(
+        f"part u : Unit[2]; {SENSOR}",
+        "fault F1 on=u[2].x mode=inverted",
+        "ltl G u[1].x",
+        "ltl G u[2].x",
+        definitions=unit,
+    )
+    assert cut_sets(text) == [[], ["F1"]]
+
+
+def test_an_event_that_is_a_fault_changes_nothing_without_a_hypothesis():
+    plain, marked, none = (
+        verified(rig(SENSOR, *each, "ltl G !End")) for each in ([], ["fault End"], ["fault End", "faults at most 0"])
+    )
+    assert plain.systems[0].reachable_states == marked.systems[0].reachable_states
+    assert [(each.name, each.kind) for each in marked.properties[0].trace.steps[-1].faults] == [("End", "occurs")]
+    assert verdicts(none) == ["proved"]
+
+
+def test_a_fault_is_no_way_out_of_a_deadlock():
+    body = "attribute ok : Boolean = false; exhibit state m { entry; then S; state S; transition first S accept Go if ok then S; }"
+    assert finding(verified(rig(body, "fault F1 on=ok mode=inverted")), "E_DEADLOCK").trace.steps == ()
+
+
+def test_metadata_in_another_file_says_the_same(tmp_path):
+    (tmp_path / "design.sysml").write_text(rig(SENSOR, MISSES))
+    (tmp_path / "faults.sysml").write_text("""package Faults { private import Statecert::*;
+        metadata Low : FaultInjection about P::rig { on = "reading"; mode = "stuck"; value = false;
+            p = 1e-3; transient = true; }
+        metadata : FaultInjection about P::rig { trigger = "End"; rate = "100 FIT"; causes = ("Low"); }
+        metadata : FaultHypothesis about P::rig { atMost = 0; } }""")
+    results = statecert.load(tmp_path).verify(cut_sets=True, mission_hours=10)
+    assert (verdicts(results), [each.faults for each in results.properties[0].cut_sets.sets]) == (
+        ["proved"],
+        [("Low",), ("End",)],
+    )
+    assert [each.probability for each in results.systems[0].faults] == pytest.approx([1e-3, 1e-6], rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "F1 on=reading mode=stuck value=false p=0.01",
+        "F1  ON = reading, Mode = Stuck, value = false, p = 1%;",
+        'F1 mode="stuck" p=1E-2 on="reading" value=false // low',
+    ],
+)
+def test_a_directive_as_people_type_it(written):
+    (fault,) = verified(rig(SENSOR, f"fault {written}")).systems[0].faults
+    assert (fault.name, fault.effect, fault.probability) == ("F1", "reading is stuck at false", 0.01)
+
+
+@pytest.mark.parametrize(
+    ("directive", "message"),
+    [
+        ("fault F1 on=nothing mode=any", "unknown name 'nothing'"),
+        ("fault F1 on=receiver.cuont mode=any", "cuont"),
+        ("fault F1 on=Nothing mode=lost", "Nothing"),
+        ("fault Nothing", "Nothing"),
+        ("fault F1 on=receiver.count mode=inverted", "not a Boolean"),
+        ("fault F1 on=receiver.count mode=lost", "mode=lost does not fit count"),
+        ("fault F1 on=receiver.count mode=silent", "mode=silent does not fit count"),
+        ("fault F1 on=receiver mode=any", "mode=any does not fit receiver"),
+        ("fault F1 on=Msg mode=stuck", "which is an event"),
+        ("fault F1 on=End mode=corrupt", "has no payload"),
+        ("fault F1 on=Go mode=lost", "no machine sends Go"),
+        ("fault F1 on=Go mode=spurious", "the environment can send it"),
+        ("fault Msg", "not an external event"),
+        ("fault Go transient", "cannot be transient"),
+        ("fault F1 on=Msg", "needs a mode"),
+        ("fault F1 on=Msg mode=lots", "unknown mode"),
+        ("fault F1 mode=lost", "say with on="),
+        ("fault F1 on=receiver.count mode=stuck value=true", "expected an Integer"),
+        ("fault F1 on=receiver.count mode=stuck value=receiver.count", "expected a constant"),
+        ("fault F1 on=receiver.count mode=any value=1", "only mode=stuck"),
+        ("fault Go p=2", "from 0 to 1"),
+        ("fault Go p=0,001", "from 0 to 1"),
+        ("fault Go rate=1e-6", "with its unit"),
+        ("fault Go p=0.1 rate=1/h", "not both"),
+        ("fault Go prob=0.1", "is not a setting"),
+        ("fault Go causes=Other", "no fault named Other"),
+        ("fault Go causes=Go", "causes itself"),
+        ("fault sender on=Msg mode=lost", "is taken"),
+        ("faults at most one", "malformed"),
+    ],
+)
+def test_a_fault_that_does_not_fit_is_an_error_with_its_place(directive, message):
+    results = statecert.load_text(rig(LINK, directive)).verify()
+    assert results.exit_code == 2
+    assert [(each.span.line, message in each.message) for each in results.diagnostics] == [(4, True)], (
+        results.diagnostics
+    )
