@@ -24,7 +24,8 @@ def plant(loops: int) -> str:
         //@fsm:fault Wrong on=reading mode=any p=1e-3
     }}
     part def Valve {{
-        exhibit state motion {{ entry; then Open; state Open; state Shut; transition first Open accept Close then Shut; }}
+        exhibit state motion {{ entry; then Open; state Open; state Shut;
+            transition first Open accept Close then Shut; }}
         //@fsm:fault Seized mode=silent p=1e-4
         //@fsm:fault CommandLost on=Close mode=lost p=1e-5
     }}

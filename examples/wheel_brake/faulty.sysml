@@ -6,7 +6,13 @@ package WheelBrake {
          * Every part has a spare, yet one fault can take the brakes away. */
 
     private import ScalarValues::*;
+    private import ISQ::*;
     private import SI::*;
+    private import MeasurementReferences::ConversionByPrefix;
+
+    attribute <ms> millisecond : DurationUnit {
+        :>> unitConversion : ConversionByPrefix { :>> prefix = milli; :>> referenceUnit = s; }
+    }
 
     item def Press;
     item def Release;

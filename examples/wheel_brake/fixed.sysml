@@ -6,7 +6,13 @@ package WheelBrake {
          * The selector takes power from both buses, so that it outlives the primary channel. */
 
     private import ScalarValues::*;
+    private import ISQ::*;
     private import SI::*;
+    private import MeasurementReferences::ConversionByPrefix;
+
+    attribute <ms> millisecond : DurationUnit {
+        :>> unitConversion : ConversionByPrefix { :>> prefix = milli; :>> referenceUnit = s; }
+    }
 
     item def Press;
     item def Release;

@@ -159,7 +159,7 @@ def counterexample(name: str) -> Trace:
 
 
 def test_every_model_is_covered() -> None:
-    covered = {path(name) for name in PAIRS for path in (fixed, faulty)}
+    covered = {path(name) for name in (*PAIRS, "wheel_brake") for path in (fixed, faulty)}
     assert set(EXAMPLES.rglob("*.sysml")) == covered | {
         LIBRARY / "Statecert.sysml",
         CROSSING / "crossing.sysml",
@@ -185,6 +185,14 @@ def test_the_crossing_meets_its_sentences(tmp_path: Path) -> None:
         if status == "failed"
     ]
     assert failed == ["LC-7"]
+
+
+def test_the_brake_hides_a_single_point_of_failure() -> None:
+    brakes, *others = statecert.load(faulty("wheel_brake")).verify(max_order=1, cut_sets=True).properties
+    assert {each.faults for each in brakes.cut_sets.sets} == {("busA.Lost",), ("LeftEngineBurst",)}
+    assert [each.cut_sets.sets for each in others] == [(), ()]
+    results = verified(fixed("wheel_brake"))
+    assert (results.exit_code, findings(results), set(verdicts(results).values())) == (0, (), {"proved"})
 
 
 @each_pair

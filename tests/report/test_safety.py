@@ -144,3 +144,18 @@ def test_a_script_injects_a_fault_and_pictures_mark_it(run):
     assert all(
         each in Path("m.svg").read_text(encoding="utf-8") for each in ("«fault» Go", "«fault» Dead: receiver is silent")
     )
+
+
+@pytest.mark.parametrize(
+    ("other", "flags", "expected"),
+    [
+        ("ctl AG EF a", (), "not known"),
+        ("ltl G a", ("--only", "LTL-01"), "not known"),
+        ("ctl EF !b", (), "no effect"),
+    ],
+)
+def test_a_fault_has_no_effect_only_if_all_that_it_could_break_was_searched(tmp_path, capsys, other, flags, expected):
+    (tmp_path / "m.sysml").write_text(rig(BODY, "fault A1 on=a mode=inverted", "ltl G b", other))
+    command(capsys, "-i", tmp_path / "m.sysml", "--fmea", tmp_path / "fmea.csv", *flags)
+    (row,) = csv.DictReader((tmp_path / "fmea.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (row["Class"], bool(row["Limits of the Search"])) == (expected, expected == "not known")

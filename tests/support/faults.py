@@ -4,11 +4,13 @@ from support.charts import verified
 
 LINK = """
     part sender { exhibit state m { entry; then Idle; state Idle; state Done;
-        transition first Idle accept Go do action { send new Msg(false) to receiver; then send new End() to receiver; } then Done; } }
+        transition first Idle accept Go
+            do action { send new Msg(false) to receiver; then send new End() to receiver; } then Done; } }
     part receiver {
         attribute count : Integer := 0; attribute got : Boolean := false;
         exhibit state m { entry; then Open; state Open; state Closed;
-            transition first Open accept x : Msg do action { assign count := min(count + 1, 2); then assign got := x.bit; } then Open;
+            transition first Open accept x : Msg
+                do action { assign count := min(count + 1, 2); then assign got := x.bit; } then Open;
             transition first Open accept End then Closed; } }
 """
 

@@ -45,9 +45,11 @@ def test_a_fault_counts_if_the_run_needs_it_to_go_on_fairly():
 
 
 def test_real_data():
-    body = """in attribute level : Real { assert constraint { level >= 0 and level <= 1 } } attribute seen : Real = level;
+    body = """in attribute level : Real { assert constraint { level >= 0 and level <= 1 } }
+        attribute seen : Real = level;
         attribute total : Real := 0.0; attribute ok : Boolean = true;
-        exhibit state m { entry; then S; state S; transition first S accept Go if not ok or seen <= 1 do assign total := (total + seen) / 2 then S; }"""
+        exhibit state m { entry; then S; state S; transition first S accept Go if not ok or seen <= 1
+            do assign total := (total + seen) / 2 then S; }"""
     faults = "fault Wild on=seen mode=any", "fault Held on=seen mode=stuck", "fault Open on=ok mode=inverted"
     assert cut_sets(rig(body, *faults, "ltl G total <= 1")) == [["Wild Open"]]
 

@@ -174,7 +174,8 @@ def test_an_event_that_is_a_fault_changes_nothing_without_a_hypothesis():
 
 
 def test_a_fault_is_no_way_out_of_a_deadlock():
-    body = "attribute ok : Boolean = false; exhibit state m { entry; then S; state S; transition first S accept Go if ok then S; }"
+    body = """attribute ok : Boolean = false;
+        exhibit state m { entry; then S; state S; transition first S accept Go if ok then S; }"""
     assert finding(verified(rig(body, "fault F1 on=ok mode=inverted")), "E_DEADLOCK").trace.steps == ()
 
 
@@ -246,3 +247,106 @@ def test_a_fault_that_does_not_fit_is_an_error_with_its_place(directive, message
     assert [(each.span.line, message in each.message) for each in results.diagnostics] == [(4, True)], (
         results.diagnostics
     )
+
+
+IDLE = "exhibit state m { entry; then S; state S; transition first S accept Go then S; }"
+
+
+@pytest.mark.parametrize("passing", ["part c { in attribute x : Boolean = t; }", "part c : C; bind c.x = t;"])
+@pytest.mark.parametrize("assumed", ["G !c.x", "G !prev(c.x)"])
+def test_an_assumption_on_an_input_under_another_name_rules_no_fault_out(passing, assumed):
+    stated = f"assume {assumed}", "fault F1 on=c.x mode=stuck value=true", "ltl G !c.x", "ltl G !t"
+    text = rig(f"in attribute t : Boolean; {passing} {IDLE}", *stated, definitions="part def C { in x : Boolean; }")
+    assert cut_sets(text) == [["F1"], []]
+
+
+def test_the_environment_answers_what_an_output_shows():
+    body = f"in attribute t : Boolean; in attribute moved : Boolean; out attribute command : Boolean = t; {IDLE}"
+    stated = "assume G (command -> moved)", "fault F1 on=command mode=stuck value=false", "ltl G (t -> moved)"
+    assert cut_sets(rig(body, *stated)) == [["F1"]]
+
+
+def test_what_a_requirement_assumes_of_an_input_rules_no_fault_out():
+    claim = "satisfy requirement r { assume constraint { t <= 5 } require constraint { y <= 5 } }"
+    body = f"in attribute t : Integer; out attribute y : Integer = t; {IDLE} {claim}"
+    assert cut_sets(rig(body, "fault Wrong on=t mode=any")) == [["Wrong"]]
+
+
+@pytest.mark.parametrize(("value", "found"), [(1, ["F1"]), (7, [])])
+def test_a_range_reads_the_true_value_of_its_limit(value, found):
+    body = "attribute most : Integer = 3; in attribute a : Integer { assert constraint { a >= 0 and a <= most } }"
+    assert cut_sets(rig(body + IDLE, f"fault F1 on=most mode=stuck value={value}", "ltl G (a <= most)")) == [found]
+
+
+def test_the_range_of_a_first_value_rules_no_fault_out():
+    body = """attribute x : Integer { #OnlyAtStart assert constraint { x >= 0 and x <= 3 } } attribute y : Integer := x;
+        exhibit state m { entry; then S; state S; transition first S accept Go do assign x := 1 then S; }"""
+    text = rig(body, "fault F1 on=x mode=stuck value=9", "ltl G (y <= 3)", definitions="metadata def OnlyAtStart;")
+    assert cut_sets(text) == [["F1"]]
+
+
+def test_a_value_sticks_as_another_fault_makes_it_read():
+    stated = "fault Flip on=x mode=inverted transient", "fault Hold on=x mode=stuck", "ltl G (x -> Flip)"
+    assert cut_sets(rig("attribute x : Boolean = false;" + IDLE, *stated)) == [["Flip Hold"]]
+
+
+def test_a_fault_on_one_of_two_writers_reaches_the_other():
+    writer = "part def W { inout attribute v : Boolean := false; exhibit state m { entry; then S; state S;"
+    writer += "transition first S accept Go do assign v := false then S; } }"
+    stated = "fault F1 on=a.v mode=stuck value=true", "ltl G !b.v"
+    assert cut_sets(rig("part a : W; part b : W; bind a.v = b.v;", *stated, definitions=writer)) == [["F1"]]
+
+
+def test_a_fault_that_is_declared_outside_the_system_is_not_dropped():
+    inner = "part a { attribute x : Boolean = false; attribute y : Boolean = false;" + IDLE
+    text = rig(inner + "\n//@fsm:ltl G !x\n//@fsm:ltl G !y\n}", "fault F1 on=a.x mode=inverted")
+    assert verdicts(statecert.load_text(text, top="a").verify()) == ["unknown", "proved"]
+    beside = "part other { attribute x : Boolean = false;\n//@fsm:fault F1 on=x mode=inverted\n" + IDLE + "}"
+    reading = IDLE.replace("accept Go", "accept Go if not other.x")
+    (claim,) = verified(rig(reading, "ltl G S", definitions=beside)).properties
+    assert claim.reason.startswith("a fault that other declares")
+
+
+TWO_WIRES = """
+    part a { port p : Out; port q : Out; exhibit state m { entry; then Idle; state Idle; state Sent;
+        transition first Idle accept Go do action { send new End() via p; then send new End() via q; } then Sent; } }
+    part b { port p : ~Out; port q : ~Out; exhibit state m { entry; then Open; state Open; state Got;
+        transition first Open accept End via p then Got; transition first Open accept End via q then Got; } }
+    part bus { port i : ~Out; port o : Out; connect i to o; }
+    connect a.p to b.p; connect a.q to bus.i; connect bus.o to b.q;
+"""
+
+
+@pytest.mark.parametrize("second", ["on=a.q.end_ mode=lost", "on=bus mode=silent"])
+def test_a_fault_on_one_way_spares_the_other(second):
+    stated = "fault F1 on=a.p.end_ mode=lost", f"fault F2 {second}", "ltl G (Sent -> F Got)"
+    assert cut_sets(rig(TWO_WIRES, *stated, definitions="port def Out { out item end_ : End; }")) == [["F1 F2"]]
+
+
+def test_causes_in_metadata_by_the_name_of_an_operator_and_in_an_optional_part():
+    channel = "part def Channel { attribute x : Boolean = false;\n//@fsm:fault F on=x mode=inverted\n}"
+    body = 'part a : Channel[0..1]; attribute y : Boolean = false; metadata Flood : FaultInjection { causes = "G"; }'
+    stated = "fault G on=y mode=inverted", "fault Fire causes=a.F,G", "ltl G !y"
+    found = cut_sets(rig(body + IDLE, *stated, definitions=channel))
+    assert {tuple(each) for each in found} == {("G", "Fire", "Flood")}
+
+
+def test_a_common_cause_that_is_nearly_an_event_is_remarked():
+    body = "attribute x : Boolean = false;" + IDLE
+    results = verified(rig(body, "fault F1 on=x mode=inverted", "fault go causes=F1"))
+    assert [each.help for each in results.diagnostics if each.code.name == "W_FREE_NAME"] == ["did you mean 'Go'?"]
+
+
+def test_the_widest_hypothesis_of_a_part_holds():
+    stated = "fault F1 on=x mode=inverted", "faults at most 0", "faults at most 1", "ltl G !x"
+    assert verdicts(verified(rig("attribute x : Boolean = false;" + IDLE, *stated))) == ["violated"]
+
+
+def test_a_description_of_several_words_needs_quotes():
+    text = rig("attribute x : Boolean = false;" + IDLE, "fault F1 on=x mode=inverted desc=glitch transeint")
+    assert "E_DIRECTIVE" in findings(statecert.load_text(text).verify())
+
+
+def test_ctl_with_and_and_or_has_cut_sets():
+    stated = "fault F1 on=x mode=inverted", "ctl AG (x -> AF !x) && AG S", "ctl AG (!S || AX !x)", "assume G true"
+    assert cut_sets(rig("attribute x : Boolean = false;" + IDLE, *stated)) == [["F1"], ["F1"]]

@@ -99,10 +99,10 @@ def error(code: Code, message: str, span: Span | None = None, help: str | None =
     return InputError(Diagnostic(code, message, span, help=help))
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+def did_you_mean(name: str, known: Iterable[str], likeness: float = 0.65) -> str | None:
     """A suggestion for a misspelt name, if a known one is close."""
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known) if candidate != name}
-    close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
+    close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=likeness)
     return f"did you mean '{by_folded[close[0]]}'?" if close else None

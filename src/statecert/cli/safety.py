@@ -82,7 +82,7 @@ def _lines(system: SystemResult, style: Style, shows_runs: bool) -> Iterator[str
     for claim, found in hazards:
         yield from _hazard_lines(system, claim, found, style, shows_runs)
     if others := [each.id for each in system.properties if not each.cut_sets]:
-        yield style(f"  none are sought for {', '.join(others)}, which no single run can break", "dim")
+        yield style(f"  none are sought for {', '.join(others)}: only LTL, and CTL that says the same, has them", "dim")
     if not shows_runs and any(found.sets for _, found in hazards):
         yield style("  --witnesses prints a run for each; --json and --report have them too", "dim")
     yield ""

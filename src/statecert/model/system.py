@@ -172,6 +172,7 @@ class System:
     more_durations: tuple[Fraction, ...] = ()  # that count towards the tick
     faults: tuple[Fault, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
+    left_out: tuple[str, ...] = ()  # the IDs of the properties that were not picked
     gates: tuple[tuple[Delivery, str], ...] = ()  # each with the path of a transition of the injector
 
     @property

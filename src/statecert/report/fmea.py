@@ -48,8 +48,8 @@ def limits_of(system: SystemResult) -> Iterator[str]:
             yield f"The cut sets of {claim.id} are {extent_of(found)}."
         elif found.sets and not found.sets[0].faults:
             yield f"{claim.id} fails with no fault, so it says nothing about any."
-    if others := [each.id for each in system.properties if not each.cut_sets]:
-        yield f"No cut sets were sought for {', '.join(others)}."
+    if system.unsearched:
+        yield f"No cut sets were sought for {', '.join(system.unsearched)}, which faults may break."
 
 
 def _rows(system: SystemResult) -> Iterator[tuple[str, ...]]:

@@ -50,9 +50,10 @@ def _with_only(kept: set[Property], project: Project) -> Project:
     """Each requirement remembers what it has lost, so that it cannot pass on the rest."""
     systems, left_out, lost = [], [], defaultdict[str, list[str]](list)
     for system in project.systems:
+        others = [each for each in system.properties if each not in kept]
         if own := tuple(each for each in system.properties if each in kept):
-            systems.append(replace(system, properties=own))
-        for each in (each for each in system.properties if each not in kept):
+            systems.append(replace(system, properties=own, left_out=tuple(each.id for each in others)))
+        for each in others:
             left_out.append((system.name, each.id))
             for name in each.requirements:
                 lost[name].append(each.id)

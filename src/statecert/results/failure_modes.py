@@ -18,7 +18,7 @@ class Kind(StrEnum):
 KIND_MEANINGS = {
     Kind.SINGLE_POINT: "it breaks a property by itself",
     Kind.LATENT: "no property shows it by itself, but it breaks one together with other faults",
-    Kind.NOT_KNOWN: "a search that could have placed it did not finish, or a property fails with no fault at all",
+    Kind.NOT_KNOWN: "a search that could have placed it is missing or unfinished, or a property fails with no fault",
     Kind.NO_EFFECT: "it is in no minimal cut set of any property",
 }
 
@@ -47,7 +47,7 @@ def _modes(system: SystemResult) -> Iterator[FailureMode]:
         for faults in (each.faults for each in found.sets):
             for name in faults:
                 index[name].append(faults)
-    is_masked = not hazards or any(found.sets and not found.sets[0].faults for _, found in hazards)
+    is_masked = not hazards or bool(system.unsearched) or any(e.sets and not e.sets[0].faults for _, e in hazards)
     knows_singles = not is_masked and all(found.covers(1) for _, found in hazards)
     knows_all = not is_masked and all(found.is_complete for _, found in hazards)
     for fault in system.faults:

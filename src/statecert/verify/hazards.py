@@ -10,6 +10,7 @@ from statecert.verify.cut_sets import has_cut_sets
 from statecert.verify.options import VerifyOptions
 from statecert.verify.probability import quantified
 from statecert.verify.results import CutSet, CutSets, FaultResult, Finding, PropertyResult, SystemResult, Verdict
+from statecert.verify.shapes import is_shown_by_finite_runs
 
 
 def with_hazards(
@@ -25,13 +26,17 @@ def with_hazards(
         return result
     figures = {each.name: each.probability for each in faults if each.probability is not None}
     properties, findings = [], list(result.findings)
+    unsearched = list(system.left_out)
     for number, (claim, found) in enumerate(zip(system.properties, result.properties, strict=True)):
         sets = searched.get(number) or _by_the_verdict(system, claim, found)
         properties.append(replace(found, cut_sets=sets and _with_figures(sets, figures)))
+        is_safe = found.verdict is Verdict.PROVED and not system.hypotheses
+        if not sets and not is_safe and not is_shown_by_finite_runs(claim.formula, True):  # faults only add runs
+            unsearched.append(claim.id)
         if sets and sets.reason and found.verdict in (Verdict.PROVED, Verdict.VIOLATED):
             message = f"The cut sets of {claim.id} are {extent_of(sets)}."
             findings.append(Finding(Diagnostic(Code.W_UNDECIDED, message, claim.span)))
-    return replace(result, properties=tuple(properties), findings=tuple(findings))
+    return replace(result, properties=tuple(properties), findings=tuple(findings), unsearched=tuple(unsearched))
 
 
 def extent_of(found: CutSets) -> str:

@@ -215,6 +215,8 @@ def along_one_run(formula: Expr) -> Expr | None:
         return node(args[0].op, inner) if inner else None
     if op is Op.ALL_RUNS:
         return None if any(arg.is_temporal for arg in args[0].args) else args[0]
-    if op is Op.IMPLIES and not args[0].is_temporal and (inner := along_one_run(args[1])):
-        return node(op, args[0], inner)
+    asked = [each for each in args if each.is_temporal]
+    if op is Op.AND or (op is Op.OR and not asked[1:]) or (op is Op.IMPLIES and not args[0].is_temporal):
+        parts = list(map(along_one_run, args))
+        return None if None in parts else node(op, *filter(None, parts))
     return None

@@ -142,6 +142,7 @@ class SystemResult:
     live_elsewhere: frozenset[str] = frozenset()  # of the two lists, those that are not dead in every instance
     faults: tuple[FaultResult, ...] = ()
     mission_hours: float | None = None
+    unsearched: tuple[str, ...] = ()  # the properties that faults may break, and that have no cut sets
 
     @property
     def is_cut_short(self) -> bool:

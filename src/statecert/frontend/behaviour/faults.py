@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
-from statecert.base.source import Span
 from statecert.frontend.behaviour.environment import Environment
 from statecert.frontend.behaviour.mishaps import Mishaps
 from statecert.frontend.expressions.reader import Expressions
-from statecert.frontend.instance.faults import Declared
+from statecert.frontend.instance.faults import Declared, owner_in, subject_of
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.semantic import terms
@@ -39,7 +38,8 @@ class FaultReader:
     def _tied(self, declared: Declared) -> Fault:
         fault, survey, on = declared.fault, self._reach.survey, declared.on
         if fault.mode is Mode.SILENT:
-            if not (machines := survey.machines_in(declared.target or declared.holder)):
+            machines = survey.machines_in(declared.target or declared.holder)
+            if not machines and fault.name not in self._mishaps.struck:
                 hint = "name a part that holds a machine, or put a fault on its outputs"
                 raise error(Code.E_DIRECTIVE, f"{fault.target} takes no steps of its own", on.span, hint)
             return replace(fault, machines=tuple(each.path for each in machines))
@@ -61,7 +61,11 @@ class FaultReader:
 
     def _on_deliveries(self, declared: Declared, on: terms.Reference, machines: list[Instance]) -> Fault:
         fault, environment = declared.fault, self._environment
-        if declared.causes and not on.target and not any(e.names[-1] == on.name for e in self._events.known.values()):
+        known = [each.names[-1] for each in self._events.known.values()]
+        if declared.causes and not on.target and on.name not in known:
+            if hint := did_you_mean(on.name, known, 0.8):
+                message = f"{on.name} is no event, so it is taken as a common cause and nothing else"
+                self._reach.world.ledger.problems.add(Diagnostic(Code.W_FREE_NAME, message, on.span, help=hint))
             self._data.add_hidden(Attribute(fault.present, fault.span, Role.INPUT))
             return replace(fault, mode=Mode.COMMON_CAUSE, target="")
         event = environment.event(on, declared.scope, machines)
@@ -92,7 +96,11 @@ class FaultReader:
         """A name means the nearest fault whose path ends with it."""
         faults, owners = self._reach.faults, declared.names[:-1]
         for text in declared.causes:
-            names = _names_in(text, declared)
+            written = subject_of(text, declared.scope)
+            names = written.names if isinstance(written, terms.Reference) else tuple(text.text.split("."))
+            owner = owner_in(written) if isinstance(written, terms.Reference) and names[1:] else None
+            if owner and self._reach.world.is_absent(owner, declared.scope):
+                continue
             fitting = [each for each in faults.declared.values() if each.names[-len(names) :] == names]
             exact = ([e for e in fitting if e.names == (*owners[:n], *names)] for n in range(len(owners), -1, -1))
             found = next(filter(None, exact), fitting)
@@ -119,15 +127,10 @@ class FaultReader:
 
     def hypotheses(self) -> Iterator[Hypothesis]:
         faults, root = self._reach.faults, self._reach.survey.root
-        for most, holder, span in faults.limits:
+        for most, holder, span in faults.limits.values():
             part = next(each for each in holder.lineage() if each not in self._reach.survey.states or each is root)
             if among := tuple(name for name, each in faults.declared.items() if each.holder.is_in(part)):
                 yield Hypothesis(most, among, span, "" if part is root else faults.below(part.path))
             elif not faults.absent:
                 problem = Diagnostic(Code.W_NO_EFFECT, f"{part.label} declares no fault for this to limit", span)
                 root.world.ledger.problems.add(problem)
-
-
-def _names_in(text: Span, declared: Declared) -> tuple[str, ...]:
-    written = declared.scope.declaration.formula(text)
-    return written.names if isinstance(written, terms.Reference) else tuple(text.text.split("."))

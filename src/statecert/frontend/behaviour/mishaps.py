@@ -21,7 +21,8 @@ from statecert.model.expr import BOOL, FALSE
 from statecert.model.faults import Mode
 from statecert.transform.transit import Receivers, Transit
 
-_IN_ORDER = (Mode.LOST, Mode.REPEATED, Mode.CORRUPT, Mode.LATE)  # so that each copy can be corrupt, and late
+_LOSING = (Mode.SILENT, Mode.LOST)
+_IN_ORDER = (*_LOSING, Mode.REPEATED, Mode.CORRUPT, Mode.LATE)  # so that each copy can be corrupt, and late
 _MOST_ON_A_MESSAGE = 8
 
 
@@ -29,8 +30,13 @@ class Leg(NamedTuple):
     """The way of a message to one of its receivers."""
 
     machine: Instance
-    receiver: Receiver
+    port: Instance | None
     route: Route
+    passed: list[Instance]  # the ports on its way, or on that to another receiver
+
+    @property
+    def receiver(self) -> Receiver:
+        return self.machine.path, self.port.path if self.port else None
 
 
 class Mishaps:
@@ -40,14 +46,22 @@ class Mishaps:
         self._held_back: dict[str, dict[Signal, Receivers]] = {}
         self.struck: dict[str, set[EventType]] = {}  # by each fault, the events that it can strike
 
-    def _is_on(self, declared: Declared, event: EventType) -> bool:
-        items = (each for each in self._reach.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM)
-        return any(each in event.keys for each in (key_of(declared.on), *map(type_key, items)))
+    def _is_on(self, declared: Declared, event: EventType, sender: Instance, leg: Leg) -> bool:
+        """A fault is on what its part sends, passes on or is sent. One on the item of a port, on what goes that way."""
+        survey, ends, way = self._reach.survey, {sender, leg.machine}, [*leg.passed, *filter(None, [leg.port])]
+        if declared.fault.mode is Mode.SILENT:
+            part = declared.target or declared.holder
+            return ends.isdisjoint(survey.machines_in(part)) and any(each.is_in(part) for each in way)
+        items = [each for each in self._reach.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM]
+        if not any(each in event.keys for each in (key_of(declared.on), *map(type_key, items))):
+            return False
+        if ports := [each.port for each in items if each.port]:
+            return any(each.is_in(port) for port in ports for each in way)
+        is_through = any(each.is_in(declared.holder) for each in way)
+        return is_through or not ends.isdisjoint(survey.machines_at(declared.holder))
 
     def sends(self, plain: Send, event: EventType, sender: Instance, legs: Sequence[Leg]) -> Block:
-        """A fault is on what its part sends, and on what is sent to that."""
-        survey, faults = self._reach.survey, [each for each in self._faults if self._is_on(each, event)]
-        on = [[e for e in faults if {sender, leg.machine} & {*survey.machines_at(e.holder)}] for leg in legs]
+        on = [[each for each in self._faults if self._is_on(each, event, sender, leg)] for leg in legs]
         if not any(on):
             return (plain,)
         apart = (each for leg, own in zip(legs, on, strict=True) for each in self._along(plain, event, leg, own))
@@ -74,10 +88,9 @@ class Mishaps:
         else:
             struck = (*spared, *self._along(replace(send, meant=()), event, leg, rest)) * (fault.mode is Mode.REPEATED)
         to = self._reach.faults.below(self._reach.survey.owner(leg.machine).path)
-        meant = receivers if fault.mode is Mode.LOST and send.meant is None else ()
-        told = replace(
-            send, receivers=(), meant=meant, mishap=(fault.name, f"{event.names[-1]} to {to} is {fault.mode}")
-        )
+        fate = Mode.LOST if fault.mode in _LOSING else fault.mode
+        meant = receivers if fate is Mode.LOST and send.meant is None else ()
+        told = replace(send, receivers=(), meant=meant, mishap=(fault.name, f"{event.names[-1]} to {to} is {fate}"))
         strikes = self._data.auxiliary("strikes", BOOL, span)
         drawn = If(span, fault.present, (Havoc(span, strikes, is_implied=True),))
         return Assign(span, strikes, FALSE, True), drawn, If(span, strikes, (told, *struck), spared)

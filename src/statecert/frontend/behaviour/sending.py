@@ -60,10 +60,12 @@ class Sending:
                 opening.append(Havoc(span, arbitrary[term], kind.low, kind.high))
         values = {**given, **kept_in_range(expressions, event, given, arbitrary)}
         payload = tuple((term, values[term]) for term in event.fields.values())
-        legs = [Leg(machine, (machine.path, port.path if port else None), route) for (machine, port), route in arrivals]
+        passed, ends = self._routing.passed(event, send, scope), [port for _, port in reached if port]
+        on_the_way = [each for each in passed if each not in ends]
+        legs = [Leg(machine, port, route, on_the_way) for (machine, port), route in arrivals]
         receivers = self._delays.receivers(event.path, [(each.receiver, each.route) for each in legs])
-        ports = (*self._routing.passed(event, send, scope), *(port for _, port in reached if port))
-        checks = self._checked(event, given, [e for port in dict.fromkeys(ports) for e in items_for(port, event)], span)
+        ports = dict.fromkeys((*passed, *ends))
+        checks = self._checked(event, given, [each for port in ports for each in items_for(port, event)], span)
         if value and event.example:
             self._leave_bounds_open(event, event.example.feature)
         return (*opening, *checks, *self.mishaps.sends(Send(span, event.path, payload, receivers), event, sender, legs))

@@ -1,8 +1,7 @@
 """What the readers of an attribute get while a fault on it is present."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,9 +13,23 @@ from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.problems import UnreadError
+from statecert.frontend.semantic.kinds import Modifier
 from statecert.model.build import substitute
 from statecert.model.chart import Assign
-from statecert.model.expr import BOOL, FALSE, Expr, Op, atoms_of, const, default_value, felt_as, node, var
+from statecert.model.expr import (
+    BOOL,
+    FALSE,
+    Expr,
+    Op,
+    atoms_of,
+    const,
+    default_value,
+    felt_as,
+    fold,
+    node,
+    var,
+    variables_of,
+)
 from statecert.model.faults import ON_ATTRIBUTES, Fault, Mode
 from statecert.model.system import Attribute, Role
 
@@ -30,7 +43,7 @@ class FaultyValues:
         self._on: dict[Instance, list[Declared]] = defaultdict(list)
         self._felt_by: dict[Instance, list[Instance]] = defaultdict(list)  # the targets upstream of each, in order
         self._values: dict[str, Expr] = {}
-        self._spares_supplies = False
+        self._healthy: dict[Instance, Expr] = {}
         self.completed: dict[str, Fault] = {}
         for each in reach.faults.declared.values():  # to the reader it is an input, of which nothing is known
             if each.fault.is_injected:
@@ -57,19 +70,34 @@ class FaultyValues:
         roles = self._reach.roles
         value = roles.of(member)
         sources = [each for each in value.members if each in roles.writers or each in value.open] or [value.holder]
-        spared = [each for each in sources if each is not member]
+        spared = [] if member in sources else sources
         for each in spared:
             spared += (other for other in roles.joined_to(each) if other is not member and other not in spared)
         return [each for each in value.members if each not in spared]
 
-    @contextmanager
-    def sparing_supplies(self) -> Iterator[None]:
+    def as_assumed(self, formula: Expr) -> Expr:
         """An assumption speaks of what the environment supplies. It must not rule out a fault on that."""
-        before, self._spares_supplies = self._spares_supplies, True
-        try:
-            yield
-        finally:
-            self._spares_supplies = before
+        return self._without(formula, filter(self._is_supplied, self._on))
+
+    def as_true(self, formula: Expr) -> Expr:
+        return self._without(formula, self._on)
+
+    def _is_supplied(self, member: Instance) -> bool:
+        """By the environment, perhaps under another name."""
+        value = self._data.values.get(self.as_true(self._healthy.get(member, FALSE)))
+        supplied = value.open if value else ()
+        return member in supplied or (bool(supplied) and member.facing is not Modifier.OUT)
+
+    def _without(self, formula: Expr, members: Iterable[Instance]) -> Expr:
+        faults = [self.completed.get(e.fault.name, e.fault) for member in members for e in self._on[member]]
+        theirs = {term for each in faults for term in (each.present, *each.variables)}
+
+        def spared(part: Expr, operands: list[Expr]) -> Expr:
+            if part.op is Op.ITE and (asked := variables_of(operands[0])) and theirs.issuperset(asked):
+                return operands[2]
+            return node(part.op, *operands, value=part.value) if operands else part
+
+        return fold(formula, spared, {}) if theirs else formula
 
     def on_supplies(self, terms: frozenset[Expr]) -> list[Expr]:
         """Whether each fault on those attributes is present."""
@@ -78,13 +106,13 @@ class FaultyValues:
 
     def felt(self, instance: Instance, value: Typed) -> Typed:
         for member in self._felt_by.get(self._reach.world.stored(instance), ()) if self._on else ():
-            if not (self._spares_supplies and member in self._reach.roles.of(member).open):
-                value = value._replace(expr=self._with_faults(member, value))
+            value = value._replace(expr=self._with_faults(member, value))
         return value
 
     def _with_faults(self, member: Instance, healthy: Typed) -> Expr:
         """Of several faults that are present, any may prevail."""
-        found, earlier = healthy.expr, list[Expr]()
+        found, earlier, is_new = healthy.expr, list[Expr](), member not in self._healthy
+        self._healthy[member] = healthy.expr
         for each in self._on[member]:
             fault = each.fault
             if fault.name not in self._values:
@@ -97,6 +125,9 @@ class FaultyValues:
             faulty = node(Op.NOT, healthy.expr) if fault.mode is Mode.INVERTED else self._values[fault.name]
             found = felt_as(self._reach.faults.below(member.path), prevails, faulty, found)
             earlier.append(fault.present)
+        for stuck in (e.fault for e in self._on[member] if is_new and e.fault.mode is Mode.STUCK and not e.value):
+            onset = Assign(stuck.span, self._values[stuck.name], found, True)  # as it reads with the other faults
+            self.completed[stuck.name] = replace(self.completed[stuck.name], onset=(onset,))
         return found
 
     def _add(self, declared: Declared, attribute: Attribute) -> None:
@@ -128,8 +159,7 @@ class FaultyValues:
         at_start = substitute(healthy.expr, dict.fromkeys(atoms_of(healthy.expr), FALSE))  # no state is active yet
         first = node(Op.ITE, fault.present, at_start, blank)
         self._add(declared, Attribute(own, span, Role.VARIABLE, first, unit=unit))
-        onset, recovery = (Assign(span, own, healthy.expr, True),), (Assign(span, own, blank, True),)
-        self.completed[fault.name] = replace(self.completed[fault.name], onset=onset, recovery=recovery)
+        self.completed[fault.name] = replace(self.completed[fault.name], recovery=(Assign(span, own, blank, True),))
         return own
 
     def finish(self) -> None:

@@ -123,12 +123,12 @@ def _is_told_apart(part: Instance) -> bool:
 
     def is_named(feature: Feature) -> bool:
         is_quantified = any(each.name in quantified for each in feature.classifiers)
-        return is_quantified or not singled_out.isdisjoint(feature.declarations) or _can_fail(feature, part.world.model)
+        return is_quantified or not singled_out.isdisjoint(feature.declarations) or can_fail(feature, part.world.model)
 
     return Somewhere(is_named, lambda each: each.usages)(part.feature)
 
 
-def _can_fail(feature: Feature, model: SemanticModel) -> bool:
+def can_fail(feature: Feature, model: SemanticModel) -> bool:
     annotations = (model.features.of(each) for one in feature.classifiers for each in model.about.get(one, ()))
     has_directive = any(each.word == "fault" for one in feature.classifiers for each in one.directives)
     return has_directive or "FaultInjection" in map(metadata_type, (feature, *annotations))

@@ -8,9 +8,13 @@ from statecert.base.diagnostics import Code, did_you_mean, error
 from statecert.base.source import Span
 from statecert.base.spelling import with_article
 from statecert.frontend.instance.annotations import directives_in, metadata_of
+from statecert.frontend.instance.counts import can_fail
+from statecert.frontend.instance.ledger import Gap
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
+from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
+from statecert.frontend.semantic.features import Somewhere
 from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.model.faults import ON_ATTRIBUTES, ON_MESSAGES, Fault, Mode, parse_probability, parse_rate
 from statecert.syntax.directives import Directive, items, trimmed, unquoted
@@ -49,12 +53,34 @@ class Faults:
         self._survey, self._world = survey, survey.root.world
         self.declared: dict[str, Declared] = {}
         self.absent: set[str] = set()  # the last names of those on something that this configuration leaves out
-        self.limits: list[Limit] = []
-        for holder in survey.holders:
+        self.limits: dict[Instance, Limit] = {}
+        for holder in (*survey.holders, *self._others()):
             self._read(holder)
         if on_values := [each.target for each in self.having(*ON_ATTRIBUTES) if each.target]:
             self._world.kept_apart.update(on_values)
             self._world.forget()
+
+    def _others(self) -> list[Instance]:
+        """The parts around the system, and beside it, that declare faults."""
+        root, may_fail = self._survey.root, Somewhere(lambda e: can_fail(e, self._world.model), lambda e: e.usages)
+        tops = (self._world.place(each) for each in self._survey.neighbours if not each.is_definition)
+        around = (each for each in root.lineage() if each.kind is not Kind.PACKAGE)
+        found = [each for each in dict.fromkeys((*around, *tops)) if each is not root and may_fail(each.feature)]
+        for holder in found:
+            inner = (each for each in holder.usages if each.kind in (Kind.PART, Kind.STATE) and not each.is_recursive)
+            found += (each for each in inner if each is not root and may_fail(each.feature) and each not in found)
+        return found
+
+    def _note_other(self, mode: Mode, on: terms.Term, span: Span, scope: Scope, holder: Instance) -> None:
+        """What one that is declared outside the system can reach in it is not proved."""
+        root = self._survey.root
+        found = [holder] if isinstance(on, terms.Context) else self._world.find(on, scope)
+        what = f"a fault that {holder.label} declares, outside the system {root.label},"
+        failure = UnreadError(what, span, "verify one part that holds both")
+        if mode in ON_ATTRIBUTES:
+            self._world.ledger.add(Gap(failure, (*self._world.locate(on, scope), *found), is_doubt=True))
+        elif any(root.is_in(e) or e.is_in(root) for e in (found if mode is Mode.SILENT else [holder])):
+            self._world.ledger.add(Gap(failure, is_doubt=True))
 
     def having(self, *modes: Mode) -> list[Declared]:
         return [each for each in self.declared.values() if each.fault.mode in modes]
@@ -73,13 +99,18 @@ class Faults:
 
     def _limit_directive(self, directive: Directive, _: Scope, holder: Instance) -> None:
         (number,) = directive.match(r"(?:at\s*most|<=)\s*(\d{1,6})", "at most N")
-        self.limits.append(Limit(int(number.text if number else 0), holder, directive.span))
+        self._limit(Limit(int(number.text if number else 0), holder, directive.span))
 
     def _limit_metadata(self, metadata: Instance, holder: Instance) -> None:
         span, number = metadata.feature.own.extent, _settings_of(metadata, ("atMost",)).get("atMost")
         if number is None or not re.fullmatch(r"\d{1,6}", number.text):
             raise error(Code.E_DIRECTIVE, "a fault hypothesis needs a whole number for 'atMost'", number or span)
-        self.limits.append(Limit(int(number.text), holder, span))
+        self._limit(Limit(int(number.text), holder, span))
+
+    def _limit(self, limit: Limit) -> None:
+        """Of several on one part, as where it inherits one, the widest holds."""
+        if self._world.is_inside(limit.holder):
+            self.limits[limit.holder] = max(self.limits.get(limit.holder, limit), limit, key=lambda each: each.most)
 
     def _fault_directive(self, directive: Directive, scope: Scope, holder: Instance) -> None:
         name, rest = directive.match(r"((?:'[^']*'|[\w.:-])+)(?![\w.:'-]|\s*=)(.*)", _FORM)
@@ -90,6 +121,8 @@ class Faults:
             if found is None or (found[2] is None and found[1].lower() != "transient"):
                 raise directive.malformed(_FORM)
             key = Span(source, *found.span(1))
+            if key.text.lower().startswith("desc") and re.match(r'[^"]\S*\s', found[2]):
+                raise directive.malformed('Name desc="words in quotes"')
             _add_setting(settings, key.text.lower(), key, unquoted(Span(source, *found.span(2))) if found[2] else key)
             position = found.end()
         self._add(name, settings, directive.span, scope, holder)
@@ -111,14 +144,18 @@ class Faults:
         survey, mode = self._survey, _mode_of(settings, span)
         part = next(each for each in holder.lineage() if each.kind is not Kind.STATE or each is survey.root)
         if mode is Mode.EVENT:
-            own = on.name if isinstance(on := scope.declaration.formula(name), terms.Reference) else ""
+            own = on.name if isinstance(on := subject_of(name, scope), terms.Reference) else ""
         else:
             own = unquote(name.text) if re.fullmatch(r"'[^']+'", name.text) else name.text * name.text.isidentifier()
-            on = scope.declaration.formula(settings["on"]) if "on" in settings else terms.Context(name, "self")
+            on = subject_of(settings["on"], scope) if "on" in settings else terms.Context(name, "self")
         if not own:
             raise error(Code.E_DIRECTIVE, "expected a name", name)
         if mode not in (Mode.EVENT, *ON_MESSAGES) and "on" in settings and self._world.is_absent(on, scope):
             self.absent.add(own)
+            return
+        if not self._world.is_inside(holder):
+            if mode is not Mode.EVENT or "causes" in settings:
+                self._note_other(mode, on, span, scope, holder)
             return
         target = self._target(mode, on, scope, holder)
         path, described = f"{part.path}.{quoted(own)}", settings.get("desc") or settings.get("description")
@@ -158,8 +195,7 @@ class Faults:
         if len(term.names) == 1:
             copies = (self._copies(each, term.name) for each in scope.instance.lineage())
             return self._world.locate(term, scope) or next(filter(None, copies), [])
-        before = term._replace(names=term.names[:-1], path=term.path[: len(term.names) - 1])
-        owners = (owner for each in self._located(before, scope) for owner in self._world.denoted(each))
+        owners = (owner for each in self._located(owner_in(term), scope) for owner in self._world.denoted(each))
         found = (self._copies(owner, term.name) or filter(None, [owner.named(term.name)]) for owner in owners)
         return [each for some in found for each in some]
 
@@ -189,6 +225,14 @@ class Faults:
         if not world.is_inside(target := world.reached(found[0])):
             raise error(Code.E_DIRECTIVE, f"{target.label} is not in the system {self._survey.root.label}", on.span)
         return target
+
+
+def subject_of(text: Span, scope: Scope) -> terms.Term:
+    return scope.declaration.binder.subject(text, scope.declaration)
+
+
+def owner_in(path: terms.Reference) -> terms.Reference:
+    return path._replace(names=path.names[:-1], path=path.path[: len(path.names) - 1])
 
 
 def _modes_of(target: Instance) -> tuple[Mode, ...]:

@@ -264,12 +264,15 @@ class Constraints:
     def _with_premises(self, found: Property, assumed: Iterable[Instance]) -> tuple[Property, list[Expr]]:
         premises = []
         for each in assumed:
-            read = self._property(None, each, partial(self.condition, each), ())
+            read = self._property(None, each, partial(self._premise, each), ())
             if read.logic is Logic.CTL or read.formula.args[0].is_temporal:
                 read = replace(read, undecidable="an assumption that is temporal is not read")
             premises += [] if read.undecidable else [read.formula.args[0]]
             found = replace(found, undecidable=found.undecidable or read.undecidable)
         return found, premises
+
+    def _premise(self, assumption: Instance) -> Expr:
+        return self._data.faults.as_assumed(self.condition(assumption))
 
     def _of_neighbours(self, assumption: Instance, owner: str) -> None:
         """What a part assumes of the inputs that its neighbours supply is for the system around it to make true."""
@@ -296,7 +299,7 @@ class Constraints:
                 self._catalogue.add(replace(found, remark=remark), f"{owner}.{name or 'assumed'}")
 
     def _under(self, assumed: Iterable[Instance], constraint: Instance) -> Expr:
-        holds, conditions = self._stated(constraint), [self.condition(each) for each in assumed]
+        holds, conditions = self._stated(constraint), [self._premise(each) for each in assumed]
         if conditions and holds.is_temporal:
             raise UnreadError("an assumption on a temporal constraint", constraint.feature.own.extent)
         return node(Op.IMPLIES, node(Op.AND, *conditions), holds) if conditions else holds

@@ -83,8 +83,7 @@ class Ranges:
             are_open = [self._is_open(each) for each in self._own_leaves(owner)]
         except InputError:  # it is met again where the property is read
             are_open = []
-        with self._data.faults.sparing_supplies():
-            is_range = any(are_open) and states_something(constraint) and self._assume(constraint, all(are_open))
+        is_range = any(are_open) and states_something(constraint) and self._assume(constraint, all(are_open))
         if is_range or is_claimed:
             self._done.add(constraint)
             self._ledger.take(constraint, Use.CONSTRAINT)
@@ -97,6 +96,10 @@ class Ranges:
 
     def _at_start(self, constraint: Instance) -> Expr:
         return node(Op.UNTIL, FALSE, self._constraints.condition(constraint))
+
+    def _range(self, constraint: Instance) -> Expr:
+        """It speaks of the true values, and so cannot rule a fault out."""
+        return self._data.faults.as_true(self._constraints.condition(constraint))
 
     def _own_leaves(self, owner: Instance) -> Iterator[Instance]:
         for way in [()] if self._world.types.scalar(owner.feature) else self._world.types.leaves(owner.feature):
@@ -112,7 +115,7 @@ class Ranges:
         """Whether it is a range."""
         attributes, values = self._data.attributes, self._data.values
         try:
-            named = variables_of(holds := self._constraints.condition(constraint)) if is_formal(constraint) else None
+            named = variables_of(holds := self._range(constraint)) if is_formal(constraint) else None
             if named is None:
                 raise UnreadError("a range in another language", constraint.feature.own.extent)
         except InputError as failure:
@@ -152,7 +155,7 @@ class Ranges:
         """The first value of a variable that is given none is the environment's."""
         data = self._data
         try:
-            holds = self._constraints.condition(constraint)
+            holds = self._range(constraint)
         except InputError as failure:
             self._unread += [(constraint, failure)] if _is_only_at_start(constraint) else []
             return

@@ -108,8 +108,7 @@ class StatedProperties:
         if word == "state":
             self._state(directive, scope)
             return None
-        with self._expressions.data.faults.sparing_supplies():
-            self._assumption(directive, name, scope)
+        self._assumption(directive, name, scope)
         return None
 
     def _assumption(self, directive: Directive, name: str, scope: Scope) -> None:
@@ -129,7 +128,8 @@ class StatedProperties:
                 found = Property(name, Logic.LTL, claim, arguments.one_line, span, remark=remark)
                 self._add(found, scope.declaration.marks_of(directive))
             return
-        (self.assumptions if word == "assume" else self.fairness).append(Assumption(formula, arguments.one_line, span))
+        assumed = Assumption(self._expressions.data.faults.as_assumed(formula), arguments.one_line, span)
+        (self.assumptions if word == "assume" else self.fairness).append(assumed)
 
     def _waypoint(self, directive: Directive, scope: Scope) -> Expr:
         names = directive.match(rf"({_NAME})\s+before\s+({_NAME})(?:\s+from\s+({_NAME}))?", "W before T [from S]")

@@ -147,6 +147,12 @@ class Binder:
     def formula(self, text: Span, home: Declaration) -> Term:
         return self.term(parse_formula(text), home)
 
+    def subject(self, text: Span, home: Declaration) -> Term:
+        """What a directive or a metadata is about. A word that is an operator in formulas is a name here."""
+        is_word = text.text.isidentifier() and text.text not in ("self", "this")
+        written = tree.Name(text, (text.text,)) if is_word else parse_formula(text)
+        return self.term(written, home, lambda found: isinstance(found, Entry) or found.kind is not Kind.METADATA)
+
     # The heading of a declaration. It is looked up around the declaration, which cannot stand for itself.
 
     def _around(self, written: tree.Expression, heir: Declaration, fits: Fits = _anything) -> Term:
