@@ -265,3 +265,51 @@ def test_the_checkers_get_the_observers_and_the_other_exports_say_that_they_lack
     assert (smv.count("\nLTLSPEC") + smv.count("\nINVARSPEC"), smv.count("\nCTLSPEC")) == (1, 2)
     assert model.export("sysml2").count('undecided="it speaks of the messages between parts"') == 3
     assert not any(each.receipts for each in only_system(model._project, "tested").machines)
+
+
+def unordered(moves):
+    return machine(moves).replace("; then send", "; send")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "more", "verdict"),
+    [
+        ("a->>b: A;a->>c: B", "", V),
+        ("a->>b: A;a->>c: B", "\n//@fsm:ordered\n", P),
+        ("par;a->>b: A;and;a->>c: B;end", "", P),
+        ("par;a->>b: A;and;a->>c: B;end", "\n//@fsm:fault Trouble on=A mode=lost\n", P),
+    ],
+)
+def test_sends_that_nothing_orders_come_in_any_order(protocol, more, verdict):
+    assert judged(protocol, more, a=unordered("S Go / A>b B>c -> T"), b="S A -> S", c="S B -> S")[0].verdict == verdict
+
+
+def test_too_many_orders_of_sends_cost_no_other_verdict():
+    sender = unordered(f"S Go / {' '.join(f'A>{each}' for each in 'bcdefg')} -> T")
+    text = system("\n//@fsm:ltl G (a.T -> G a.T)\n", a=sender, **dict.fromkeys("bcdefg", "S A -> S"))
+    found = results_of(loaded(mmd=mermaid("a->>b: A;a->>c: A"), sysml=text))
+    assert [found[each].verdict for each in ("LTL-01", "PROTO-01", "PROTO-01.progress")] == [P, "unknown", "unknown"]
+    assert "too many orders" in found["PROTO-01"].reason
+
+
+@pytest.mark.parametrize(("event", "verdict"), [("B", "unknown"), ("C", P)])
+def test_a_spurious_message_that_can_pass_for_a_participants(event, verdict):
+    parts = {"a": "S Go / A>b B>b -> T", "b": "S A -> S, S B -> S, S C -> S", "c": "S Go / C>b -> T"}
+    found = judged("a->>b: A;a->>b: B", f"\n//@fsm:fault Trouble on={event} mode=spurious\n", **parts)
+    assert [each.verdict for each in found] == [verdict, verdict]
+
+
+def test_what_is_passed_on_may_be_of_a_special_kind():
+    passes = "exhibit state m { entry; then S; state S; transition first S accept x : A do send x to c then S; }"
+    parts = {"a": "S Go / B>b -> T, Never Go / A>b -> T", "b": passes, "c": "S A -> T"}
+    found = [judged(f"a->>b: B;b->>c: {each}", "", "item def B :> A;", **parts)[0].verdict for each in "AB"]
+    assert found == [P, "unknown"]
+    faulty = system("\n//@fsm:fault Trouble on=B mode=lost\n//@fsm:ltl G true\n", "item def B :> A;", **parts)
+    assert "specializations are told apart" in loaded(sysml=faulty).verify().properties[0].reason
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", V), ("\n//@fsm:ordered\n", P)])
+def test_forked_sends_keep_the_order_of_the_text_only_if_that_is_assumed(more, verdict):
+    fork = "first start; then fork f; then p; then q; action p send new A() to b; action q send new B() to c;"
+    sender = machine("S Go / A>b -> T").replace("send new A() to b;", fork)
+    assert judged("a->>b: A;a->>c: B", more, a=sender, b="S A -> S", c="S B -> S")[0].verdict == verdict

@@ -200,3 +200,69 @@ def test_the_witness_is_in_the_json_and_in_the_report():
     assert [(each["name"], each["sent"], each["taken"]) for each in witness["messages"]] == [("m1", 1, 2), ("m2", 2, 3)]
     assert [each["sent"] for each in witness["steps"]] == [["A to b"], ["B to a"], []]
     assert "m2: B" in model.report(results)
+
+
+ONE, TWO = "message m1 of A from a to b;", "message m2 of B from a to b;"
+AT_EVENTS = "message m1 of A from a to x.e1; message m2 of B from a to x.e2;"
+CHAINS = {  # <1> and <2> are the numbers of the messages, and [1] and [2] the messages
+    "empty": "[1] then occurrence pause; then [2]",
+    "empties": "occurrence p { [1] } then occurrence q { occurrence r; } then occurrence s; then occurrence t { [2] }",
+    "holder": "[1] then occurrence pause { event occurrence e; } then [2]",
+    "event": "[1] then event occurrence e; then event occurrence f; then [2]",
+    "named": "[2] [1] occurrence pause; first pause then m<2>; first m<1>.done then pause;",
+    "into": "[1] [2] occurrence p { event occurrence e; } first m<1> then p; first p.e then m<2>;",
+    "out": "[1] [2] occurrence p { occurrence q; } first m<1> then p.q; first p then m<2>;",
+    "ends": """ref part x :> b { occurrence p { event m<1>.targetEvent; }
+        then occurrence q { event m<2>.targetEvent; } }
+        message m1 of A from a to x; message m2 of B from a to x;""",
+}
+
+
+def test_an_order_goes_through_what_holds_no_message():
+    def filled(text, first, second):
+        messages = {1: ONE, 2: TWO}
+        text = text.replace("[1]", messages[first]).replace("[2]", messages[second])
+        return text.replace("<1>", str(first)).replace("<2>", str(second))
+
+    right = {f"{name}Right": filled(text, 1, 2) for name, text in CHAINS.items()}
+    wrong = {f"{name}Wrong": filled(text, 2, 1) for name, text in CHAINS.items()}
+    found = verdicts(several(**right, **wrong), a="S Go / A>b -> T, T Go / B>b -> U", b="S A -> T, T B -> U")
+    assert found == dict.fromkeys(right, "proved") | dict.fromkeys(wrong, "violated")
+
+
+def test_an_order_that_is_not_read_is_never_proved():
+    lifeline = "ref part x :> b { event occurrence e1; event occurrence e2; }" + AT_EVENTS
+    bodies = {
+        "acting": f"{TWO} then action pause; then {ONE}",
+        "forking": f"{TWO} then fork f; then {ONE}",
+        "things": f"{TWO} then item i; then {ONE}",
+        "names": f"occurrence p {{ {TWO} }} occurrence q {{ {ONE} }} ref occurrence r = p; then ref occurrence s = q;",
+        "bodies": f"occurrence p {{ {TWO} }} ref occurrence r ::> p {{ }} then {ONE}",
+        "lifelines": """ref part x :> b { event occurrence e2; } then ref part y :> b { event occurrence e1; }
+            message of A from a to y.e1; message of B from a to x.e2;""",
+        "ending": f"{ONE} {TWO} first m2 then start; first start then m1;",
+        "hidden": f"{ONE} {TWO} event occurrence e {{ first m2 then m1; }}",
+        "subset": lifeline + "event occurrence f :> x.e2; first f then x.e1;",
+        "linked": lifeline + "connection : Occurrences::HappensBefore connect x.e2 to x.e1;",
+        "flowing": lifeline + "succession flow from x.e2 to x.e1;",
+        "among": f"{ONE} {TWO} occurrence p :> m2; first p then m1;",
+        "beside": ONE + TWO,
+        "inner": """ref part x :> b { event occurrence p { event occurrence e; } event occurrence e1; first p then e1; }
+            message of A from a to x.e1; message of B from a to x.p.e;""",
+    }
+    stated = several(**bodies, other="first beside.m2 then beside.m1;")
+    found = verdicts(stated, a="S Go / A>b -> T, T Go / B>b -> U", b="S A -> T, T B -> U")
+    assert found == dict.fromkeys(bodies, "unknown")
+
+
+def test_sends_that_nothing_orders_come_in_any_order():
+    sender = machine("S Go / A>b B>c -> T").replace("; then send", "; send")
+    stated = several(written=in_order("A a b", "B a c"), other=in_order("B a c", "A a b"))
+    assert verdicts(stated, a=sender, b="S A -> S", c="S B -> S") == {"written": "proved", "other": "proved"}
+
+
+def test_what_is_passed_on_may_be_of_a_special_kind():
+    passes = "exhibit state m { entry; then S; state S; transition first S accept x : A do send x to c then S; }"
+    stated = several(special=in_order("B b c"), general=in_order("B a b", "A b c"), other=in_order("B a c"))
+    found = verdicts(stated, "item def B :> A;", a="S Go / B>b -> T", b=passes, c="S A -> T")
+    assert found == {"special": "unknown", "general": "proved", "other": "violated"}

@@ -13,7 +13,8 @@ from statecert.frontend.behaviour.assignments import Assignments
 from statecert.frontend.behaviour.checks import Checks
 from statecert.frontend.behaviour.decisions import Control
 from statecert.frontend.behaviour.loops import Loop
-from statecert.frontend.behaviour.ordering import Ordering, grouped
+from statecert.frontend.behaviour.ordering import Ordering, grouped, in_text_order
+from statecert.frontend.behaviour.passing import Passing
 from statecert.frontend.behaviour.sending import Sending
 from statecert.frontend.expressions.calls import asserted_in, is_formal, text_of
 from statecert.frontend.expressions.reader import Expressions
@@ -75,7 +76,9 @@ class Actions:
     def __init__(self, reach: Reach, expressions: Expressions, sending: Sending, checks: Checks) -> None:
         self._world, self._roles, self._ledger = reach.world, reach.roles, reach.world.ledger
         self._expressions, self._data, self._sending, self._checks = expressions, expressions.data, sending, checks
-        self._ordering = Ordering(self._ledger, partial(self._data.auxiliary, "if", BOOL))
+        is_watched = bool(reach.world.model.has_messages or reach.world.model.protocols)
+        self.ordering = Ordering(self._ledger, partial(self._data.auxiliary, "if", BOOL), is_watched)
+        self.passing = Passing(reach, expressions.events)
         self._assignments = Assignments(expressions, checks)
         self._control = Control(expressions, checks, self._block)
         self._machine, self._is_ordered = reach.world.root, False
@@ -90,13 +93,14 @@ class Actions:
 
     def of(self, *actions: Instance) -> Block:
         """Actions of one body run as written. Those that come from different generals have no order."""
-        owners, is_ordered = [each.feature.own.owner for each in actions], self._is_ordered
-        earlier = [frozenset(m for m in range(n) if is_ordered or owners[m] is owners[n]) for n in range(len(actions))]
+        owners = [each.feature.own.owner for each in actions]
+        earlier = [frozenset(m for m in range(n) if owners[m] is owners[n]) for n in range(len(actions))]
         blocks = [self._block(each) for each in actions]
-        return self._ordering.resolved(grouped(actions[0].span, blocks, earlier)) if actions else ()
+        steps = grouped(actions[0].span, blocks, earlier) if actions else ()
+        return in_text_order(steps) if self._is_ordered else self.ordering.resolved(steps)
 
     def body(self, calculation: Instance) -> Block:
-        return self._ordering.resolved(self._steps(calculation))
+        return self.ordering.resolved(self._steps(calculation))
 
     def is_sequence(self, action: Instance) -> bool:
         """Whether the steps in its body run as written."""
@@ -284,7 +288,9 @@ class Actions:
                 case terms.Assignment():
                     found = self._assignments.written(detail, scope)
                 case terms.Send():
-                    found = self._sending.statements(*(sent_by(action) or (detail, scope)), self._machine)
+                    send, home = sent_by(action) or (detail, scope)
+                    found = self._sending.statements(send, home, self._machine)
+                    self.passing.note(send.payload, found, self._machine)
                 case terms.If():
                     holds = self._expressions.guard(detail.condition, scope)
                     found = (If(span, holds, *(self._branch(action, each) for each in detail[1:])),)

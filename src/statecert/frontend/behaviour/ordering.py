@@ -9,7 +9,7 @@ from statecert.base.records import entity
 from statecert.base.source import Span
 from statecert.frontend.expressions.quantities import operation
 from statecert.frontend.instance.ledger import Ledger
-from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, Send, Statement, read_by, statements_in
+from statecert.model.chart import AnyOrder, Assign, Block, Faulty, Havoc, If, Send, Statement, read_by, statements_in
 from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
@@ -32,33 +32,35 @@ def grouped(span: Span, blocks: list[Block], earlier: list[frozenset[int]]) -> B
 
 class _Access(NamedTuple):
     reads: frozenset[object]
-    writes: frozenset[object]  # variables, and the queues of machines
+    writes: frozenset[object]  # variables, the queues of machines, and `Send` for the order of all messages
 
     def conflicts(self, other: "_Access") -> bool:
         return not (self.writes.isdisjoint(other.writes | other.reads) and self.reads.isdisjoint(other.writes))
 
 
-def _access(block: Block) -> _Access:
+def _access(block: Block, is_watched: bool) -> _Access:
     reads, writes = set[object](), set[object]()
     for each in statements_in(block):
         reads.update(variables_of(*read_by(each)))
         if isinstance(each, Send):
             writes.update(machine for machine, _ in each.receivers)
+            writes.update([Send] if is_watched and (each.receivers or each.meant) else ())
         elif isinstance(each, Assign | Havoc) and not (each.is_implied and each.target in reads):  # a flag only rises
             writes.add(each.target)
     return _Access(frozenset(reads), frozenset(writes))
 
 
 class Ordering:
-    def __init__(self, ledger: Ledger, flag: Callable[[Span], Expr]) -> None:
-        """`flag` gives a new Boolean temporary."""
-        self._ledger, self._flag = ledger, flag
+    def __init__(self, ledger: Ledger, flag: Callable[[Span], Expr], is_watched: bool) -> None:
+        """`flag` gives a new Boolean temporary. A scenario or a protocol watches the order of any two sends."""
+        self._ledger, self._flag, self._is_watched = ledger, flag, is_watched
+        self.unexplored: list[Span] = []  # where sends have too many orders that only those could tell apart
 
     def resolved(self, block: Block) -> Block:
         found: list[Statement] = []
         for each in block:
             if isinstance(each, Steps):
-                found += self._interleaved(each) if _has_a_race(each) else self.resolved(each.when_true)
+                found += self._interleaved(each, self._is_watched)
             elif isinstance(each, If) and any(isinstance(inner, Steps) for inner in statements_in([each])):
                 found.append(
                     replace(each, when_true=self.resolved(each.when_true), when_false=self.resolved(each.when_false))
@@ -67,18 +69,24 @@ class Ordering:
                 found.append(each)
         return tuple(found)
 
-    def _interleaved(self, steps: Steps) -> Block:
+    def _interleaved(self, steps: Steps, is_watched: bool) -> Block:
+        if not _has_a_race(steps, is_watched):
+            return self.resolved(steps.when_true)
         atoms: list[Statement] = []
         earlier: list[frozenset[int]] = []
         self._flatten((steps,), TRUE, frozenset(), atoms, earlier)
-        orders = list(islice(_distinct_orders([_access((each,)) for each in atoms], earlier), MAX_ORDERS + 1))
+        accesses = [_access((each,), is_watched) for each in atoms]
+        orders = list(islice(_distinct_orders(accesses, earlier), MAX_ORDERS + 1))
         if len(orders) > MAX_ORDERS or orders[-1] is None:
+            if is_watched:  # the other verdicts must not suffer
+                self.unexplored.append(steps.span)
+                return self._interleaved(steps, is_watched=False)
             what = f"an action whose steps can run in more than {MAX_ORDERS} orders that differ"
             self._ledger.doubt(
                 what, steps.span, "order them with 'then', or assume the text's order with //@fsm:ordered"
             )
         others = (tuple(atoms[each] for each in order) for order in orders[1:MAX_ORDERS] if order)
-        return (AnyOrder(steps.span, (_as_written(steps.when_true), *others)),)
+        return (AnyOrder(steps.span, (in_text_order(steps.when_true), *others)),)
 
     def _flatten(
         self, block: Block, guard: Expr, after: frozenset[int], atoms: list[Statement], earlier: list[frozenset[int]]
@@ -97,6 +105,8 @@ class Ordering:
                 for inner, before in zip(each.blocks, each.earlier, strict=True):
                     ends.append(self._flatten(inner, guard, after.union(*(ends[n] for n in before)), atoms, earlier))
                 after = after.union(*ends)
+            elif isinstance(each, Faulty):  # it is one send
+                after = add(each if guard is TRUE else If(each.span, guard, (each,)), after)
             elif isinstance(each, If) and each.condition is FALSE:
                 after = self._flatten(each.when_false, guard, after, atoms, earlier)
             elif isinstance(each, If) and each.condition is not TRUE:
@@ -107,7 +117,7 @@ class Ordering:
             elif isinstance(each, If) and len(each.when_true) > 1:
                 after = self._flatten(each.when_true, guard, after, atoms, earlier)
             else:
-                plain = _as_written((each,))
+                plain = in_text_order((each,))
                 after = add(plain[0] if guard is TRUE else If(each.span, guard, plain), after)
         return after
 
@@ -116,20 +126,22 @@ def _both(guard: Expr, condition: Expr) -> Expr:
     return condition if guard is TRUE else operation(Op.AND, guard, condition)
 
 
-def _as_written(block: Block) -> Block:
+def in_text_order(block: Block) -> Block:
     found: list[Statement] = []
     for each in block:
         if isinstance(each, Steps):
-            found += _as_written(each.when_true)
+            found += in_text_order(each.when_true)
         elif isinstance(each, If):
-            found.append(replace(each, when_true=_as_written(each.when_true), when_false=_as_written(each.when_false)))
+            found.append(
+                replace(each, when_true=in_text_order(each.when_true), when_false=in_text_order(each.when_false))
+            )
         else:
             found.append(each)
     return tuple(found)
 
 
-def _has_a_race(steps: Steps) -> bool:
-    accesses = [(position, _access(block)) for position, block in enumerate(steps.blocks) if block]
+def _has_a_race(steps: Steps, is_watched: bool) -> bool:
+    accesses = [(position, _access(block, is_watched)) for position, block in enumerate(steps.blocks) if block]
     users: dict[object, list[tuple[int, _Access]]] = {}
     for position, access in accesses:
         for each in access.reads | access.writes:

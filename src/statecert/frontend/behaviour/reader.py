@@ -40,6 +40,7 @@ class Behaviour:
         self._delays = Delays(reach.survey.root, reach.ports.hops, expressions, untimed)
         sending = Sending(reach, expressions, self.routing, self.checks, self._delays)
         actions = Actions(reach, expressions, sending, self.checks)
+        self.passed_on, self.unexplored_orders = actions.passing.found, actions.ordering.unexplored
         expressions.calls.after_statements = Calculations(expressions, actions, self.checks).after
         readers = Readers(expressions, self.routing, actions, untimed)
         self.premises = [Premise(f"{_IN_ORDER} (--ordered)")] if ordered else []

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from statecert.base.spelling import with_article
 from statecert.frontend.instance import anatomy
@@ -10,7 +12,7 @@ from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.instance.world import ends_of
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.frontend.semantic.declarations import declared
+from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import CONNECTORS, CONTROL_NODES, EDGES, STEPS, Kind, Modifier
 from statecert.model.conversations import Point
@@ -19,6 +21,15 @@ MOST_MESSAGES = 64
 _ENDS = {"sourceEvent": False, "start": False, "targetEvent": True, "done": True}  # whether each is the take
 _NO_MORE_OF_THE_PAYLOAD = re.compile(r"\s*(?:\[\s*1\s*\])?\s*(?:from\b|[;{/])")
 _HOLDERS = (Kind.PART, Kind.PORT, Kind.OCCURRENCE)
+_BEHAVIOUR = STEPS | CONTROL_NODES | {Kind.STATE}
+_IN_TIME = _BEHAVIOUR | {Kind.MESSAGE, Kind.FLOW, Kind.OCCURRENCE, Kind.PART, Kind.ITEM}  # what a `then` can follow
+
+
+class _Passage(NamedTuple):
+    """An occurrence hands an order on as a message does, also if it holds none."""
+
+    occurrence: Instance
+    is_take: bool
 
 
 def written(term: terms.Term, scope: Scope) -> Instance | None:
@@ -31,6 +42,18 @@ def written(term: terms.Term, scope: Scope) -> Instance | None:
 
 def _is_event(instance: Instance) -> bool:
     return Modifier.EVENT in instance.modifiers
+
+
+def _is_another(occurrence: Instance) -> bool:
+    """It is only a name for something else."""
+    feature = occurrence.feature
+    references = (each.ancestry.references for each in feature.declarations)
+    return any((feature.valued, *references, *anatomy.subsetted(feature)))
+
+
+def _speaks_of_time(*named: terms.Term | terms.Transition) -> bool:
+    found = filter(None, map(declared, terms.names_in(*named)))
+    return any(each.kind in (Kind.MESSAGE, Kind.OCCURRENCE) or Modifier.EVENT in each.modifiers for each in found)
 
 
 class Interaction:
@@ -52,6 +75,8 @@ class Interaction:
                 self._attach(Point(number, is_take), end)
         for event in filter(_is_event, self._members):
             self._read_event(event)
+        outside = (one for each in self.ends.values() for one in each.lineage() if one.kind in _HOLDERS)
+        self._ordering = list(dict.fromkeys((*self._holders, *(each for each in outside if not _is_event(each)))))
 
     def _described(self, holder: Instance) -> Iterator[Instance]:
         """Itself, its lifelines and the interactions in it. A part's own scenarios are none of another's."""
@@ -71,6 +96,8 @@ class Interaction:
 
     def _attach(self, point: Point, end: Instance) -> None:
         self.ends.setdefault(point, end)
+        if any(map(_is_event, list(end.lineage())[1:])):
+            self.doubts.append(UnreadError("an event inside another", end.span))
         if _is_event(end):
             self._points[self._key(end)].append(point)
 
@@ -82,6 +109,8 @@ class Interaction:
         return Point(self.messages.index(message), _ENDS[term.name]) if message in self.messages else None
 
     def _read_event(self, event: Instance) -> None:
+        if any(_speaks_of_time(term) for term, _ in anatomy.subsetted(event.feature)):
+            self.doubts.append(UnreadError("what an event stands for", event.feature.own.extent))
         for declaration in event.feature.declarations:
             if term := declaration.ancestry.references or declaration.value:
                 if point := self._point(term, Scope(event, declaration)):
@@ -90,19 +119,22 @@ class Interaction:
                     self.doubts.append(UnreadError("what an event stands for", declaration.extent))
 
     def _within(self, instance: Instance) -> list[Hashable] | None:
-        """What happens first in it, and last. None for something that is no part of the order."""
+        """What happens in it. None for behaviour, which has an order of its own, and nothing if that is not known."""
         if instance in self.messages:
             return [Point(self.messages.index(instance), is_take) for is_take in (False, True)]
         if _is_event(instance):
             return [self._key(instance)]
-        if instance.kind is Kind.OCCURRENCE and instance in self._holders:
-            inner = (self._within(each) for each in self._members if each.is_in(instance) and each in self.messages)
-            return [each for found in inner for each in found or ()]
-        return None
+        if instance.kind is not Kind.OCCURRENCE or instance not in self._ordering or _is_another(instance):
+            return None if instance.kind in _BEHAVIOUR else []
+        holders = [each for each in self._ordering if each.is_in(instance)]
+        inner = [each for one in holders for each in one.usages]
+        points = [each for one in inner if one in self.messages for each in self._within(one) or ()]
+        events = (self._key(each) for each in inner if _is_event(each))
+        others = (each for each in events if not set(points).issuperset(self._points.get(each, [each])))
+        return [*points, *others, *(_Passage(each, is_take) for each in holders for is_take in (False, True))]
 
     def _successions(self) -> Iterator[tuple[Sequence[Hashable], Sequence[Hashable]]]:
-        outside = (one for each in self.ends.values() for one in each.lineage() if one.kind in _HOLDERS)
-        for holder in dict.fromkeys((*self._holders, *(each for each in outside if not _is_event(each)))):
+        for holder in self._ordering:
             for body in holder.feature.classifiers:
                 previous: Sequence[Hashable] | None = None
                 for member in (e for e in body.members if e in holder.feature.by_declaration and not e.is_definition):
@@ -113,33 +145,28 @@ class Interaction:
                         previous = self._named(detail.target, scope) if detail.target else before
                         is_plain = not (detail.guard or detail.trigger or detail.effect or detail.is_else)
                         is_succession = detail.target is not None
-                    elif (
-                        member.kind in (Kind.MESSAGE, Kind.FLOW, Kind.OCCURRENCE)
-                        or member.kind in STEPS | CONTROL_NODES
-                    ):
+                    elif member.kind in _IN_TIME or Modifier.THEN in member.modifiers:
                         before, previous = previous, self._within(inner)
                         is_plain, is_succession = True, Modifier.THEN in member.modifiers
                     else:
                         continue
-                    if is_succession and is_plain and before is not None and previous is not None:
+                    may_matter = before or previous or (holder in self._holders and (before, previous) != (None, None))
+                    if is_succession and is_plain and before and previous:
                         yield before, previous
-                    elif is_succession and (before or previous) and not _starts_or_ends(detail):
+                    elif is_succession and may_matter and not _starts_or_ends(detail):
                         self.doubts.append(UnreadError("this succession", member.extent))
 
     def _named(self, term: terms.Term, scope: Scope) -> Sequence[Hashable] | None:
         if point := self._point(term, scope):
             return [point]
-        found = written(term, scope)
-        return self._within(found) if found else None
+        if found := written(term, scope):
+            return self._within(found)
+        return None if _is_called(term, "start") or _is_called(term, "done") else []
 
     def order(self) -> dict[Point, frozenset[Point]]:
         """For each end of a message, all that must come before it. The keys are in such an order."""
         points = [Point(number, is_take) for number in range(len(self.messages)) for is_take in (False, True)]
         direct: dict[Hashable, set[Hashable]] = defaultdict(set)
-
-        def spelt_out(things: Sequence[Hashable]) -> list[Hashable]:
-            return [each for one in things for each in self._points.get(one, [one])]
-
         for sent, taken in zip(points[::2], points[1::2], strict=True):
             direct[taken].add(sent)
         for shared in self._points.values():  # it takes one message, and sends another
@@ -147,11 +174,12 @@ class Interaction:
                 direct[point].update(each for each in shared if each.is_take)
         for before, after in self._successions():
             are_messages = len(before) > 1 and len(after) > 1  # then one need not be taken before the next is sent
-            for late, early in ((one, other) for one in spelt_out(after) for other in spelt_out(before)):
-                if not (are_messages and isinstance(late, Point) and isinstance(early, Point) and early[1] > late[1]):
-                    direct[late].add(early)
+            for late, early in product(after, before):
+                if not (are_messages and _is_end(early, is_take=True) and _is_end(late, is_take=False)):
+                    for each in self._points.get(late, [late]):
+                        direct[each].update(self._points.get(early, [early]))
         earlier = {each: frozenset(e for e in _ancestors(each, direct) if isinstance(e, Point)) for each in points}
-        if any(each in earlier[each] for each in points):
+        if any(each in _ancestors(each, direct) for each in direct):
             raise UnreadError("an interaction whose order has a cycle", self.instance.span)
         return dict(sorted(earlier.items(), key=lambda item: len(item[1])))
 
@@ -169,6 +197,25 @@ class Interaction:
                 self.doubts.append(UnreadError("the multiplicity of an occurrence", own.extent))
             elif says_more and is_added and each.kind not in EDGES and not anatomy.builds(each.feature):
                 self.doubts.append(UnreadError(f"{with_article(each.kind)} in an interaction", own.extent))
+            elif is_added and anatomy.builds(each.feature) and _speaks_of_time(*(term for term, _ in ends_of(each))):
+                self.doubts.append(UnreadError(f"{with_article(each.kind)} between occurrences", own.extent))
+        self.doubts += (UnreadError("this succession", each.extent) for each in self._successions_elsewhere())
+
+    def _successions_elsewhere(self) -> Iterator[Declaration]:
+        """Those that order what it holds, from a body that is not read for its order."""
+        read, own = {each for one in self._ordering for each in one.feature.classifiers}, self.instance.feature.own
+        inner = {
+            each
+            for one in self._holders
+            for body in one.feature.classifiers
+            if body.kind is Kind.OCCURRENCE
+            for each in body.descendants()
+        }
+        for each in (each for each in self.instance.world.model.of_kind(*EDGES) if each.owner not in read):
+            if isinstance(each.detail, terms.Transition) and _speaks_of_time(each.detail):
+                ends = filter(None, (each.detail.source, each.detail.target))
+                if each in inner or any(_goes_through(end, own) for end in ends):
+                    yield each
 
     def _check_message(self, message: Instance) -> None:
         feature, item = message.feature, item_of(message.feature)
@@ -191,13 +238,30 @@ def item_of(message: Feature) -> terms.Term | None:
     return next(carried, None) or next(events, None)
 
 
+def _is_end(thing: Hashable, is_take: bool) -> bool:
+    return isinstance(thing, Point | _Passage) and thing.is_take == is_take
+
+
+def _goes_through(term: terms.Term, holder: Declaration) -> bool:
+    """As `talk.request` and `talk::request` do."""
+    if isinstance(term, terms.Member):
+        return declared(term.base) is holder or _goes_through(term.base, holder)
+    return isinstance(term, terms.Reference) and holder.name in term.names[:-1]
+
+
+def _is_called(term: terms.Term | None, name: str) -> bool:
+    return isinstance(term, terms.Reference) and term.names == (name,) and not declared(term)
+
+
 def _starts_or_ends(detail: object) -> bool:
-    ends = (detail.source, detail.target) if isinstance(detail, terms.Transition) and not detail.guard else ()
-    return any(isinstance(each, terms.Reference) and each.names in (("start",), ("done",)) for each in ends)
+    if not isinstance(detail, terms.Transition) or detail.guard:
+        return False
+    return _is_called(detail.source, "start") or _is_called(detail.target, "done")
 
 
-def _ancestors(start: Hashable, direct: dict[Hashable, set[Hashable]]) -> list[Hashable]:
-    found = list(direct.get(start, ()))
-    for each in found:  # which grows
-        found += (one for one in direct.get(each, ()) if one not in found)
+def _ancestors(start: Hashable, direct: dict[Hashable, set[Hashable]]) -> set[Hashable]:
+    found, pending = set[Hashable](), [start]
+    while pending:
+        pending += (new := direct.get(pending.pop(), set()) - found)
+        found |= new
     return found

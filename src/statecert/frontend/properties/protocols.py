@@ -6,6 +6,7 @@ from dataclasses import replace
 from statecert.base.diagnostics import Code, Diagnostic, InputError, did_you_mean, error
 from statecert.base.sequences import Protocol, arrows_in
 from statecert.base.source import Span
+from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.events import Events
 from statecert.frontend.instance.ports import Key
 from statecert.frontend.instance.survey import Survey
@@ -13,7 +14,7 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.problems import Problems
 from statecert.frontend.properties.catalogue import undecidable
 from statecert.frontend.properties.requirements import Requirements, linked_id
-from statecert.frontend.properties.scenarios import participant
+from statecert.frontend.properties.scenarios import blind_spots, participant
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.model import SemanticModel
 from statecert.model.conversations import NEEDS_AN_OBSERVER, Session
@@ -82,7 +83,12 @@ class Protocols:
 
 
 def protocol_properties(
-    protocol: Protocol, links: list[Directive], survey: Survey, events: Events, unfitting: dict[Span, InputError]
+    protocol: Protocol,
+    links: list[Directive],
+    survey: Survey,
+    events: Events,
+    behaviour: Behaviour,
+    unfitting: dict[Span, InputError],
 ) -> list[Property]:
     """Its conformance and its progress. If it does not fit the system, `unfitting` gets the reason."""
     names = list(protocol.participants)
@@ -91,7 +97,7 @@ def protocol_properties(
     stated = undecidable(protocol.name, f"{who} keep to the protocol", protocol.span, "", linked)
     stated = replace(stated, description=protocol.title)
     try:
-        stated = _with_observer(stated, protocol, survey, events)
+        stated = _with_observer(stated, protocol, survey, events, behaviour)
     except InputError as failure:
         unfitting[protocol.span] = failure
         stated = replace(stated, undecidable=str(failure))
@@ -100,7 +106,9 @@ def protocol_properties(
     return [stated, replace(stated, id=f"{stated.id}.progress", logic=Logic.CTL, text=text, observer=observer)]
 
 
-def _with_observer(stated: Property, protocol: Protocol, survey: Survey, events: Events) -> Property:
+def _with_observer(
+    stated: Property, protocol: Protocol, survey: Survey, events: Events, behaviour: Behaviour
+) -> Property:
     casts, labels = _casts(protocol, survey), _labels(protocol, survey, events)
     if faults_of(protocol):
         return replace(stated, undecidable="the protocol is not well formed")
@@ -108,7 +116,14 @@ def _with_observer(stated: Property, protocol: Protocol, survey: Survey, events:
         return replace(stated, undecidable=f"its participant {idle.label} has no behaviour")
     parts = tuple({name: participant(survey, each) for name, each in cast.items()} for cast in casts)
     session = Session(protocol, projections_of(protocol), parts, labels)
-    return replace(stated, observer=session, undecidable=NEEDS_AN_OBSERVER)
+    unseen = blind_spots(behaviour, lambda machine, kind: _may_send(session, machine, kind))
+    return replace(stated, observer=session, undecidable=next(unseen, NEEDS_AN_OBSERVER))
+
+
+def _may_send(session: Session, machine: str, kind: Key) -> bool:
+    roles = (role for cast in session.casts for role, part in cast.items() if machine in part.machines)
+    moves = (each for role in roles for position in session.projections[role] for each in position.moves)
+    return any(each.is_send and _is_called(each.label, kind) for each in moves)
 
 
 def _name_of(key: Key) -> str:

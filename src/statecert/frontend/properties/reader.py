@@ -57,7 +57,7 @@ class Properties:
         for each in listed:
             with ledger.reading():
                 self._read_listed(each, survey.root)
-        self._read_conversations(reach, expressions)
+        self._read_conversations(reach, behaviour, expressions)
         assumed = (each.formula for each in self.stated.assumptions + self.stated.fairness)
         self.read_by_formulas = set(variables_of(*(each.formula for each in catalogue.all()), *assumed))
         for holder in self.holders:
@@ -82,16 +82,16 @@ class Properties:
             formula = always(operation(Op.NOT, flag), Logic.LTL)
             catalogue.add(replace(found, formula=formula, undecidable=reason, remark="checked within each step"), name)
 
-    def _read_conversations(self, reach: Reach, expressions: Expressions) -> None:
+    def _read_conversations(self, reach: Reach, behaviour: Behaviour, expressions: Expressions) -> None:
         model, events = reach.world.model, expressions.events
         if model.has_messages:
             from statecert.frontend.properties.scenarios import Scenarios
 
-            Scenarios(reach, events).read(self.catalogue)
+            Scenarios(reach, events, behaviour).read(self.catalogue)
         for protocol, links in model.protocols.items():
             from statecert.frontend.properties.protocols import protocol_properties
 
-            for each in protocol_properties(protocol, links, reach.survey, events, self.stated.unfitting):
+            for each in protocol_properties(protocol, links, reach.survey, events, behaviour, self.stated.unfitting):
                 self.catalogue.add(each)
 
     def _read_listed(self, listed: ListedSentence, root: Instance) -> None:

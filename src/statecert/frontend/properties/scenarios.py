@@ -1,12 +1,14 @@
 """The interactions whose participants are parts of a system, as its properties."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 
 from statecert.base.diagnostics import Code, Diagnostic, InputError
+from statecert.frontend.behaviour.reader import Behaviour
 from statecert.frontend.expressions.events import Events, EventType
 from statecert.frontend.instance import anatomy
+from statecert.frontend.instance.ports import Key
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.survey import Survey
 from statecert.frontend.instance.tree import Instance, Scope
@@ -32,6 +34,15 @@ _HOLD_MESSAGES = CASES | {Kind.OCCURRENCE, Kind.PART, Kind.ACTION}
 def participant(survey: Survey, part: Instance) -> Participant:
     name = part.path.removeprefix(f"{survey.root.path}.")
     return Participant(name, frozenset(each.path for each in survey.machines_in(part)))
+
+
+def blind_spots(behaviour: Behaviour, is_asked: Callable[[str, Key], bool]) -> Iterator[str]:
+    """Why an observer may miss what the design does. `is_asked`: whether it looks for that kind from that machine."""
+    for span in behaviour.unexplored_orders:
+        yield f"the sends of an action have too many orders to explore ({span.place})"
+    for each in behaviour.passed_on:
+        if any(is_asked(each.machine, kind) for kind in each.lost_kinds):
+            yield f"what is passed on may be of a more special kind, which is not followed ({each.span.place})"
 
 
 def not_checked(interaction: Declaration, why: str) -> Diagnostic:
@@ -81,10 +92,10 @@ class _NoScenarioError(Exception):
 
 
 class Scenarios:
-    def __init__(self, reach: Reach, events: Events) -> None:
+    def __init__(self, reach: Reach, events: Events, behaviour: Behaviour) -> None:
         self._world, self._survey, self._ports, self._events = reach.world, reach.survey, reach.ports, events
         self._parts = [each for each in reach.survey.parts if each.kind is Kind.PART]
-        self._meant = cache(self._part_meant)
+        self._meant, self._behaviour = cache(self._part_meant), behaviour
 
     def read(self, catalogue: Catalogue) -> None:
         survey = self._survey
@@ -146,7 +157,10 @@ class Scenarios:
         own = (
             each for each in instance.usages if each in self._parts and each.feature.own.owner is instance.feature.own
         )
-        doubt = _COPIES if any(self._original(e) and self._survey.machines_in(e) for e in own) else None
+        kinds = (self._key_of(item, each) for each in interaction.messages if (item := item_of(each.feature)))
+        asked = {(each, kind) for one, kind in zip(transfers, kinds, strict=True) for each in one.sender.machines}
+        unseen = next(blind_spots(self._behaviour, lambda machine, kind: (machine, kind) in asked), None)
+        doubt = _COPIES if any(self._original(e) and self._survey.machines_in(e) for e in own) else unseen
         stated = replace(stated, text=f"some run has {text}", observer=scenario)
         return replace(stated, undecidable=NEEDS_AN_OBSERVER, unprovable=doubt)
 
@@ -164,10 +178,12 @@ class Scenarios:
         paths = frozenset(each.path for each in events)
         return Transfer(name or label, label, sender, receiver, paths, self._arrivals(source, target, events))
 
-    def _kinds_of(self, item: terms.Term, message: Instance) -> list[EventType]:
+    def _key_of(self, item: terms.Term, message: Instance) -> Key | None:
         named, key = written(item, Scope(message, message.feature.detailed or message.feature.own)), key_of(item)
-        if named and not named.feature.is_definition and key not in self._events.known:
-            key = type_key(named)
+        return type_key(named) if named and not named.feature.is_definition and key not in self._events.known else key
+
+    def _kinds_of(self, item: terms.Term, message: Instance) -> list[EventType]:
+        key = self._key_of(item, message)
         found = [each for each in self._events.known.values() if key in each.keys]
         if not found and isinstance(item, terms.Named) and item.target is None:
             raise self._world.unknown(item, message.scope(), "an event")

@@ -1,7 +1,7 @@
 """The observer of a protocol: it follows each participant along its projection."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from statecert.model.build import all_of, and_, any_of, not_, or_
 from statecert.model.chart import Block, Havoc, If, Receipt
 from statecert.model.conversations import Action, Projection, Session
 from statecert.model.expr import TRUE, Expr, Op, const, node
+from statecert.model.faults import Mode
 from statecert.model.system import Logic, Property, System
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at, mapped
 
@@ -152,8 +153,19 @@ class SessionWatcher(Watcher):
         must_stop = self._at_any(party, [not each.moves for each in projection])
         return and_(or_(may_stop, must_stop), self._begun(party), is_at(unread, 0) if unread else TRUE)
 
+    def _spurious(self) -> Iterator[str]:
+        """Such a message has no mark, so its take goes unseen. That matters if it can pass for a participant's."""
+        sent = {(machine, each.route.event) for each in self.marks for machine, _ in each.route.arrivals}
+        for fault in (each for each in self.system.faults if each.mode is Mode.SPURIOUS):
+            for machine, signal in (each for each in fault.deliveries if each[0] in self.party_of):
+                party, labels = self.party_of[machine], self.session.labels.get(signal.event, ())
+                takes = {each.label for one in self.projection(party) for each in one.moves if not each.is_send}
+                if (machine, signal.event) in sent or not takes.isdisjoint(labels):
+                    yield f"{self.parts[party].name} may take a spurious {fault.target} out of turn ({fault.name})"
+
     def claim(self) -> Property:
-        stated = replace(self.stated, undecidable=None, observer=None)
+        unprovable = self.stated.unprovable or next(self._spurious(), None)
+        stated = replace(self.stated, undecidable=None, unprovable=unprovable, observer=None)
         if not self.session.asks_progress:
             strays = any_of(is_at(term, len(self.projection(party))) for party, term in self.position.items())
             return replace(stated, logic=Logic.LTL, formula=node(Op.GLOBALLY, not_(strays)))
