@@ -106,6 +106,12 @@ class TransitionSystem:
     def variable(self) -> dict[Expr, Variable]:
         return {each.term: each for each in (*self.state, *self.inputs, *self.choices)}
 
+    @cached_property
+    def injecting(self) -> tuple[int, ...]:
+        """The positions of the commands that let a fault occur, or end."""
+        stimuli = enumerate(each.stimulus for each in self.commands)
+        return tuple(n for n, each in stimuli if each.signal and each.machines[0].is_stand_in)
+
     def facts(self, kind: Fact) -> list[Expr]:
         """The atoms of that kind that some step or the start may have."""
         found = (each for command in (self.start, *self.commands) for each in command.facts)

@@ -5,7 +5,9 @@ from itertools import accumulate
 from operator import and_
 
 from statecert.engines.base import Answer, Goal
+from statecert.engines.bdd.bits import Bdd
 from statecert.engines.bdd.checker import NAME, Checker
+from statecert.engines.bdd.closure import forward
 from statecert.engines.bdd.cycles import at_rest, cycling
 from statecert.engines.bdd.layers import Effort
 from statecert.lower.monitor import Monitor
@@ -19,15 +21,28 @@ class Family:
         self._checker, self._goal = checker, goal
         self._graph = graph = checker.watched(watching)
         space, self._bits = graph.space, {term: graph.space.bits_of(term)[0] for term in terms}
+        self._others = space.cube((graph.state_bits | space.inputs) - set(self._bits.values()))
         checker.exploration.enclosure()
-        reached = checker.exploration.watched(graph, None)
         if goal:
-            self._targets = reached & checker.meeting(graph, goal)
+            self._targets = self._first_met(checker.meeting(graph, goal))
         else:
+            reached = checker.exploration.watched(graph, None)
             lasting = space.encode(all_of(each.lasting for each in watching if graph.takes_shortcuts))
             self._targets = reached & at_rest(graph) | cycling(graph.keeping(*terms), reached & lasting)
-        others = (graph.state_bits | space.inputs) - set(self._bits.values())
-        self._values = self._targets.exists(space.cube(others))
+        self._values = self._targets.exists(self._others)
+
+    def _first_met(self, goal: Bdd) -> Bdd:
+        """Once some values have met the goal, the search leaves out all that include them."""
+        graph, exploration, space = self._graph, self._checker.exploration, self._graph.space
+        met, within = space.false, exploration.enclosure()
+        reached = exploration.watched(graph, goal)
+        while (fresh := reached & goal & within).satisfiable():
+            met, including = met | fresh, fresh.exists(self._others)
+            for bit in self._bits.values():
+                including |= including.exists(space.cube(frozenset([bit]))) & space.manager.var(bit)
+            within &= ~including
+            reached = forward(graph, reached & within, within, goal, is_closed=True)
+        return met
 
     def minimal(self) -> Iterator[frozenset[Expr]]:
         """The least sets of variables that need be true, the smallest first."""

@@ -136,7 +136,7 @@ class Graph:
         return graph
 
     def without_faults(self) -> Graph:
-        return self.only(set(range(len(self.relations))).difference(self._of_faults))
+        return self.only(set(range(len(self.relations))).difference(self.system.injecting))
 
     def keeping(self, *terms: Expr) -> Graph:
         """With only the steps that leave the variables as they are."""
@@ -186,18 +186,13 @@ class Graph:
 
     @cached_property
     def local_moves(self) -> list[Move]:
-        others = tuple(n for n in range(1, len(self.relations)) if n not in self._of_faults)
+        others = tuple(n for n in range(1, len(self.relations)) if n not in self.system.injecting)
         moves = (*self._moves((0,), is_global=False), *self._moves(others, is_global=False), *self.fault_moves)
         return sorted(moves, key=deepest)
 
     @cached_property
-    def _of_faults(self) -> tuple[int, ...]:
-        stimuli = enumerate(each.stimulus for each in self.system.commands)
-        return tuple(n for n, each in stimuli if each.signal and each.machines[0].is_stand_in)
-
-    @cached_property
     def fault_moves(self) -> list[Move]:
-        return self._moves(self._of_faults, is_global=False)
+        return self._moves(self.system.injecting, is_global=False)
 
     def _moves(self, commands: tuple[int, ...], is_global: bool) -> list[Move]:
         if self._watched:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from statecert.analysis.groups import Groups
+from statecert.engines.bdd.fault_order import fault_tree_order
 from statecert.lower.transition_system import TransitionSystem
 from statecert.model.expr import COMPARISONS, Expr, Op, fold, variables_of
 
@@ -24,19 +25,20 @@ def variable_order(
     blocks = _blocks(list(widths), widths, usage.arithmetic)
     units = _units(blocks, system.runs)
     position = {term: number for number, unit in enumerate(units) for block in unit for term in block}
+    if by_part and system.injecting:
+        numbers = dict.fromkeys(map(position.__getitem__, fault_tree_order(system, position, observed)))
+        return [block for number in numbers for block in units[number]]
     by_name = {term.name: number for term, number in position.items()}
     named = ([by_name[name] for name in names if name in by_name] for names in system.affinities)
     used = ([position[term] for term in terms if term in position] for terms in usage.together)
     edges = _edges((*named, *used))
     owners = _owners(system, position) if by_part else {}
-    faults = _first_reads(system, position) if by_part else {}
-    owners |= {unit: machine for unit, (machine, _) in faults.items()}
     ticks = position.get(system.commands[0].ticks)
     hubs = _hubs(edges).difference(owners) | ({ticks} if ticks is not None else set())
     edges = _edges((each for each in edge if each not in hubs) for edge in edges)
     order = _arranged([number for number in range(len(units)) if number not in hubs], edges)
     if by_part:
-        order = _gathered(sorted(order, key=lambda each: faults.get(each, (0, -1))[1]), owners, edges)
+        order = _gathered(order, owners, edges)
     return [block for number in (*sorted(hubs), *order) for block in units[number]]
 
 
@@ -72,21 +74,6 @@ def _owners(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int,
         for term in filter(position.__contains__, variables_of(command.guard, *command.updates.values())):
             readers[position[term]].add(machine)
     return {unit: min(users) for unit, users in (readers | writers).items() if len(users) == 1} | queues
-
-
-def _first_reads(system: TransitionSystem, position: Mapping[Expr, int]) -> dict[int, tuple[int, int]]:
-    """For each fault, the first machine that reads it, and how many come before it in a walk of what is read."""
-    own = [each for each in system.commands[1:] if not each.stimulus.machines[0].is_stand_in]
-    units = {
-        position[term] for each in system.commands[1:] if each not in own for term in each.updates if term in position
-    }
-    numbers = {machines: number for number, machines in enumerate(dict.fromkeys(e.stimulus.machines[:1] for e in own))}
-    found: dict[int, tuple[int, int]] = {}
-    for command in own if units else ():
-        for unit in map(position.get, variables_of(command.guard, *command.updates.values())):
-            if unit in units and unit not in found:
-                found[unit] = numbers[command.stimulus.machines[:1]], len(found)
-    return found | {unit: (len(numbers), len(found) + unit) for unit in units if unit not in found}
 
 
 def _gathered(order: list[int], owners: Mapping[int, int], edges: list[Edge]) -> list[int]:

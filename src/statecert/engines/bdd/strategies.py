@@ -50,7 +50,9 @@ class Strategies:
         usable = [each for each in _STRATEGIES if each is not Strategy.APPROXIMATE or may_approximate]
         self._open = (usable if takes_shortcuts else []) or [Strategy.BY_USE]
         self._open = self._open if len(machines) > 1 else self._open[:1]
-        self._favourite: Strategy | None = like._favourite if like else None
+        self._favourite: Strategy | None = (
+            like._favourite if like else Strategy.BY_PART if finite.system.injecting else None
+        )
 
     @property
     def complete(self) -> Checker | None:
