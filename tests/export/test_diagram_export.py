@@ -133,7 +133,7 @@ def test_examples_keep_their_verdicts(name):
 def test_systems_keep_their_machines_and_properties(path):
     def outline(model):
         (system,) = model._project.systems
-        sizes = [len(each.transitions) for each in system.machines]
+        sizes = [len(each.transitions) for each in system.written_machines]
         return sizes, [(each.id, each.requirements) for each in system.properties]
 
     model = statecert.load(path)

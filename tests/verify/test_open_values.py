@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from statecert.export.formats import FORMATS
+from statecert.export.formats import SYSTEM_FORMATS
 from statecert.model.build import all_of, le
 from statecert.model.expr import INT, const, var
 from statecert.model.system import Role
@@ -119,6 +119,6 @@ def test_a_system_with_no_machine_is_verified():
     assert model.monitor([{"inputs": {"limit": 0}}]).outcome == "violated"
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", SYSTEM_FORMATS)
 def test_a_system_with_no_machine_is_exported(format):
     assert "M" in built(STATIC, without_machines).export(format)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from statecert.base.diagnostics import InputError
-from statecert.export.formats import FORMATS, PICTURES, Request, export
+from statecert.export.formats import PICTURES, SYSTEM_FORMATS, Request, export
 from statecert.model.system import Premise, Unread
 from support.building import built, with_property
 from support.charts import finding, findings, machine, verdicts, verified
@@ -40,7 +40,7 @@ def test_nothing_is_claimed_of_behaviour_that_was_not_read():
     assert "an action in C" in model.report(results).partition("Not read")[2]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", SYSTEM_FORMATS)
 def test_only_a_picture_is_made_of_it(format):
     model = built(DOOR, unread(True))
     if format in PICTURES:

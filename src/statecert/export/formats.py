@@ -35,7 +35,8 @@ _MODULES = {
     "json": "charts.json",
     "graph": "charts.graph",
 }
-FORMATS = (*_MODULES, "openpsa")  # which is made from results, and not from a system
+SYSTEM_FORMATS = tuple(_MODULES)
+FORMATS = (*SYSTEM_FORMATS, "openpsa")  # which is made from results, and not from a system
 _CHECKERS = ("smv", "promela", "tla", "alloy")
 _LIMITED = ("python", "mermaid", "plantuml", "sysml2")  # they carry no activities and no delays
 PICTURES = ("svg", "dot")  # nothing runs them or reads them back, so they may show a system in part

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
@@ -113,6 +113,12 @@ def blocks_in(statement: Statement) -> tuple[Block, ...]:
             return statement.orders
         case _:
             assert_never(statement)
+
+
+def each_replaced(block: Block, replacement: Callable[[Statement], Block]) -> Block:
+    """The rounds of an unrolled loop stay one statement, by which the exports know it."""
+    done = {each: replacement(each) for each in dict.fromkeys(block)}
+    return tuple(new for each in block for new in done[each])
 
 
 def statements_in(block: Iterable[Statement]) -> Iterator[Statement]:

@@ -19,6 +19,7 @@ from statecert.model.chart import (
     Statement,
     Transition,
     Varying,
+    each_replaced,
 )
 from statecert.model.expr import FALSE, Expr
 from statecert.model.system import Link, System
@@ -71,7 +72,7 @@ class Rewriting:
         return replace(delay, seconds=self.expression(delay.seconds)) if isinstance(delay, Varying) else delay
 
     def _block(self, block: Block) -> Block:
-        return tuple(each for kept in filter(None, map(self.statement, block)) for each in self._inside(kept))
+        return each_replaced(block, lambda each: self._inside(kept) if (kept := self.statement(each)) else ())
 
     def _inside(self, statement: Statement) -> Block:
         match statement:

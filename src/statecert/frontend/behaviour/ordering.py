@@ -9,7 +9,19 @@ from statecert.base.records import entity
 from statecert.base.source import Span
 from statecert.frontend.expressions.quantities import operation
 from statecert.frontend.instance.ledger import Ledger
-from statecert.model.chart import AnyOrder, Assign, Block, Faulty, Havoc, If, Send, Statement, read_by, statements_in
+from statecert.model.chart import (
+    AnyOrder,
+    Assign,
+    Block,
+    Faulty,
+    Havoc,
+    If,
+    Send,
+    Statement,
+    each_replaced,
+    read_by,
+    statements_in,
+)
 from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
@@ -127,17 +139,14 @@ def _both(guard: Expr, condition: Expr) -> Expr:
 
 
 def in_text_order(block: Block) -> Block:
-    found: list[Statement] = []
-    for each in block:
-        if isinstance(each, Steps):
-            found += in_text_order(each.when_true)
-        elif isinstance(each, If):
-            found.append(
-                replace(each, when_true=in_text_order(each.when_true), when_false=in_text_order(each.when_false))
-            )
-        else:
-            found.append(each)
-    return tuple(found)
+    def ordered(step: Statement) -> Block:
+        if isinstance(step, Steps):
+            return in_text_order(step.when_true)
+        if isinstance(step, If):
+            return (replace(step, when_true=in_text_order(step.when_true), when_false=in_text_order(step.when_false)),)
+        return (step,)
+
+    return each_replaced(block, ordered)
 
 
 def _has_a_race(steps: Steps, is_watched: bool) -> bool:
