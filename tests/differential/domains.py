@@ -3,8 +3,8 @@
 from fractions import Fraction
 from itertools import product
 
-from statecert.model.chart import Assign, Send, read_by
 from statecert.model.expr import BOOL, COMPARISONS, REAL, Op, variables_of, walk
+from statecert.model.statements import Assign, Send, read_by
 from statecert.model.system import Role
 from statecert.simulate.evaluate import evaluate
 

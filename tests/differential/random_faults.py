@@ -11,8 +11,8 @@ from differential.features import handful
 from differential.generator import generate
 from differential.reference import Reference
 from differential.state_graph import StateGraph, TooLargeError
-from statecert.model.chart import Send
 from statecert.model.expr import BOOL, INT
+from statecert.model.statements import Send
 from statecert.model.system import Logic
 from statecert.transform.rewriting import Rewriting
 from statecert.verify.options import VerifyOptions

@@ -3,8 +3,9 @@
 from dataclasses import fields, is_dataclass
 
 from statecert.base.source import Span
-from statecert.model.chart import Machine, Send, State, Transition
+from statecert.model.chart import Machine, State, Transition
 from statecert.model.expr import Expr, Fact, Op, Sort
+from statecert.model.statements import Send
 from statecert.model.system import System
 
 # These only go into messages. Every other field counts, also one that is added later.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from statecert.model.chart import Assign, If
 from statecert.model.expr import ZERO, const
+from statecert.model.statements import Assign, If
 from statecert.model.system import Premise
 from statecert.simulate.traces import Narrator
 from statecert.transform.mutants import mutations_of

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import statecert
-from statecert.model.chart import AnyOrder
+from statecert.model.statements import AnyOrder
 from statecert.transform.rewriting import Rewriting
 
 

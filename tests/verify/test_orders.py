@@ -7,8 +7,8 @@ import pytest
 
 import statecert
 from statecert.lower.commands import lower
-from statecert.model.chart import Havoc
 from statecert.model.conflicts import MOST_RIVALS
+from statecert.model.statements import Havoc
 from support.building import built
 from support.charts import finding, findings, machine, verdicts, verified
 from support.running import command, system_of

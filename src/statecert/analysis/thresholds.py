@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from statecert.analysis.groups import Groups
 from statecert.analysis.intervals import Interval
-from statecert.model.chart import Assign, Send, read_by
 from statecert.model.expr import COMPARISONS, REAL, Expr, Number, Op, node, variables_of, walk
+from statecert.model.statements import Assign, Send, read_by
 from statecert.model.system import System
 
 _MOST_INCREMENTS = 6

@@ -5,23 +5,10 @@ from functools import partial, reduce
 from typing import assert_never
 
 from statecert.analysis.intervals import Box, Interval, between, either
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Havoc,
-    History,
-    If,
-    LoopLimit,
-    Machine,
-    Send,
-    Shape,
-    State,
-    Statement,
-    Transition,
-    Trigger,
-)
+from statecert.model.chart import History, Machine, Shape, State, Transition, Trigger
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import Expr
+from statecert.model.statements import AnyOrder, Assign, Havoc, If, LoopLimit, Send, Statement
 
 Outcome = tuple[list[State], Box]  # the leaves entered, and the values at that point
 

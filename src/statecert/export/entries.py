@@ -2,7 +2,8 @@
 
 import re
 
-from statecert.model.chart import Block, Machine, Opaque, State, Statement, Transition
+from statecert.model.chart import Machine, State, Transition
+from statecert.model.statements import Block, Opaque, Statement
 
 
 def shown_entry(state: State, machine: Machine) -> Block:

@@ -31,9 +31,10 @@ from statecert.model.build import (
     sub,
     substitute,
 )
-from statecert.model.chart import Assign, Block, Havoc, Signal, Transition, Trigger, read_by, statements_in
+from statecert.model.chart import Signal, Transition, Trigger
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import FALSE, INT, ONE, TRUE, ZERO, Expr, Fact, atom, atoms_of, const, delivery
+from statecert.model.statements import Assign, Block, Havoc, read_by, statements_in
 from statecert.model.system import Reading, Role, System
 from statecert.model.witness import Act, Cause, Stimulus, Turn, stimulus_for
 

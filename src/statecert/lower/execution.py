@@ -13,23 +13,10 @@ from statecert.lower.selection import pick_one
 from statecert.lower.store import Alternative, Store
 from statecert.lower.timers import Timers
 from statecert.model.build import any_of, eq, not_
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Havoc,
-    History,
-    If,
-    LoopLimit,
-    Send,
-    Shape,
-    Signal,
-    State,
-    Statement,
-    Transition,
-    Trigger,
-)
+from statecert.model.chart import History, Shape, Signal, State, Transition, Trigger
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import FALSE, TRUE, Expr, Fact, const, variables_of
+from statecert.model.statements import AnyOrder, Assign, Havoc, If, LoopLimit, Send, Statement
 from statecert.model.system import System
 from statecert.model.witness import Act, Turn
 

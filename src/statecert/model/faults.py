@@ -6,8 +6,9 @@ from math import expm1, isfinite
 
 from statecert.base.records import entity, record
 from statecert.base.source import Span
-from statecert.model.chart import Block, Signal
+from statecert.model.chart import Signal
 from statecert.model.expr import BOOL, Expr, var
+from statecert.model.statements import Block
 
 Delivery = tuple[str, Signal]  # by the environment, to the machine with that path
 

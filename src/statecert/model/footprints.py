@@ -5,25 +5,20 @@ from functools import cache
 from typing import assert_never
 
 from statecert.model.build import divides_by_zero
-from statecert.model.chart import (
+from statecert.model.chart import History, Machine, Shape, State, Transition, Trigger
+from statecert.model.expr import FALSE, Expr, Op, variables_of
+from statecert.model.statements import (
     AnyOrder,
     Assign,
     Block,
     Havoc,
-    History,
     If,
     LoopLimit,
-    Machine,
     Send,
-    Shape,
-    State,
     Statement,
-    Transition,
-    Trigger,
     read_by,
     statements_in,
 )
-from statecert.model.expr import FALSE, Expr, Op, variables_of
 
 Location = Expr | str  # a variable, or the path of a machine for its queue
 Access = Hashable  # equal accesses commute, unless they are EXCLUSIVE

@@ -5,21 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from statecert.model.build import divides_by_zero
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Block,
-    Havoc,
-    If,
-    LoopLimit,
-    Machine,
-    Send,
-    Shape,
-    State,
-    read_by,
-    statements_in,
-)
+from statecert.model.chart import Machine, Shape, State
 from statecert.model.expr import FALSE, Expr, variables_of
+from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send, read_by, statements_in
 from statecert.model.system import System
 
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from statecert.base.records import record
 from statecert.model.build import add, mul, substitute
-from statecert.model.chart import Assign, Havoc, Transition, Varying, read_by
+from statecert.model.chart import Transition, Varying
 from statecert.model.expr import ZERO, Expr, Op, const, variables_of
 from statecert.model.spreads import Spreads, common_divisor, interval_of
+from statecert.model.statements import Assign, Havoc, read_by
 
 if TYPE_CHECKING:
     from statecert.model.system import System

@@ -10,8 +10,8 @@ from math import gcd, inf, lcm
 from typing import TYPE_CHECKING, NamedTuple
 
 from statecert.model.build import substitute
-from statecert.model.chart import Assign, Havoc, Send
 from statecert.model.expr import INT, Expr, Number, Op, conjuncts, fold, variables_of
+from statecert.model.statements import Assign, Havoc, Send
 
 if TYPE_CHECKING:
     from statecert.model.system import System

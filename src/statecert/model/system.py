@@ -16,24 +16,14 @@ from statecert.base.diagnostics import Code, Diagnostic, InputError
 from statecert.base.records import entity, record
 from statecert.base.sentences import Sentence
 from statecert.base.source import Source, Span
-from statecert.model.chart import (
-    Assign,
-    Event,
-    Havoc,
-    Machine,
-    Send,
-    Signal,
-    State,
-    Statement,
-    Transition,
-    statements_in,
-)
+from statecert.model.chart import Event, Machine, Signal, State, Transition
 from statecert.model.contracts import Contract, Share
 from statecert.model.digitization import MOST_PARTS, open_bounds
 from statecert.model.expr import Expr, durations_in, names_a_time, variables_of
 from statecert.model.faults import Delivery, Fault, Hypothesis
 from statecert.model.lengths import Lengths
 from statecert.model.spreads import common_divisor
+from statecert.model.statements import Assign, Havoc, Send, Statement, statements_in
 from statecert.model.witness import Cause, Stimulus
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from math import ceil, floor
 
 from statecert.base.diagnostics import InputError
-from statecert.model.chart import Havoc, read_by
 from statecert.model.expr import COMPARISONS, INT, Expr, Number, Op, Sort, Value, variables_of, walk
+from statecert.model.statements import Havoc, read_by
 from statecert.model.system import Role, System
 from statecert.simulate.values import are_met, constants_in, is_string, value_in, values_around
 

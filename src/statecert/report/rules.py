@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from statecert.model.chart import AnyOrder, Shape, Trigger, read_by
+from statecert.model.chart import Shape, Trigger
 from statecert.model.expr import REAL, TRUE, Op, walk
+from statecert.model.statements import AnyOrder, read_by
 from statecert.model.system import System
 from statecert.verify.alternatives import has_guarded_timers, has_nested_rivals
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from statecert.export.svg.text import clipped
-from statecert.model.chart import Event, Opaque, statements_in
+from statecert.model.chart import Event
 from statecert.model.expr import Expr, Fact, atom, atoms_of
+from statecert.model.statements import Opaque, statements_in
 from statecert.model.system import Role, System
 from statecert.model.text import counted, duration_text, formula_text
 from statecert.report.concerns import sentence

@@ -10,7 +10,9 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import assert_never
 
-from statecert.model.chart import (
+from statecert.model.chart import Shape, State, Transition, Varying
+from statecert.model.expr import Expr, Op, fold, is_felt
+from statecert.model.statements import (
     AnyOrder,
     Assign,
     Havoc,
@@ -18,15 +20,10 @@ from statecert.model.chart import (
     LoopLimit,
     Opaque,
     Send,
-    Shape,
-    State,
     Statement,
-    Transition,
-    Varying,
     as_written,
     blocks_in,
 )
-from statecert.model.expr import Expr, Op, fold, is_felt
 from statecert.model.system import Property
 
 _DIGITS = 16

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from statecert.model.chart import Machine, Send, Signal, State, Transition
+from statecert.model.chart import Machine, Signal, State, Transition
 from statecert.model.expr import Expr, Fact, Value
+from statecert.model.statements import Send
 from statecert.model.witness import Stimulus, Turn
 
 

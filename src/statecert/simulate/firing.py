@@ -4,25 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar, assert_never, cast
 
 from statecert.base.source import Span
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Havoc,
-    History,
-    If,
-    LoopLimit,
-    Machine,
-    Send,
-    Shape,
-    Signal,
-    State,
-    Statement,
-    Transition,
-    Trigger,
-    Varying,
-)
+from statecert.model.chart import History, Machine, Shape, Signal, State, Transition, Trigger, Varying
 from statecert.model.conflicts import Conflicts, Race
 from statecert.model.expr import Expr, Fact, Op, Value
+from statecert.model.statements import AnyOrder, Assign, Havoc, If, LoopLimit, Send, Statement
 from statecert.model.system import Reading, System
 from statecert.model.witness import Act, Turn
 from statecert.simulate.choices import Chooser

@@ -8,8 +8,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import assert_never
 
-from statecert.model.chart import Assign, Machine, Shape, State, Transition, Trigger, is_implied
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger
 from statecert.model.expr import TRUE, Expr, Fact, Op, Value, default_value, is_felt, named_in
+from statecert.model.statements import Assign, is_implied
 from statecert.model.system import Role, System, path_prefix
 from statecert.model.text import delay_text, duration_text, value_text
 from statecert.model.witness import Act, Cause, Turn

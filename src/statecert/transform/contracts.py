@@ -11,7 +11,7 @@ from functools import reduce
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
 from statecert.model.build import or_
-from statecert.model.chart import Assign, Havoc, Machine, Send, State, Transition, Trigger, read_by, statements_in
+from statecert.model.chart import Machine, State, Transition, Trigger
 from statecert.model.contracts import Contract, Share, as_long_as, conjunction, is_within
 from statecert.model.expr import (
     BOOL,
@@ -28,6 +28,7 @@ from statecert.model.expr import (
     walk,
 )
 from statecert.model.operators import WINDOWED, Measure
+from statecert.model.statements import Assign, Havoc, Send, read_by, statements_in
 from statecert.model.system import Assumption, Attribute, Logic, Property, Role, System, path_prefix
 from statecert.model.text import formula_text
 

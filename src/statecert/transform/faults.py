@@ -4,17 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from statecert.model.build import any_of, substitute
-from statecert.model.chart import (
-    Block,
-    Faulty,
-    Machine,
-    State,
-    Transition,
-    is_implied,
-)
+from statecert.model.chart import Machine, State, Transition
 from statecert.model.expr import FALSE, Expr, fold, is_felt, node, variables_of
 from statecert.model.faults import Mode
 from statecert.model.influence import entered_at_start, read_at_start
+from statecert.model.statements import Block, Faulty, is_implied
 from statecert.model.system import Attribute, Property, Role, System
 from statecert.transform.injector import with_injector, without_injector
 from statecert.transform.rewriting import Rewriting

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from statecert.base.source import Span
 from statecert.model.build import add, all_of, and_, any_of, ite, le, lt, not_, or_
-from statecert.model.chart import Assign, Block, Event, Havoc, Machine, Signal, State, Transition, Trigger
+from statecert.model.chart import Event, Machine, Signal, State, Transition, Trigger
 from statecert.model.expr import BOOL, FALSE, INT, ONE, TRUE, ZERO, Expr, const, var
 from statecert.model.faults import Delivery, Fault, Hypothesis, Mode
+from statecert.model.statements import Assign, Block, Havoc
 from statecert.model.system import Attribute, Role, System, path_prefix
 
 Names = frozenset[str]

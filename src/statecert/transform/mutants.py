@@ -10,24 +10,19 @@ from typing import Any, assert_never
 
 from statecert.base.records import record
 from statecert.base.source import Span
-from statecert.model.chart import (
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger, Varying
+from statecert.model.expr import TRUE, Expr, Number, Op, const, node
+from statecert.model.statements import (
     AnyOrder,
     Assign,
     Havoc,
     If,
     LoopLimit,
-    Machine,
     Send,
-    Shape,
-    State,
     Statement,
-    Transition,
-    Trigger,
-    Varying,
     is_implied,
     statements_in,
 )
-from statecert.model.expr import TRUE, Expr, Number, Op, const, node
 from statecert.model.system import Role, System
 from statecert.model.text import delay_text, formula_text, number_text
 from statecert.transform.rewriting import Rewriting

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from statecert.model.chart import Event, If, Machine, Receipt, Send, State, Statement, Transition, statements_in
+from statecert.model.chart import Event, Machine, Receipt, State, Transition
 from statecert.model.conversations import NEEDS_AN_OBSERVER, Scenario
 from statecert.model.expr import TRUE, Expr, const
+from statecert.model.statements import If, Send, Statement, statements_in
 from statecert.model.system import Property, System
 from statecert.transform.protocols.conformance import SessionWatcher
 from statecert.transform.protocols.scenarios import ScenarioWatcher

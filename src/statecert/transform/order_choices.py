@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from statecert.base.source import Span
-from statecert.model.chart import AnyOrder, Block, Havoc, If, Statement
 from statecert.model.expr import BOOL, TRUE, var
+from statecert.model.statements import AnyOrder, Block, Havoc, If, Statement
 from statecert.model.system import Attribute, Role, System
 from statecert.transform.rewriting import Rewriting
 

@@ -6,22 +6,9 @@ from fractions import Fraction
 from typing import assert_never
 
 from statecert.base.records import record
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Block,
-    Havoc,
-    If,
-    LoopLimit,
-    Machine,
-    Send,
-    State,
-    Statement,
-    Transition,
-    Varying,
-    each_replaced,
-)
+from statecert.model.chart import Machine, State, Transition, Varying
 from statecert.model.expr import FALSE, Expr
+from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send, Statement, each_replaced
 from statecert.model.system import Link, System
 
 

@@ -6,21 +6,9 @@ from fractions import Fraction
 from statecert.base.records import record
 from statecert.base.source import Span
 from statecert.model.build import add, all_of, and_, any_of, eq, ite, lt, not_, sub
-from statecert.model.chart import (
-    DEFAULT_QUEUE_CAPACITY,
-    Assign,
-    Block,
-    Event,
-    If,
-    Machine,
-    Send,
-    Shape,
-    Signal,
-    State,
-    Transition,
-    Trigger,
-)
+from statecert.model.chart import DEFAULT_QUEUE_CAPACITY, Event, Machine, Shape, Signal, State, Transition, Trigger
 from statecert.model.expr import INT, ONE, TRUE, ZERO, Expr, Fact, atom, const, default_value, var
+from statecert.model.statements import Assign, Block, If, Send
 from statecert.model.system import Attribute, Role
 
 Receivers = tuple[tuple[str, str | None], ...]

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from statecert.model.chart import AnyOrder, If, Machine, Statement, Trigger
+from statecert.model.chart import Machine, Trigger
 from statecert.model.conflicts import Conflicts
 from statecert.model.expr import TRUE
+from statecert.model.statements import AnyOrder, If, Statement
 from statecert.model.system import Reading, System
 from statecert.transform.rewriting import Rewriting
 

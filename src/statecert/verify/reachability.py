@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from statecert.base.diagnostics import Code, Diagnostic
 from statecert.base.source import Span
-from statecert.model.chart import Shape, State, Transition, statements_in
+from statecert.model.chart import Shape, State, Transition
 from statecert.model.conflicts import MOST_RIVALS
 from statecert.model.expr import Expr, Fact, atom
+from statecert.model.statements import statements_in
 from statecert.model.system import Role
 from statecert.model.text import duration_text
 from statecert.verify.findings import listed

@@ -7,23 +7,22 @@ from typing import assert_never
 from statecert.export.charts.naming import Naming
 from statecert.export.charts.terms import Terms
 from statecert.frontend.behaviour.loops import FEWEST_ROUNDS, MOST_ROUNDS
-from statecert.model.chart import (
+from statecert.model.chart import Machine, Signal
+from statecert.model.expr import FALSE, INT, Expr, Op, const, default_value, variables_of, walk
+from statecert.model.statements import (
     AnyOrder,
     Assign,
     Block,
     Havoc,
     If,
     LoopLimit,
-    Machine,
     Opaque,
     Send,
-    Signal,
     Statement,
     as_written,
     read_by,
     statements_in,
 )
-from statecert.model.expr import FALSE, INT, Expr, Op, const, default_value, variables_of, walk
 from statecert.model.system import Role, System
 
 

@@ -10,8 +10,9 @@ from statecert.export.charts.naming import Naming, is_drawn
 from statecert.export.charts.terms import Terms
 from statecert.export.entries import shown_entry
 from statecert.export.formats import Request
-from statecert.model.chart import Block, Machine, Opaque, Shape, State, Transition, Trigger, Varying
+from statecert.model.chart import Machine, Shape, State, Transition, Trigger, Varying
 from statecert.model.expr import TRUE, Expr, Number, atoms_of
+from statecert.model.statements import Block, Opaque
 from statecert.model.system import System
 from statecert.model.text import duration_text, number_text
 from statecert.transform.order_choices import with_orders_as_choices

@@ -6,8 +6,8 @@ from itertools import pairwise, product
 from math import ceil, floor, prod
 
 from statecert.base.diagnostics import Code, InputError, error
-from statecert.model.chart import Assign, Send, read_by
 from statecert.model.expr import BOOL, COMPARISONS, INT, Expr, Op, Value, conjuncts, variables_of, walk
+from statecert.model.statements import Assign, Send, read_by
 from statecert.model.system import Role, System
 from statecert.simulate.evaluate import evaluate
 

@@ -7,23 +7,9 @@ from typing import Any, assert_never
 from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
 from statecert.export.formats import Export, Request
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Block,
-    Havoc,
-    If,
-    LoopLimit,
-    Machine,
-    Opaque,
-    Send,
-    Signal,
-    State,
-    Statement,
-    Transition,
-    Varying,
-)
+from statecert.model.chart import Machine, Signal, State, Transition, Varying
 from statecert.model.expr import BOOL, INT, Expr, Fact, Number, Op, Sort, fold
+from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Opaque, Send, Statement
 from statecert.model.system import Assumption, System
 from statecert.model.text import number_text
 

@@ -8,8 +8,9 @@ from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.frontend import library
 from statecert.frontend.dialect.names import TYPES
 from statecert.frontend.workspace.imports import is_built_in
-from statecert.model.chart import Machine, Shape, State, read_by
+from statecert.model.chart import Machine, Shape, State
 from statecert.model.expr import Expr, Op, Sort, walk
+from statecert.model.statements import read_by
 from statecert.model.system import Role, System
 from statecert.syntax.parser import GRAMMAR
 from statecert.syntax.tables import load_tables

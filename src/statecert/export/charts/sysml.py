@@ -9,8 +9,9 @@ from statecert.export.charts.terms import number
 from statecert.export.formats import Export, Request
 from statecert.export.templates import render
 from statecert.frontend.workspace.notations import EXPORT_MARK
-from statecert.model.chart import Block, Shape, State, Transition, Trigger, Varying, read_by, statements_in
+from statecert.model.chart import Shape, State, Transition, Trigger, Varying
 from statecert.model.expr import INT, variables_of
+from statecert.model.statements import Block, read_by, statements_in
 from statecert.syntax.lexer import unquote
 
 _HELPERS = {

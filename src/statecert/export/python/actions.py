@@ -7,8 +7,9 @@ from typing import assert_never
 
 from statecert.export.identifiers import UnicodeIdentifiers
 from statecert.export.python.terms import Terms, literal
-from statecert.model.chart import AnyOrder, Assign, Havoc, If, LoopLimit, Machine, Opaque, Send, Statement
+from statecert.model.chart import Machine
 from statecert.model.expr import TRUE, Expr, Value
+from statecert.model.statements import AnyOrder, Assign, Havoc, If, LoopLimit, Opaque, Send, Statement
 from statecert.model.system import Role
 from statecert.simulate.choices import sample_values
 from statecert.simulate.naming import Names

@@ -5,24 +5,9 @@ from typing import assert_never
 
 from statecert.export.entries import shown_entry
 from statecert.export.svg.text import BOLD, SIZE, clipped, wrapped
-from statecert.model.chart import (
-    AnyOrder,
-    Assign,
-    Block,
-    Havoc,
-    History,
-    If,
-    LoopLimit,
-    Machine,
-    Opaque,
-    Send,
-    Signal,
-    State,
-    Transition,
-    Trigger,
-    as_written,
-)
+from statecert.model.chart import History, Machine, Signal, State, Transition, Trigger
 from statecert.model.expr import TRUE
+from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Opaque, Send, as_written
 from statecert.model.system import System
 from statecert.model.text import delay_text, formula_text, number_text
 

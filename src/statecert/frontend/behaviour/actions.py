@@ -41,8 +41,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import CONTROL_NODES, DATA, EDGES, Binding, Kind, Modifier
-from statecert.model.chart import Assign, Block, Havoc, If, Opaque, Statement, statements_in
 from statecert.model.expr import BOOL, TRUE
+from statecert.model.statements import Assign, Block, Havoc, If, Opaque, Statement, statements_in
 
 _WAITING = "an entry action, an exit action or an effect that waits with 'accept'"
 _WAIT_ELSEWHERE = "make it a do action, or the trigger of a transition"

@@ -26,8 +26,9 @@ from statecert.frontend.semantic.datatypes import UNTYPED
 from statecert.frontend.semantic.declarations import Declaration
 from statecert.frontend.semantic.kinds import STEPS, Kind, Modifier
 from statecert.model.build import all_of, not_
-from statecert.model.chart import Assign, Block, Havoc, Shape, Statement, Trigger, is_implied, read_by, statements_in
+from statecert.model.chart import Shape, Trigger
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr, variables_of
+from statecert.model.statements import Assign, Block, Havoc, Statement, is_implied, read_by, statements_in
 from statecert.syntax.lexer import quoted
 
 _LONGEST_NAME = 40

@@ -19,8 +19,8 @@ from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.datatypes import UNTYPED
 from statecert.frontend.semantic.kinds import DATA, Kind
 from statecert.model.build import and_, eq, le
-from statecert.model.chart import Assign, Block, Havoc, If, Statement
 from statecert.model.expr import INT, ONE, Expr, Op, const
+from statecert.model.statements import Assign, Block, Havoc, If, Statement
 from statecert.model.system import Role
 
 

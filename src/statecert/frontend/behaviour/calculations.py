@@ -13,8 +13,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.datatypes import DataType
 from statecert.frontend.semantic.kinds import Binding, Modifier
 from statecert.model.build import and_, divides_by_zero, ite, not_, or_, substitute
-from statecert.model.chart import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr, var
+from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Send
 from statecert.model.system import Role
 
 _FAULT = var("#divides by zero", BOOL)

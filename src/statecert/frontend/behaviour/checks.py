@@ -5,8 +5,8 @@ from typing import NamedTuple
 from statecert.base.source import Span
 from statecert.frontend.expressions.quantities import operation
 from statecert.frontend.instance.tree import Instance
-from statecert.model.chart import Assign, Block
 from statecert.model.expr import BOOL, TRUE, Expr, Op, var
+from statecert.model.statements import Assign, Block
 from statecert.syntax.lexer import quoted
 
 

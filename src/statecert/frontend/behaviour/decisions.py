@@ -13,8 +13,8 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.kinds import Kind
 from statecert.model.build import all_of, and_, any_of, eq, ite, le, not_, or_
-from statecert.model.chart import Assign, Block, Havoc, If, LoopLimit, Statement, read_by, statements_in
 from statecert.model.expr import BOOL, FALSE, INT, TRUE, ZERO, Expr, const
+from statecert.model.statements import Assign, Block, Havoc, If, LoopLimit, Statement, read_by, statements_in
 
 
 def branches_of(expressions: Expressions, decision: Node) -> tuple[Block, list[tuple[Arc, Expr]]]:

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.outline import Draft, WrittenTransition
-from statecert.model.chart import Block, History, Shape
+from statecert.model.chart import History, Shape
 from statecert.model.expr import TRUE, Expr
+from statecert.model.statements import Block
 
 
 @dataclass(eq=False, repr=False)

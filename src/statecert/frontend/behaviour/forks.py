@@ -11,8 +11,9 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.kinds import Kind, Modifier
 from statecert.frontend.workspace.notations import notation_of
 from statecert.model.build import all_of, and_, not_
-from statecert.model.chart import Assign, Shape
+from statecert.model.chart import Shape
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr, Fact, atom, var
+from statecert.model.statements import Assign
 from statecert.model.system import Premise
 from statecert.syntax.lexer import quoted
 

@@ -13,8 +13,9 @@ from statecert.frontend.expressions.events import EventType
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.tree import Instance
 from statecert.model.build import add, all_of, lt, not_, or_, sub
-from statecert.model.chart import Assign, Block, Havoc, If, Signal, Statement, Trigger
+from statecert.model.chart import Signal, Trigger
 from statecert.model.expr import INT, ONE, ZERO, Fact, atom, const
+from statecert.model.statements import Assign, Block, Havoc, If, Statement
 
 MOST_COUNTED = const(3)
 

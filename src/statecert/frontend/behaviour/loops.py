@@ -10,8 +10,8 @@ from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.tree import Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
-from statecert.model.chart import Assign, Block, If, LoopLimit, Statement, statements_in
 from statecert.model.expr import BOOL, INT, ONE, TRUE, Expr, Op, const, walk
+from statecert.model.statements import Assign, Block, If, LoopLimit, Statement, statements_in
 
 FEWEST_ROUNDS, MOST_ROUNDS = 16, 256
 

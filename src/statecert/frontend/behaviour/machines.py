@@ -28,8 +28,9 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import STEPS, Kind, Modifier
 from statecert.frontend.semantic.terms import Occasion
-from statecert.model.chart import Block, Machine, Shape, Signal, State, Transition, Trigger, Varying
+from statecert.model.chart import Machine, Shape, Signal, State, Transition, Trigger, Varying
 from statecert.model.expr import TRUE, Expr, Number, Op, atoms_of, conjuncts
+from statecert.model.statements import Block
 
 
 class Readers(NamedTuple):

@@ -16,9 +16,10 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.wiring import key_of, type_key
 from statecert.frontend.semantic.kinds import Kind
 from statecert.model.build import any_of
-from statecert.model.chart import Assign, Block, Faulty, Havoc, If, Send, Signal
+from statecert.model.chart import Signal
 from statecert.model.expr import BOOL, FALSE
 from statecert.model.faults import Mode
+from statecert.model.statements import Assign, Block, Faulty, Havoc, If, Send
 from statecert.transform.transit import Receivers, Transit
 
 _LOSING = (Mode.SILENT, Mode.LOST)

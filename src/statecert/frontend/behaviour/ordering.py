@@ -9,7 +9,8 @@ from statecert.base.records import entity
 from statecert.base.source import Span
 from statecert.frontend.expressions.quantities import operation
 from statecert.frontend.instance.ledger import Ledger
-from statecert.model.chart import (
+from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
+from statecert.model.statements import (
     AnyOrder,
     Assign,
     Block,
@@ -22,7 +23,6 @@ from statecert.model.chart import (
     read_by,
     statements_in,
 )
-from statecert.model.expr import FALSE, TRUE, Expr, Op, variables_of
 
 MAX_ORDERS = 120
 _MOST_TRIES = 100_000

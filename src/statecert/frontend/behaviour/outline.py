@@ -12,7 +12,8 @@ from statecert.frontend.instance.tree import Instance, Scope
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.kinds import CONTROL_NODES, STATE_ACTIONS, STEPS, Kind, Modifier
-from statecert.model.chart import Block, Havoc, History, Shape
+from statecert.model.chart import History, Shape
+from statecert.model.statements import Block, Havoc
 
 
 @dataclass(eq=False, repr=False)

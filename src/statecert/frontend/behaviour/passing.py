@@ -12,8 +12,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import declared
 from statecert.frontend.semantic.kinds import Kind
-from statecert.model.chart import Block, Send, statements_in
 from statecert.model.faults import ON_MESSAGES
+from statecert.model.statements import Block, Send, statements_in
 
 
 class PassedOn(NamedTuple):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from statecert.frontend.behaviour.edges import Edge
 from statecert.frontend.behaviour.outline import Draft
 from statecert.frontend.behaviour.reactions import Reaction
-from statecert.model.chart import Assign, Havoc, Shape, Trigger, statements_in
+from statecert.model.chart import Shape, Trigger
 from statecert.model.expr import TRUE, Expr, atoms_of, variables_of
+from statecert.model.statements import Assign, Havoc, statements_in
 
 Graph = Mapping[Draft, list[Draft]]
 

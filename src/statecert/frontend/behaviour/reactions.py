@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from statecert.base.source import Span
 from statecert.frontend.behaviour.edges import Edge
-from statecert.model.chart import Block, If, Opaque, Shape, Signal, Trigger, Varying
+from statecert.model.chart import Shape, Signal, Trigger, Varying
 from statecert.model.expr import TRUE, Expr, Number
+from statecert.model.statements import Block, If, Opaque
 
 
 class Reaction:

@@ -24,8 +24,9 @@ from statecert.frontend.instance.roles import Supply
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.semantic.kinds import STEPS, Kind
 from statecert.model.build import any_of
-from statecert.model.chart import Assign, Block, Havoc, Machine, Shape
+from statecert.model.chart import Machine, Shape
 from statecert.model.expr import FALSE, Expr, Fact, atom
+from statecert.model.statements import Assign, Block, Havoc
 from statecert.model.system import Attribute, Premise, Rendezvous, Role, System
 
 _IN_ORDER = "regions, machines and the steps of actions go in the order of the text"

@@ -25,8 +25,8 @@ from statecert.frontend.semantic.features import Feature
 from statecert.frontend.semantic.kinds import Kind
 from statecert.frontend.semantic.terms import Term
 from statecert.model.build import all_of, substitute
-from statecert.model.chart import Block, Havoc, Send, Statement
 from statecert.model.expr import TRUE, Expr, Op, conjuncts, variables_of
+from statecert.model.statements import Block, Havoc, Send, Statement
 
 
 class Sending:

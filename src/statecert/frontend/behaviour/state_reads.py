@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from statecert.base.source import Span
 from statecert.frontend.instance.ledger import Ledger
-from statecert.model.chart import Block, Machine, State, Transition, read_by, statements_in
+from statecert.model.chart import Machine, State, Transition
 from statecert.model.expr import TRUE, Expr, atoms_of
+from statecert.model.statements import Block, read_by, statements_in
 from statecert.model.system import Attribute, Rendezvous
 
 

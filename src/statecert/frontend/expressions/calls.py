@@ -27,8 +27,8 @@ from statecert.frontend.semantic.kinds import CONDITIONS, DATA, STEPS, Kind, Mod
 from statecert.frontend.semantic.terms import Term
 from statecert.frontend.workspace.imports import OWN_LIBRARY
 from statecert.model.build import any_of, divides_by_zero
-from statecert.model.chart import Havoc, Statement
 from statecert.model.expr import BOOL, FALSE, ONE, REAL, TRUE, ZERO, Expr, Op, Sort, node, var, variables_of
+from statecert.model.statements import Havoc, Statement
 from statecert.syntax.lexer import quoted
 
 MAX_CALL_DEPTH = 64

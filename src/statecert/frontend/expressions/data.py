@@ -27,8 +27,8 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType, is_enumerated
 from statecert.frontend.semantic.kinds import DATA, Binding, Kind, Modifier
 from statecert.frontend.semantic.terms import Term
-from statecert.model.chart import Assign, Havoc, Statement
 from statecert.model.expr import INT, REAL, Expr, Op, Sort, const, default_value, var, variables_of
+from statecert.model.statements import Assign, Havoc, Statement
 from statecert.model.system import Attribute, Role
 from statecert.syntax.lexer import quoted
 

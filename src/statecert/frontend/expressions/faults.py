@@ -15,7 +15,6 @@ from statecert.frontend.instance.tree import Instance
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic.kinds import Modifier
 from statecert.model.build import substitute
-from statecert.model.chart import Assign
 from statecert.model.expr import (
     BOOL,
     FALSE,
@@ -31,6 +30,7 @@ from statecert.model.expr import (
     variables_of,
 )
 from statecert.model.faults import ON_ATTRIBUTES, Fault, Mode
+from statecert.model.statements import Assign
 from statecert.model.system import Attribute, Role
 
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ from statecert.frontend.properties.catalogue import Catalogue, undecidable
 from statecert.frontend.properties.formulas import always
 from statecert.frontend.semantic.datatypes import UNTYPED, DataType
 from statecert.frontend.semantic.kinds import DATA, Kind, Modifier
-from statecert.model.chart import Assign, Havoc, Statement
 from statecert.model.expr import Expr, Number, Op, node
+from statecert.model.statements import Assign, Havoc, Statement
 from statecert.model.system import Logic, Property, Role
 
 _REMARK = "its type demands this, and nothing assumes it"

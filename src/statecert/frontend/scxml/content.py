@@ -13,8 +13,8 @@ from statecert.frontend.scxml.expressions import Expressions, Site, exactly
 from statecert.frontend.scxml.pending import Payload, Pending
 from statecert.frontend.scxml.values import Value
 from statecert.model.build import all_of, any_of, not_
-from statecert.model.chart import Block, If, Send
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr
+from statecert.model.statements import Block, If, Send
 from statecert.syntax.scxml.markup import Node, Text
 
 _OWN_TYPES = ("", "scxml", "http://www.w3.org/TR/scxml/#SCXMLEventProcessor")

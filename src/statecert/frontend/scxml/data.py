@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from statecert.base.source import Span
 from statecert.frontend.scxml.values import Absent, Case, InexactError, Scalar, Value, merged, type_of
 from statecert.model.build import and_, ite
-from statecert.model.chart import Assign, Block
 from statecert.model.expr import (
     BOOL,
     INT,
@@ -21,6 +20,7 @@ from statecert.model.expr import (
     var,
     variables_of,
 )
+from statecert.model.statements import Assign, Block
 from statecert.model.system import Attribute, Role
 from statecert.syntax.lexer import quoted
 

@@ -15,18 +15,9 @@ from statecert.frontend.scxml.regions import Region, hidden_state, region
 from statecert.frontend.scxml.routes import Routes
 from statecert.frontend.scxml.selection import clash, is_contested, selected
 from statecert.model.build import and_, any_of, not_
-from statecert.model.chart import (
-    DEFAULT_QUEUE_CAPACITY,
-    Block,
-    Event,
-    Machine,
-    Shape,
-    Signal,
-    State,
-    Transition,
-    Trigger,
-)
+from statecert.model.chart import DEFAULT_QUEUE_CAPACITY, Event, Machine, Shape, Signal, State, Transition, Trigger
 from statecert.model.expr import FALSE, TRUE, Expr, Fact, atom, const
+from statecert.model.statements import Block
 from statecert.syntax.lexer import quoted
 from statecert.syntax.scxml.markup import Text
 

@@ -10,8 +10,8 @@ from statecert.frontend.scxml.document import OTHER, Arrow, Document
 from statecert.frontend.scxml.events import Events, matches
 from statecert.frontend.scxml.expressions import Expressions, Site
 from statecert.frontend.scxml.pending import Pending
-from statecert.model.chart import Block
 from statecert.model.expr import Expr, Sort
+from statecert.model.statements import Block
 from statecert.syntax.lexer import quoted
 
 

@@ -12,8 +12,8 @@ from statecert.frontend.scxml.content import when
 from statecert.frontend.scxml.data import Hidden, implied
 from statecert.frontend.scxml.document import Arrow, Vertex
 from statecert.model.build import any_of
-from statecert.model.chart import Block, Statement
 from statecert.model.expr import BOOL, FALSE, TRUE, Expr
+from statecert.model.statements import Block, Statement
 
 Role = Literal["exit", "entry", "initial", "history"]
 _AT_ENTRY: tuple[Role, ...] = ("entry", "initial", "history")

@@ -15,8 +15,9 @@ from statecert.frontend.scxml.delayed import Delayed, needs_one_timer
 from statecert.frontend.scxml.events import Events
 from statecert.frontend.scxml.regions import Region, region
 from statecert.model.build import not_
-from statecert.model.chart import DEFAULT_QUEUE_CAPACITY, Block, Event, If, Machine, Send, State, Trigger
+from statecert.model.chart import DEFAULT_QUEUE_CAPACITY, Event, Machine, State, Trigger
 from statecert.model.expr import INT, Expr, Sort, const, enumeration
+from statecert.model.statements import Block, If, Send
 from statecert.model.text import duration_text
 
 Payload = tuple[tuple[Expr, Expr], ...]

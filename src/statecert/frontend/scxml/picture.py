@@ -6,8 +6,9 @@ from dataclasses import replace
 from statecert.base.source import Source, Span
 from statecert.frontend.scxml.document import Arrow, Document, Vertex
 from statecert.frontend.scxml.machine import Assembly
-from statecert.model.chart import Block, History, Machine, Opaque, State, Transition, Trigger
+from statecert.model.chart import History, Machine, State, Transition, Trigger
 from statecert.model.expr import TRUE
+from statecert.model.statements import Block, Opaque
 from statecert.syntax.scxml.markup import Node
 
 

@@ -19,9 +19,10 @@ from statecert.frontend.scxml.pending import EXCESS
 from statecert.frontend.scxml.picture import picture_of
 from statecert.frontend.system import Options, Reading
 from statecert.model.build import any_of
-from statecert.model.chart import Machine, Send, Statement, Transition
+from statecert.model.chart import Machine, Transition
 from statecert.model.conflicts import Conflicts
 from statecert.model.expr import TRUE, Expr, Fact, Op, Sort, atom, atoms_of, fold, names_a_time, node, variables_of
+from statecert.model.statements import Send, Statement
 from statecert.model.system import Assumption, Attribute, Link, Logic, Premise, Property, Role, System, Unread
 from statecert.syntax.scxml.outline import Contents, Placed, directive_at, dotted_event, marker_of, outline_of
 from statecert.transform.rewriting import Rewriting

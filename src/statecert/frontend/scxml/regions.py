@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from statecert.base.source import Span
-from statecert.model.chart import Block, State, Transition, Trigger
+from statecert.model.chart import State, Transition, Trigger
+from statecert.model.statements import Block
 
 
 class Region(NamedTuple):

@@ -8,8 +8,8 @@ from statecert.base.source import Span
 from statecert.frontend.scxml.data import Hidden, blank, implied
 from statecert.frontend.scxml.document import Arrow, Gaps, Vertex
 from statecert.model.build import ite
-from statecert.model.chart import Block, If, Statement
 from statecert.model.expr import BOOL, TRUE, Expr, Fact, atom, const, enumeration
+from statecert.model.statements import Block, If, Statement
 
 
 class Routes:

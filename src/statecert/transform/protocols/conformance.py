@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from statecert.model.build import all_of, and_, any_of, not_, or_
-from statecert.model.chart import Block, Havoc, If, Receipt
+from statecert.model.chart import Receipt
 from statecert.model.conversations import Action, Projection, Session
 from statecert.model.expr import TRUE, Expr, Op, const, node
 from statecert.model.faults import Mode
+from statecert.model.statements import Block, Havoc, If
 from statecert.model.system import Logic, Property, System
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at, mapped
 

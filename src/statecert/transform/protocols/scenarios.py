@@ -6,9 +6,10 @@ from functools import cached_property, reduce
 from itertools import product
 
 from statecert.model.build import add, all_of, among, and_, any_of, ite, le
-from statecert.model.chart import Block, Havoc, If, Receipt
+from statecert.model.chart import Receipt
 from statecert.model.conversations import Participant, Point, Scenario, Transfer
 from statecert.model.expr import ONE, ZERO, Expr, Op, const, node
+from statecert.model.statements import Block, Havoc, If
 from statecert.model.system import Logic, Property, Role, System
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from statecert.model.build import eq, ite
-from statecert.model.chart import Assign, Block, Machine, Receipt, Send, Signal, statements_in
+from statecert.model.chart import Machine, Receipt, Signal
 from statecert.model.expr import BOOL, Expr, Sort, const, default_value, enumeration, var
+from statecert.model.statements import Assign, Block, Send, statements_in
 from statecert.model.system import Attribute, Property, Role, System, path_prefix
 
 Arrival = tuple[str, str | None]  # a machine, and the port that a message comes through
