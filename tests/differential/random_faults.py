@@ -1,5 +1,6 @@
 """Faults for a random system, and its cut sets by one search of the reference for each set of faults."""
 
+import re
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -123,6 +124,10 @@ def main(first, last):
             expected = by_enumeration(text, faults)
             ways = ["bdd", ("states", "zones", "reduction", "eager", "nusmv")[seed % 5]]
             wrong = compare(with_faults(text, faults.values(), most=seed % 3 or None), ways).disagreements
+            stores_a_wide_input = any(re.search(r"on=w\d mode=stuck(?! value)", each) for each in faults.values())
+            wrong = [
+                each for each in wrong if each[1] != "count" or not stores_a_wide_input
+            ]  # the reference samples it
         except TooLargeError:
             tally["too large"] += 1
             continue

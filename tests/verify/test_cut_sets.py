@@ -41,7 +41,7 @@ def test_a_fault_counts_in_the_very_step_that_breaks_the_property():
 
 
 def test_a_fault_counts_if_the_run_needs_it_to_go_on_fairly():
-    assert cut_sets(rig(UNITS, *FAULTS[:2], "assume G (!a -> F !b)", "ltl G a")) == [["A1 B1"]]
+    assert cut_sets(rig(UNITS, *FAULTS[:2], "assume G (A1 -> F B1)", "ltl G a")) == [["A1 B1"]]
 
 
 def test_real_data():

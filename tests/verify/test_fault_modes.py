@@ -350,3 +350,54 @@ def test_a_description_of_several_words_needs_quotes():
 def test_ctl_with_and_and_or_has_cut_sets():
     stated = "fault F1 on=x mode=inverted", "ctl AG (x -> AF !x) && AG S", "ctl AG (!S || AX !x)", "assume G true"
     assert cut_sets(rig("attribute x : Boolean = false;" + IDLE, *stated)) == [["F1"], ["F1"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "fault", "assumed"),
+    [
+        ("attribute seen : Integer = t;", "on=seen mode=stuck value=9", "G seen <= 6"),
+        ("part c { in attribute i : Integer = t + 0; } attribute seen = c.i;", "on=c.i mode=any", "G c.i <= 6"),
+        ("attribute most : Integer = 6; attribute seen = t + 6 - most;", "on=most mode=stuck value=2", "G t <= most"),
+    ],
+)
+def test_no_assumption_rules_a_fault_out_unless_it_names_it(value, fault, assumed):
+    body = "in attribute t : Integer { assert constraint { t >= 0 and t <= 9 } }" + value + IDLE
+    stated = f"fault F1 {fault}", f"assume {assumed}", "ltl G seen <= 6"
+    assert cut_sets(rig(body, *stated)) == [["F1"]]
+    assert verdicts(verified(rig(body, *stated, "assume G !F1"))) == ["proved"]
+
+
+PORT = "port def Out { out item end_ : End; }"
+
+
+@pytest.mark.parametrize("place", ["a.q.end_", "b.q.end_", "bus.i.end_"])
+def test_a_spurious_message_comes_only_its_own_way(place):
+    body = TWO_WIRES.replace("via q then Got;", "via q then Other; state Other;")
+    stated = f"fault F1 on={place} mode=spurious", "ltl G (Other -> Sent)", "ltl G (Got -> Sent)"
+    assert cut_sets(rig(body, *stated, definitions=PORT)) == [["F1"], []]
+
+
+def test_a_spurious_message_of_a_bus_reaches_what_is_beyond_it():
+    body = TWO_WIRES.replace("connect i to o;", "connect i to o;\n//@fsm:fault F1 on=End mode=spurious\n")
+    assert cut_sets(rig(body, "ltl G (Got -> Sent)", definitions=PORT)) == [["bus.F1"]]
+
+
+def test_nothing_is_proved_of_a_silent_part_after_a_delay():
+    body = TWO_WIRES.replace("connect a.q", "\n//@fsm:delay 5 ms\nconnect a.q")
+    text = rig(body, "fault F1 on=bus mode=silent", "ltl G (Got -> Sent)", definitions=PORT)
+    assert verdicts(verified(text)) == ["unknown"]
+
+
+def test_nothing_is_proved_where_a_spurious_event_is_external_to_a_machine_with_a_queue():
+    body = LINK + "part third { exhibit state m { entry; then S; state S; transition first S accept Break then S; } }"
+    body = body.replace(
+        "then Done;", "then Done; transition first Idle accept Go do send new Break() to third then Done;"
+    )
+    body = body.replace("then Closed;", "then Closed; transition first Closed accept Break then Closed;")
+    results = verified(rig(body, "fault F1 on=Break mode=spurious", "ltl G count < 2"))
+    assert results.properties[0].reason.startswith("a spurious Break between the queued events")
+
+
+def test_the_design_alone_keeps_nothing_of_a_fault_under_prev():
+    text = rig(SENSOR, "fault F1 on=reading mode=any", "assume G (prev(reading) -> hot)", "ltl G Cool")
+    assert "//@fsm:assume G (prev(hot) -> hot)" in statecert.load_text(text).export("sysml2")

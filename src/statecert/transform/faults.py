@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statecert.model.build import any_of, substitute
 from statecert.model.chart import Machine, State, Transition
-from statecert.model.expr import FALSE, Expr, fold, is_felt, node, variables_of
+from statecert.model.expr import FALSE, Expr, const, default_value, fold, is_felt, node, variables_of
 from statecert.model.faults import Mode
 from statecert.model.influence import entered_at_start, read_at_start
 from statecert.model.statements import Block, Faulty, is_implied
@@ -81,8 +81,8 @@ def without_faults(system: System) -> System:
     if not system.faults:
         return system
     system, injected = without_injector(system), [each for each in system.faults if each.is_injected]
-    absent, done = {each.present: FALSE for each in injected}, dict[Expr, Expr]()
     gone = {term for each in injected for term in (each.present, *each.variables)}
+    absent, done = {term: const(default_value(term.sort), term.sort) for term in gone}, dict[Expr, Expr]()
     spurious = {delivery for each in injected for delivery in each.deliveries}
     late = tuple(f"{each.path}#late" for each in injected)
 

@@ -1,12 +1,12 @@
 """What the world outside does to a system: its external events and rendezvous, and the size of its queues."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, InputError, error
 from statecert.base.source import Span
 from statecert.frontend.behaviour.payloads import ranges_of
-from statecert.frontend.behaviour.routing import Routing, items_for
+from statecert.frontend.behaviour.routing import Arrival, Routing, items_for
 from statecert.frontend.behaviour.sending import Sending, narrows
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.expressions.reader import Expressions
@@ -163,19 +163,29 @@ class Environment:
                     found[Signal(self._with_ranges(kind).path, port.path if port else None)] = None
         return tuple(found)
 
-    def ways_in(self, event: EventType, machines: list[Instance]) -> list[tuple[Instance, Signal]]:
-        """How it can arrive at those machines, and at the others that they send it to."""
-        sent = (
-            to for (to, each), senders in self._routing.senders.items() if each.is_a(event) and {*senders} & {*machines}
-        )
+    def ways_in(
+        self, event: EventType, machines: list[Instance], ports: list[Instance], ends: Collection[Arrival]
+    ) -> list[tuple[Instance, Signal]]:
+        """How it can arrive at those machines, at or beyond those ports, and at those ends."""
+        wires, carries = self._reach.ports, event.keys.__contains__
+        beyond = {e for each in ports for e in (*wires.reached_from(each, carries), *wires.inside(each, carries))}
+        beyond.update(port for _, port in ends if port)
+        takers = {
+            *(machine for machine, _ in ends),
+            *(e for each in beyond for e in self._survey.machines_in(each.part)),
+        }
         found = [
             (machine, Signal(self._with_ranges(kind).path, port.path if port else None))
-            for machine in dict.fromkeys((*machines, *sent))
+            for machine in self._survey.machines
             for wanted, port in self._routing.accepted.get(machine, ())
+            if machine in machines or (not beyond.isdisjoint(port.lineage()) if port else machine in takers)
             for kind in self._kinds_of(event)
             if kind.is_a(wanted)
         ]
         return list(dict.fromkeys(found))
+
+    def has_a_queue(self, machine: Instance) -> bool:
+        return any(receiver is machine for receiver, _ in self._routing.senders)
 
     def _is_external(self, machine: Instance, event: EventType, port: Instance | None) -> bool:
         is_open = self._reach.ports.is_open

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statecert.base.diagnostics import Code, Diagnostic, did_you_mean, error
 from statecert.frontend.behaviour.environment import Environment
-from statecert.frontend.behaviour.mishaps import Mishaps
+from statecert.frontend.behaviour.mishaps import Mishaps, items_struck_by
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.faults import Declared, owner_in, subject_of
 from statecert.frontend.instance.reach import Reach
@@ -85,7 +85,15 @@ class FaultReader:
 
     def _spurious(self, declared: Declared, on: terms.Reference, machines: list[Instance]) -> tuple[Delivery, ...]:
         event = self._environment.event(on, declared.scope, self._reach.survey.machines)
-        ways = self._environment.ways_in(event, machines)
+        named = [each.port for each in items_struck_by(declared) if each.port]
+        ports = named or self._reach.ports.wired_in(declared.holder)
+        ways = self._environment.ways_in(
+            event, [] if named else machines, ports, self._mishaps.ends[declared.fault.name]
+        )
+        for machine, signal in ways:  # the environment gives its events only to an idle machine
+            if signal in self._external[machine] and self._environment.has_a_queue(machine):
+                what = f"a spurious {on.name} between the queued events of {machine.path}, to which it is external,"
+                self._reach.world.ledger.doubt(what, on.span, "declare the fault in the parts that it can reach")
         found = [(machine.path, signal) for machine, signal in ways if signal not in self._external[machine]]
         if not found:
             why = "the environment can send it at any time anyway" if ways else "no machine gets it from or in here"

@@ -1,5 +1,6 @@
 """What may happen to a message that is sent while a fault on it is present."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, error
 from statecert.frontend.behaviour.delays import Delays, Receiver
+from statecert.frontend.behaviour.routing import Arrival
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.faults import Declared
@@ -40,11 +42,17 @@ class Leg(NamedTuple):
         return self.machine.path, self.port.path if self.port else None
 
 
+def items_struck_by(declared: Declared) -> list[Instance]:
+    return [each for each in declared.holder.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM]
+
+
 class Mishaps:
     def __init__(self, reach: Reach, expressions: Expressions, delays: Delays) -> None:
         self._reach, self._data, self._delays = reach, expressions.data, delays
         self._faults = [each for mode in _IN_ORDER for each in reach.faults.having(mode)]
+        self._spurious = reach.faults.having(Mode.SPURIOUS)
         self._held_back: dict[str, dict[Signal, Receivers]] = {}
+        self.ends: dict[str, set[Arrival]] = defaultdict(set)  # by each spurious fault, where the real messages go
         self.struck: dict[str, set[EventType]] = {}  # by each fault, the events that it can strike
 
     def _is_on(self, declared: Declared, event: EventType, sender: Instance, leg: Leg) -> bool:
@@ -53,7 +61,7 @@ class Mishaps:
         if declared.fault.mode is Mode.SILENT:
             part = declared.target or declared.holder
             return ends.isdisjoint(survey.machines_in(part)) and any(each.is_in(part) for each in way)
-        items = [each for each in self._reach.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM]
+        items = items_struck_by(declared)
         if not any(each in event.keys for each in (key_of(declared.on), *map(type_key, items))):
             return False
         if ports := [each.port for each in items if each.port]:
@@ -62,6 +70,8 @@ class Mishaps:
         return is_through or not ends.isdisjoint(survey.machines_at(declared.holder))
 
     def sends(self, plain: Send, event: EventType, sender: Instance, legs: Sequence[Leg]) -> Block:
+        for each in self._spurious:
+            self.ends[each.fault.name].update(leg[:2] for leg in legs if self._is_on(each, event, sender, leg))
         on = [[each for each in self._faults if self._is_on(each, event, sender, leg)] for leg in legs]
         if not any(on):
             return (plain,)
@@ -76,6 +86,9 @@ class Mishaps:
             return (replace(send, receivers=receivers),)
         fault, rest, span = faults[0].fault, faults[1:], send.span
         self.struck.setdefault(fault.name, set()).add(event)
+        if fault.mode is Mode.SILENT and leg.route:
+            what = f"a silent part, {fault.target}, on a way with a delay"
+            self._reach.world.ledger.doubt(what, fault.span, "put a fault with mode=lost on the event instead")
         spared = self._along(send, event, leg, rest)
         if fault.mode is Mode.CORRUPT:
             junk = {field: self._data.auxiliary("corrupt", field.sort, span) for field, _ in send.payload}

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Container
+from typing import NamedTuple
 
 from statecert.base.diagnostics import Code, Diagnostic, error
+from statecert.base.source import Span
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.instance import anatomy
 from statecert.frontend.instance.activities import waits
@@ -19,6 +21,16 @@ Arrival = tuple[Instance, Instance | None]  # a machine, and the port that an ev
 Arrivals = list[tuple[Arrival, Route]]
 
 
+class Sent(NamedTuple):
+    """A send that a machine runs."""
+
+    span: Span
+    sender: Instance
+    event: EventType
+    ports: list[Instance]  # that it goes through
+    arrivals: list[Arrival]
+
+
 def items_for(port: Instance, event: EventType) -> list[Instance]:
     """Those of the port that the event could be."""
     return [each for each in items_of(port) if type_key(each) in event.keys or each.feature.identity in event.keys]
@@ -29,6 +41,7 @@ class Routing:
         self._world, self._survey, self._ports = reach.world, reach.survey, reach.ports
         self.accepted: dict[Instance, list[tuple[EventType, Instance | None]]] = defaultdict(list)  # by machine
         self.senders: dict[tuple[Instance, EventType], list[Instance]] = defaultdict(list)  # to a machine
+        self.sent: list[Sent] = []
         self._listeners: dict[Instance | None, list[Instance]] = defaultdict(list)  # by port
         self._acceptors: dict[object, list[Instance]] = defaultdict(list)  # by event
         self._nested = {each for each in reach.survey.parts[1:] if each.kind is Kind.PART}
@@ -63,6 +76,8 @@ class Routing:
         found = self.reached(event, send, scope, own)
         for (machine, _), _ in found:
             self.senders[machine, event].append(sender)
+        arrivals = [each for each, _ in found]
+        self.sent.append(Sent(scope.declaration.extent, sender, event, self.passed(event, send, scope), arrivals))
         others = self.acceptors_of(event)
         if (
             others

@@ -1,7 +1,7 @@
 """What the readers of an attribute get while a fault on it is present."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -76,11 +76,16 @@ class FaultyValues:
         return [each for each in value.members if each not in spared]
 
     def as_assumed(self, formula: Expr) -> Expr:
-        """An assumption speaks of what the environment supplies. It must not rule out a fault on that."""
-        return self._without(formula, filter(self._is_supplied, self._on))
+        """It must not rule a fault out, so it speaks of the true value of an input, and of either value of the rest."""
+        return self._heeding(formula, lambda member: FALSE if self._is_supplied(member) else self._either(member))
 
     def as_true(self, formula: Expr) -> Expr:
-        return self._without(formula, self._on)
+        return self._heeding(formula, lambda _: FALSE)
+
+    def _either(self, member: Instance) -> Expr:
+        fault = (declared := self._on[member][0]).fault
+        self._add(declared, Attribute(heeded := var(f"{fault.path}.heeded", BOOL), fault.span, Role.INPUT))
+        return heeded
 
     def _is_supplied(self, member: Instance) -> bool:
         """By the environment, perhaps under another name."""
@@ -88,16 +93,20 @@ class FaultyValues:
         supplied = value.open if value else ()
         return member in supplied or (bool(supplied) and member.facing is not Modifier.OUT)
 
-    def _without(self, formula: Expr, members: Iterable[Instance]) -> Expr:
-        faults = [self.completed.get(e.fault.name, e.fault) for member in members for e in self._on[member]]
-        theirs = {term for each in faults for term in (each.present, *each.variables)}
+    def _heeding(self, formula: Expr, when: Callable[[Instance], Expr]) -> Expr:
+        """It gets the faulty value of each member only while that holds."""
+        members = {each.fault.present: member for member, faults in self._on.items() for each in faults}
+        hidden = self._data.hidden
 
-        def spared(part: Expr, operands: list[Expr]) -> Expr:
-            if part.op is Op.ITE and (asked := variables_of(operands[0])) and theirs.issuperset(asked):
-                return operands[2]
+        def changed(part: Expr, operands: list[Expr]) -> Expr:
+            asked = variables_of(operands[0]) if part.op is Op.ITE else []
+            if hidden.issuperset(asked) and (member := next(filter(None, map(members.get, asked)), None)):
+                if (heeded := when(member)) is FALSE:
+                    return operands[2]
+                operands = [node(Op.AND, operands[0], heeded), *operands[1:]]
             return node(part.op, *operands, value=part.value) if operands else part
 
-        return fold(formula, spared, {}) if theirs else formula
+        return fold(formula, changed, {}) if members else formula
 
     def on_supplies(self, terms: frozenset[Expr]) -> list[Expr]:
         """Whether each fault on those attributes is present."""

@@ -67,6 +67,9 @@ class Ports:
                 self.wire(name, port, is_binding=True)
                 self.wire(port, name, is_binding=True)
 
+    def wired_in(self, holder: Instance) -> list[Instance]:
+        return [each for each in self._onward if each.is_in(holder)]
+
     def is_wired(self, port: Instance) -> bool:
         return port in self._onward or port in self._back
 
