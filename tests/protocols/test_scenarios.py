@@ -115,6 +115,30 @@ def test_a_scenario_builds_no_connection_and_spoils_none():
     assert verdicts(stated + "connect a.p to b.p;", **parts) == {"unwired": "violated", "wired": "proved"}
 
 
+def test_a_message_must_go_through_the_ports_that_are_named():
+    stated = several(right=in_order("A a.p b.q"), source=in_order("A a.r b.q"), target=in_order("A a b.r"))
+    wires = "connect a.p to b.q; connect a.r to b.q;"
+    inner = f"part c {{ port p; {machine('S A -> T')} }} connect q to c.p; connect r to c.p;"
+    found = verdicts(stated + wires, a="port p; port r; " + machine("S Go / A>@p -> T"), b="port q; port r; " + inner)
+    assert found == {"right": "proved", "source": "unknown", "target": "unknown"}
+
+
+def test_a_scenario_with_a_multiplicity_is_never_proved():
+    once = in_order("A a b")
+    stated = f"occurrence one[1] {{ {once} attribute version = 2; }} occurrence two[2] {{ {once} }}"
+    assert verdicts(stated, a=ASKS, b=ANSWERS) == {"one": "proved", "two": "unknown"}
+
+
+def test_only_connections_between_its_own_parts_are_wiring():
+    a, b = "port p; " + machine("S Go / A>@p -> T"), "port p; " + machine("S A -> T")
+    body = "connect a.p to b.p; " + in_order("A a b")
+    assert verdicts(several(talk=body), a=a, b=b) == {"talk": "unknown"}
+    owning = f"part a {{ {a} }} part b {{ {b} }} {body}"
+    text = system(several(talk=owning, flowing=owning + " flow of C from a to b;"), c="S Go -> T")
+    found = results_of(loaded(sysml=text))
+    assert (found["talk"].verdict, found["flowing"].verdict) == ("proved", "unknown")
+
+
 def test_a_message_that_is_never_sent_settles_it_though_a_queue_can_fill():
     found = scenario(in_order("A a b", "B b a"), a=ASKS, b="R A -> R")
     assert (found.verdict, "b never sends B to a" in found.reason) == ("violated", True)
@@ -137,6 +161,12 @@ def test_a_witness_meets_the_assumptions():
         ("message of A from a to b; assert constraint { 1 > 2 }", "a constraint in an interaction"),
         ("message of x : A = 3 from a to b;", "the value or the number of a payload"),
         ("message m[2] of A from a to b;", "the multiplicity of a message"),
+        ("message of A from a to b; flow of C from a to b;", "a flow in an interaction"),
+        ("message of A from a to b; succession flow of C from a to b;", "a flow in an interaction"),
+        ("message of A from a to b; attribute :>> duration = 5 [s];", "says of duration"),
+        ("message of A from a to b; :>> duration = 5 [s];", "says of duration"),
+        ("message of A from a to x; ref part x :> b { attribute n = 1; }", "says of n"),
+        ("message of A from a to b; event occurrence e { :>> duration = 5 [s]; }", "the body of an event"),
         ("message of Aa from a to b;", "Aa"),
         ("message of A from a to b.nowhere;", "nowhere"),
         ("message m of A from a to b; then message n of B from b to a; first n then m;", "cycle"),

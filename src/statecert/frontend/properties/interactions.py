@@ -14,7 +14,7 @@ from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import Declaration, declared
 from statecert.frontend.semantic.features import Feature
-from statecert.frontend.semantic.kinds import CONNECTORS, CONTROL_NODES, EDGES, STEPS, Kind, Modifier
+from statecert.frontend.semantic.kinds import CONNECTORS, CONTROL_NODES, DATA, EDGES, STEPS, Kind, Modifier
 from statecert.model.conversations import Point
 
 MOST_MESSAGES = 64
@@ -51,14 +51,26 @@ def _is_another(occurrence: Instance) -> bool:
     return any((feature.valued, *references, *anatomy.subsetted(feature)))
 
 
+def _restricts(value: Instance) -> bool:
+    """It speaks of a value that is not the interaction's own, such as its duration or an attribute of a lifeline."""
+    if value.kind not in DATA - {Kind.PORT} or all(
+        each.kind is Kind.PART for each in value.world.denoted(value) or [value]
+    ):
+        return False
+    ancestries = (each.ancestry for each in value.feature.declarations)
+    generals = (declared(each) for one in ancestries for each in (*one.redefines, *one.subsets))
+    is_foreign = any(not (each and each.owner and each.owner.kind is Kind.OCCURRENCE) for each in generals)
+    return is_foreign or bool(value.feature.valued and value.parent and value.parent.kind is not Kind.OCCURRENCE)
+
+
 def _speaks_of_time(*named: terms.Term | terms.Transition) -> bool:
     found = filter(None, map(declared, terms.names_in(*named)))
     return any(each.kind in (Kind.MESSAGE, Kind.OCCURRENCE) or Modifier.EVENT in each.modifiers for each in found)
 
 
 class Interaction:
-    def __init__(self, instance: Instance, part_of: Callable[[Instance], Hashable]) -> None:
-        """`part_of` tells when two names have one part."""
+    def __init__(self, instance: Instance, part_of: Callable[[Instance], Instance]) -> None:
+        """`part_of` gives the part of the system that a name is in."""
         self.instance, self._part_of = instance, part_of
         self._holders = list(self._described(instance))
         self._members = [each for one in self._holders for each in one.usages]
@@ -185,6 +197,8 @@ class Interaction:
 
     def check_the_rest(self) -> None:
         """Notes all else that a run would have to meet."""
+        if self.instance.kind is Kind.OCCURRENCE:
+            self._check_count(self.instance)
         for each in self._members:
             own, holder = each.feature.own, each.parent or each
             is_added = holder.kind is Kind.OCCURRENCE or (
@@ -193,13 +207,32 @@ class Interaction:
             says_more = each.kind in CONNECTORS | STEPS | CONTROL_NODES | {Kind.CONSTRAINT} or each.feature.foreign_text
             if each in self.messages:
                 self._check_message(each)
-            elif each.kind is Kind.OCCURRENCE and each.feature.counted and each.feature.fixed_count != 1:
-                self.doubts.append(UnreadError("the multiplicity of an occurrence", own.extent))
-            elif says_more and is_added and each.kind not in EDGES and not anatomy.builds(each.feature):
-                self.doubts.append(UnreadError(f"{with_article(each.kind)} in an interaction", own.extent))
+            elif each.kind is Kind.OCCURRENCE:
+                self._check_count(each)
             elif is_added and anatomy.builds(each.feature) and _speaks_of_time(*(term for term, _ in ends_of(each))):
                 self.doubts.append(UnreadError(f"{with_article(each.kind)} between occurrences", own.extent))
+            elif says_more and is_added and each.kind not in EDGES and not self._is_wiring(each):
+                self.doubts.append(UnreadError(f"{with_article(each.kind)} in an interaction", own.extent))
+            elif is_added and _restricts(each):
+                self.doubts.append(UnreadError(f"what an interaction says of {each.label}", own.extent))
+            if _is_event(each) and any(_restricts(one) for one in each.usages if one.feature.own.owner is own):
+                self.doubts.append(UnreadError("the body of an event", own.extent))
         self.doubts += (UnreadError("this succession", each.extent) for each in self._successions_elsewhere())
+
+    def _check_count(self, occurrence: Instance) -> None:
+        if occurrence.feature.counted and occurrence.feature.fixed_count != 1:
+            self.doubts.append(UnreadError("the multiplicity of an occurrence", occurrence.feature.own.extent))
+
+    def _is_wiring(self, connector: Instance) -> bool:
+        """It joins parts that the interaction owns. A flow between whole parts, or with an order, must happen."""
+        if not anatomy.builds(connector.feature) or Modifier.SUCCESSION in connector.modifiers:
+            return False
+        ends = [written(*each) for each in ends_of(connector)]
+        is_flow = connector.kind is Kind.FLOW
+        return bool(ends) and all(
+            each and self._part_of(each).is_in(self.instance) and not (is_flow and each.kind is Kind.PART)
+            for each in ends
+        )
 
     def _successions_elsewhere(self) -> Iterator[Declaration]:
         """Those that order what it holds, from a body that is not read for its order."""

@@ -176,7 +176,21 @@ class Scenarios:
             raise _NoScenarioError(f"{called} has no type")
         events, label = self._kinds_of(item, message), item.name if isinstance(item, terms.Named) else item.span.text
         paths = frozenset(each.path for each in events)
-        return Transfer(name or label, label, sender, receiver, paths, self._arrivals(source, target, events))
+        transfer = Transfer(name or label, label, sender, receiver, paths, self._arrivals(source, target, events))
+        interaction.doubts += (each for end in (source, target) for each in self._detours(transfer, end))
+        return transfer
+
+    def _detours(self, transfer: Transfer, end: Instance) -> Iterator[UnreadError]:
+        """The observer sees only where a message arrives, so it would also count one that gets there another way."""
+        port, ways_in = end.port and self._meant(end.port), transfer.ports or ()
+        for sent in self._behaviour.routing.sent if port else ():
+            is_like = sent.sender.path in transfer.sender.machines and sent.event.path in transfer.events
+            takers = (machine.path for machine, way_in in sent.arrivals if way_in and way_in.path in ways_in)
+            if port and is_like and port not in sent.ports and not transfer.receiver.machines.isdisjoint(takers):
+                what = (
+                    f"telling {transfer.name} from a send that arrives at the same port, but not through {port.label},"
+                )
+                yield UnreadError(what, sent.span)
 
     def _key_of(self, item: terms.Term, message: Instance) -> Key | None:
         named, key = written(item, Scope(message, message.feature.detailed or message.feature.own)), key_of(item)
