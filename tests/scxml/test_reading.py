@@ -80,6 +80,18 @@ def test_an_expression_that_is_not_exact_is_unread(condition):
         ('<onentry><send event="e" target="#_parent"/></onentry>', "<send"),
         ('<onentry><send event="e" type="http"/></onentry>', "<send"),
         ('<onentry><send event="e" delay="5"/></onentry>', "<send"),
+        (
+            '<onentry><send id="t" event="e" delay="0s"/><cancel sendid="t"/></onentry><transition event="e"/>',
+            "<cancel",
+        ),
+        (
+            '<onentry><cancel sendid="t"/></onentry><onexit><send id="t" event="e" delay="0ms"/></onexit>'
+            '<transition event="e"/>',
+            "<cancel",
+        ),
+        ('<onentry><send event="e"><param name="p" location="1+1"/></send></onentry>', "1+1"),
+        ('<onentry><send event="e" namelist="n 5"/></onentry>', "n 5"),
+        ('<onentry><send event="e" namelist="undefined"/></onentry>', "undefined"),
         ('<onentry><x:beep xmlns:x="urn:x"/></onentry>', "<x:beep"),
         ('<onentry><assign location="s">n + 1</assign></onentry>', "<assign"),
         ('<transition event="e" cond="_event.data.x"/>', "_event.data.x"),

@@ -163,6 +163,8 @@ class Content:
         read, values = self._events.cells[event], dict[str, Value]()
         listed, parts = node.attributes.get("namelist") if node else None, node.children if node else []
         named = [(each, Text(each, listed.span)) for each in listed.value.split()] if listed else []
+        for location in filter(None, (*(text for _, text in named), *(e.attributes.get("location") for e in parts))):
+            self._expressions.check_is_location(location)
         for part in parts:
             if text := part.attributes.get("expr") or part.attributes.get("location"):
                 named.append((part.value("name") or WHOLE, text))

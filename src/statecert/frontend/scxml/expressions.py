@@ -152,6 +152,11 @@ class Expressions:
         with exactly(text.span):
             return self._truth(self._term(text), site, text.span)
 
+    def check_is_location(self, text: Text) -> None:
+        term = self._term(text)
+        if not isinstance(term, Path) or term.names[0] in _WORDS:
+            raise UnreadError(f"{text.value.strip()}, which is no location and so may give error.execution,", text.span)
+
     def check_is_harmless(self, text: Text, site: Site) -> None:
         """Of one whose value nothing reads. No operator can fail, but a name or a call can."""
         pending = [self._term(text)]

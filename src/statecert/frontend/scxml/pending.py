@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from statecert.base.source import Span
+from statecert.frontend.problems import UnreadError
 from statecert.frontend.scxml.data import Hidden, blank, has, implied
 from statecert.frontend.scxml.delayed import Delayed, needs_one_timer
 from statecert.frontend.scxml.events import Events
@@ -102,8 +103,12 @@ class Pending:
 
     def cancelled(self, name: str, span: Span) -> Block:
         self.cancelled_ids.add(name)
-        slots = (slot for pool in self.delayed if name and pool.id == name for slot in self._timers(pool))
-        return tuple(each for slot in slots for each in slot.emptied(span))
+        pools = [pool for pool in self.delayed if name and pool.id == name]
+        # It is due in the step that sends it, but a timer could queue it only once the machine is idle.
+        if any(each.seconds == 0 for pool in pools for each in self.delayed[pool]):
+            what = f"cancelling {name}, which has a delay of zero and so may be queued already,"
+            raise UnreadError(what, span, "give the <send> a longer delay")
+        return tuple(each for pool in pools for slot in self._timers(pool) for each in slot.emptied(span))
 
     def cleared(self, span: Span) -> Block:
         slots = (*self._places(), *(slot for pool in self.delayed for slot in self._timers(pool)))
