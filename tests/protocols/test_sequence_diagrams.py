@@ -111,6 +111,12 @@ def test_both_notations_with_all_that_is_only_drawn():
         ("(1, *)", "a>b:X loop(a>b:X)"),
         ("every 5 seconds", "loop(a>b:X)"),
         ("until 3 attempts have failed", [("E_UNSUPPORTED", 3)]),
+        *((each, "loop(a>b:X)") for each in ("every 100ms", "every 0.5 s", "while n > 0", "until CRC32 fits")),
+        *(
+            (each, [("E_UNSUPPORTED", 3)])
+            for each in ("1-3", "3 orders", "x3", "for i in 1..3", "(1,3) [more]", "three packets", "until n == 3")
+        ),
+        ("every 5 s, max 3 resends", [("E_UNSUPPORTED", 3)]),
         ("1000 times", [("E_LIMIT", 3)]),
     ],
 )

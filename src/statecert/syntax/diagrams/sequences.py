@@ -24,8 +24,19 @@ _COUNT = re.compile(
     (?P<most>\d{{1,9}}|\*)\s*{_TIMES}?[\])\s]*""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMERAL = (
+    r"(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|twenty)"
+)
+_NO_COUNT = re.compile(
+    rf"""\b(?:\d++(?:\.\d++)?|{_NUMERAL})[\s\[]*+
+        (?:[mµμun]?s|(?:milli|micro|nano|m)?sec(?:ond)?s?|min(?:ute)?s?|h|h(?:ou)?rs?|days?|[km]?hz)\b  # a time
+    |(?:>|[!=]=|≠)\s*+0(?!\.?\d)  # a test for none
+    |^\W*+while\s++[^\W\d][\w.]*+\s*+(?:>=?|≥)\s*+\d++(?:\.\d++)?  # a threshold that no counter climbs to
+    |\b(?!(?:x|max|upto)\d)[^\W\d]++\d\w*+  # a name""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _SPEAKS_OF_A_COUNT = re.compile(
-    rf"(?:\d|\b(?:two|three|four|five|six|seven|eight|nine|ten))\s*{_TIMES}(?!\w)|\b(?:twice|once)\b|[<≤]=?\s*\d",
+    rf"\d|\b(?:{_NUMERAL}|once|twice|thrice|(?:most|least|to|max|exactly|only)\s+one|one\s+(?:or|{_TIMES}))\b",
     re.IGNORECASE,
 )
 
@@ -133,7 +144,7 @@ def _meaning_of(fragment: _Open) -> Body:
 def _rounds(text: Span) -> tuple[int, int | None] | None:
     """The least and the most, if the text of a loop gives them."""
     if (found := _COUNT.fullmatch(text.text)) is None:
-        if _SPEAKS_OF_A_COUNT.search(text.text):
+        if _SPEAKS_OF_A_COUNT.search(_NO_COUNT.sub(" ", text.text)):
             hint = "write 'loop 3 times', 'loop up to 3 times' or 'loop 1..3', or leave the number out"
             raise error(Code.E_UNSUPPORTED, "the number of rounds of this loop is not understood", text, hint)
         return None
