@@ -27,7 +27,20 @@ EITHER = "R A -> S, S Go / B>a -> R, S Stop / C>a -> R"
 BOTH = "par;a->>b: A;and;a->>b: B;end"
 LOG_IN = "a->>b: C;loop;a->>b: A;b->>a: B;end;a->>b: D;b->>c: D"
 SERVES = {"b": "N C -> R, R A / B>a -> R, R D / D>c -> E", "c": "S D -> T"}
+PINGS = {"a": ASKS, "b": ANSWERS}
+RINGS = f"par;{PING};and;loop;a->>b: C;b->>a: D;end;end"
+TWO_RINGS = "S Go / A>b C>b -> W, W B / A>b -> W, W D / C>b -> W"
+BESIDE = f"par;{PING};and;c->>d: C;d->>c: D;end"
 CASES = {
+    "a branch beside a loop": (BESIDE, {**PINGS, "c": "S Go / C>d -> T, T D -> U", "d": "S C / D>c -> T"}, P, P),
+    "a stuck branch beside a loop": (BESIDE, {**PINGS, "c": "S Go / C>d -> T", "d": "S C -> T"}, P, V),
+    "two rings of the same parts": (RINGS, {"a": TWO_RINGS, "b": f"{ANSWERS}, Ready C / D>a -> Ready"}, P, P),
+    "one of them stuck": (
+        RINGS,
+        {"a": "S Go / A>b C>b -> W, W B / A>b -> W", "b": f"{ANSWERS}, Ready C -> Ready"},
+        P,
+        V,
+    ),
     "a ring that never rests": (PING, {"a": "S Go / A>b -> W, W B / A>b -> W", "b": ANSWERS}, P, P),
     "one round": (PING, {"a": "S Go / A>b -> W, W B -> E", "b": ANSWERS}, P, P),
     "no round": (PING, {"a": "S Go -> S, Never Go / A>b -> S", "b": ANSWERS}, P, V),
@@ -165,6 +178,15 @@ def test_faults_on_messages(fault, verdicts, words):
     found = judged("a->>b: A;b->>a: B", f"\n//@fsm:queue 2\n//@fsm:fault Trouble {fault}\n", **parts)
     assert [each.verdict for each in found] == verdicts
     assert words is None or words in found[1].trace.failure.text
+
+
+@pytest.mark.parametrize("kind", ["", "transient"])
+def test_a_fault_is_no_way_to_the_end_and_shows_no_scenario(kind):
+    more = f"\n//@fsm:fault Trouble on=b.ready mode=inverted {kind}\n"
+    more += "occurrence asks { message of A from a to b; } occurrence answers { message of B from b to a; }"
+    b = "attribute ready : Boolean = false; " + machine("R A -> S, S when ready / B>a -> T")
+    found = results_of(loaded(mmd=mermaid("a->>b: A;b->>a: B"), sysml=system(more, a="S Go / A>b -> T, T B -> U", b=b)))
+    assert [found[each].verdict for each in ("PROTO-01", "PROTO-01.progress", "asks", "answers")] == [P, V, P, V]
 
 
 def test_the_design_is_the_same_with_and_without():

@@ -28,8 +28,9 @@ class Position:
 
     moves: Mapping[Action, int]
     is_final: bool  # the protocol may be over
-    ends_round: frozenset[Action]  # the moves that may be its last in a round of an outermost loop
-    sits_out: bool  # the others may go through such a round without it
+    # Each number is that of a branch of the protocol, for which the round counts as progress.
+    ends_round: frozenset[tuple[Action, int]]  # the moves that may be its last in a round of an outermost loop
+    sits_out: frozenset[int]  # the others may go through such a round without it
 
 
 Projection = tuple[Position, ...]  # it starts at the first

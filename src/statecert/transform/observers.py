@@ -59,6 +59,9 @@ class _Marking:
             for each in statements_in(transition.effect)
         }
         self._kept = cache(self._variable_of)
+        onsets = {each.path for each in watcher.injected}
+        spurious = {delivery for each in watcher.injected for delivery in each.deliveries}
+        self._faults = {path for way, path in system.gates if way in spurious or way[1].event in onsets}
 
     def _variable_of(self, place: State) -> Expr:
         return self._watcher.variable(f"mark in {place.path}", self._field.sort)
@@ -68,7 +71,13 @@ class _Marking:
             return event
         return replace(event, fields=(*event.fields, self._field), ranges=(*event.ranges, is_at(self._field, 0)))
 
-    def statement(self, send: Statement) -> Statement:
+    def statement(self, found: Statement) -> Statement:
+        if isinstance(found, Send) and found.mishap and found in self._senders:
+            # With a copy, as what is put in is rewritten in its turn.
+            return If(found.span, TRUE, (*self._watcher.at_fault(), replace(self._marked(found))))
+        return self._marked(found)
+
+    def _marked(self, send: Statement) -> Statement:
         if not isinstance(send, Send) or send not in self._senders or send.event not in self._events:
             return send
         watcher, sender = self._watcher, self._senders[send]
@@ -82,6 +91,8 @@ class _Marking:
         return If(send.span, TRUE, (*before, replace(send, payload=(*send.payload, (self._field, mark))), *after))
 
     def transition(self, transition: Transition, machine: Machine) -> Transition:
+        if transition.path in self._faults:
+            return replace(transition, effect=(*transition.effect, *self._watcher.at_fault()))
         if not (machine.in_transit and transition.signal and transition.signal.event in self._events):
             return transition
         keeping = self._watcher.assign(self._kept(machine.region_of[transition.source]), self._field)

@@ -106,6 +106,7 @@ def _scenario(
         if len(done) < middle < beyond:
             break
     reason = _how_far(watcher, done, is_furthest=len(done) + 1 == beyond)
+    reason = f"without injected faults, {reason}" if watcher.injected else reason
     return replace(result, verdict=Verdict.VIOLATED, bound=None, reason=reason, witness=best)
 
 

@@ -1,7 +1,7 @@
 """The observer of a protocol: it follows each participant along its projection."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -13,7 +13,10 @@ from statecert.model.expr import TRUE, Expr, Op, const, node
 from statecert.model.faults import Mode
 from statecert.model.statements import Block, Havoc, If
 from statecert.model.system import Logic, Property, System
+from statecert.transform.protocols.projection import branch_count
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at, mapped
+
+_MORE_FAULTS, _NO_MORE_FAULTS, _MISJUDGED = range(3)
 
 
 class Party(NamedTuple):
@@ -21,14 +24,17 @@ class Party(NamedTuple):
     role: str  # its name in the protocol
 
 
-def after(projection: Projection, start: int, deeds: Sequence[Sequence[Action]]) -> tuple[int, bool] | None:
-    """Where things that are done at once lead, and whether they may end a round. Each comes with what it counts as."""
+def after(projection: Projection, start: int, deeds: Sequence[Sequence[Action]]) -> tuple[int, set[int]] | None:
+    """Where things that are done at once lead, and the branches for which they may end a round.
+
+    Each comes with what it counts as.
+    """
     position = projection[start]
     for number, readings in enumerate(deeds):
         if action := next((each for each in readings if each in position.moves), None):
             if found := after(projection, position.moves[action], [*deeds[:number], *deeds[number + 1 :]]):
-                return found[0], found[1] or action in position.ends_round
-    return None if deeds else (start, False)
+                return found[0], found[1] | {branch for each, branch in position.ends_round if each == action}
+    return None if deeds else (start, set())
 
 
 class SessionWatcher(Watcher):
@@ -72,9 +78,27 @@ class SessionWatcher(Watcher):
     @cached_property
     def _suspect(self) -> Expr:
         """Any one participant, the same for a whole run. Following the progress of all at once would cost far more."""
-        term = self.variable("suspect", len(self.parts))
-        self.attributes[-1] = replace(self.attributes[-1], initial=None)
-        return term
+        return self.starting_at(None, "suspect", len(self.parts))
+
+    @cached_property
+    def _branches(self) -> list[Expr]:
+        """Likewise any one branch of the protocol is followed. For each, that it is the one."""
+        if (count := branch_count(self.session.protocol)) == 1:
+            return [TRUE]
+        term = self.starting_at(None, "branch", count)
+        return [is_at(term, each) for each in range(count)]
+
+    @cached_property
+    def _outlook(self) -> Expr:
+        """A guess whether further faults come. None need come, so progress is asked of the runs with no more."""
+        return self.starting_at(None, "outlook", 3)
+
+    def at_fault(self) -> Block:
+        if not self.session.asks_progress:
+            return ()
+        guess = Havoc(self.span, self._outlook, is_implied=True)
+        refuted = self.assign(self._outlook, const(_MISJUDGED, self._outlook.sort))
+        return (If(self.span, is_at(self._outlook, _MORE_FAULTS), (guess,), (refuted,)),)
 
     def _is_suspect(self, party: Party) -> Expr:
         return is_at(self._suspect, list(self.parts).index(party))
@@ -94,6 +118,11 @@ class SessionWatcher(Watcher):
     def _at_any(self, party: Party, positions: Sequence[bool]) -> Expr:
         return any_of(is_at(self.position[party], number) for number, counts in enumerate(positions) if counts)
 
+    def _serving(self, party: Party, served: Sequence[Container[int]]) -> Expr:
+        """That it is at a position which has the branch that is followed."""
+        branches = enumerate(self._branches)
+        return any_of(and_(is_it, self._at_any(party, [n in each for each in served])) for n, is_it in branches)
+
     def _step(self, party: Party, deeds: Sequence[Sequence[Action]], is_discarded: bool = False) -> Block:
         term, projection = self.position[party], self.projection(party)
         outcomes = [after(projection, start, deeds) for start in range(len(projection))]
@@ -101,7 +130,10 @@ class SessionWatcher(Watcher):
         move = self.assign(term, mapped(term, targets, const(len(projection), term.sort)))
         if not self.session.asks_progress:
             return (move,)
-        counts = self._at_any(party, [bool(each and (each[1] or self._asks_for_silence)) for each in outcomes])
+        if self._asks_for_silence:
+            counts = self._at_any(party, list(map(bool, outcomes)))
+        else:
+            counts = self._serving(party, [each[1] if each else () for each in outcomes])
         others = (each for each in self.parts if each.cast == party.cast and each != party)
         sitting_out = (and_(self._is_suspect(each), self._sits_out(each)) for each in others)
         is_progress = and_(counts, or_(self._is_suspect(party), *sitting_out))
@@ -119,7 +151,7 @@ class SessionWatcher(Watcher):
 
     def _sits_out(self, party: Party) -> Expr:
         is_any = self._asks_for_silence
-        return TRUE if is_any else self._at_any(party, [each.sits_out for each in self.projection(party)])
+        return TRUE if is_any else self._serving(party, [each.sits_out for each in self.projection(party)])
 
     def at_send(self, route: Route) -> tuple[Block, Expr]:
         peers = self._peers(route)
@@ -172,6 +204,7 @@ class SessionWatcher(Watcher):
             return replace(stated, logic=Logic.LTL, formula=node(Op.GLOBALLY, not_(strays)))
         is_over = any_of(and_(self._is_suspect(each), self._is_over(each)) for each in self.parts)
         goals = (or_(is_over, each) for each in (self._sign, not_(self._sign)))
-        possible = all_of(node(Op.SOME_RUN, node(Op.FINALLY, each)) for each in goals)
-        formula = node(Op.ALL_RUNS, node(Op.GLOBALLY, possible))
+        is_calm = is_at(self._outlook, _NO_MORE_FAULTS) if self.injected else TRUE
+        possible = all_of(node(Op.SOME_RUN, node(Op.FINALLY, and_(is_calm, each))) for each in goals)
+        formula = node(Op.ALL_RUNS, node(Op.GLOBALLY, or_(not_(is_calm), possible)))
         return replace(stated, logic=Logic.CTL, formula=formula)

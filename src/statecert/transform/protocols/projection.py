@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from statecert.base.sequences import Combined, Operator, Protocol
 from statecert.model.conversations import Action, Position, Projection
-from statecert.transform.protocols.runs import Kind, Place, Runs, State, are_side_by_side, too_large
+from statecert.transform.protocols.runs import Kind, Place, Runs, State, Within, are_side_by_side, too_large
 
 MOST_POSITIONS = 1_000
 
@@ -20,7 +20,7 @@ class View:
         self.beliefs: list[list[State]] = []
         self.histories: list[tuple[Action, ...]] = [()]  # a shortest that leads to each
         self.moves: list[dict[Action, int]] = []
-        self._before_rounds: dict[Combined, set[State]] = {}
+        self._before_rounds: dict[Combined, list[set[State]]] = {}
         numbers = {frozenset([runs.start]): 0}
         for number, entries in enumerate(self.entries):  # which grows
             self.beliefs.append(runs.closure(entries, self.is_silent))
@@ -67,17 +67,24 @@ class View:
         states, moves = self.beliefs[belief], self.moves[belief]
         is_final = any(all(place.kind is Kind.REST for place in each) for each in states)
         steps = ((action, _outermost_loop(place), after) for action, place, after in self.steps(belief))
-        ends_round = frozenset(action for action, loop, after in steps if loop and self._can_end_a_round(loop, after))
+        ends_round = frozenset((action, each) for action, loop, after in steps for each in self._served(loop, after))
         heads = ((place.fragment, each) for each in states for place in each if place.kind is not Kind.ROUND)
-        sits_out = any(loop and self._can_end_a_round(loop, each) for loop, each in heads)
+        sits_out = frozenset(each for loop, state in heads for each in self._served(loop, state))
         return Position(moves, is_final, ends_round, sits_out)
 
-    def _can_end_a_round(self, loop: Combined, state: State) -> bool:
-        """With no further action."""
-        if loop not in self._before_rounds:
-            ends = (e for e in self.runs.moves if any(p.kind is Kind.ROUND and p.fragment is loop for p in e))
-            self._before_rounds[loop] = self.runs.leading_to(ends, lambda place, _: self.is_silent(place))
-        return state in self._before_rounds[loop]
+    def _served(self, loop: Combined | None, state: State) -> Iterator[int]:
+        """The branches for which it counts that a round can end, with no further action."""
+        if loop and loop not in self._before_rounds:
+            ends = [(p, e) for e in self.runs.moves for p in e if p.kind is Kind.ROUND and p.fragment is loop]
+            goals = ((state for end, state in ends if _serves(end, state, each)) for each in self.runs.branches)
+            self._before_rounds[loop] = [self.runs.leading_to(e, lambda place, _: self.is_silent(place)) for e in goals]
+        return (number for number, each in enumerate(self._before_rounds[loop] if loop else ()) if state in each)
+
+
+def _serves(end: Place, state: State, branch: Within) -> bool:
+    """A round beside a branch does not excuse what is still to be done there."""
+    own = (each for each in state if each.within[: len(branch)] == branch)
+    return not are_side_by_side(end.within, branch) or all(each.kind in (Kind.JOIN, Kind.REST) for each in own)
 
 
 def _outermost_loop(place: Place) -> Combined | None:
@@ -112,6 +119,10 @@ def _minimal(positions: list[Position]) -> tuple[Projection, list[int]]:
 def views_of(protocol: Protocol) -> dict[str, View]:
     runs = Runs(protocol)
     return {name: View(runs, name) for name in protocol.participants}
+
+
+def branch_count(protocol: Protocol) -> int:
+    return len(next(iter(views_of(protocol).values())).runs.branches)
 
 
 def projections_of(protocol: Protocol) -> dict[str, Projection]:

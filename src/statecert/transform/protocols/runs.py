@@ -140,6 +140,14 @@ class Runs:
                 found[after].append((place, state))
         return found
 
+    @cached_property
+    def branches(self) -> list[Within]:
+        """Those of each `par` that has an outermost loop, as one can be stuck while rounds go on. Or the whole."""
+        around = {fragment for each in self.places if each.kind is Kind.ROUND for fragment, _ in each.within}
+        starts = (each.within[: depth + 1] for each in self.places for depth in range(len(each.within)))
+        found = (each for each in starts if each[-1][0].operator is Operator.PAR and each[-1][0] in around)
+        return list(dict.fromkeys(found)) or [()]
+
     def leading_to(self, goals: Iterable[State], may_move: Callable[[Place, State], bool]) -> set[State]:
         found = set(goals)
         pending = list(found)

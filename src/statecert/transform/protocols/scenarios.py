@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import product
 
-from statecert.model.build import add, all_of, among, and_, any_of, ite, le
+from statecert.model.build import add, all_of, among, and_, any_of, ite, le, not_
 from statecert.model.chart import Receipt
 from statecert.model.conversations import Participant, Point, Scenario, Transfer
-from statecert.model.expr import ONE, ZERO, Expr, Op, const, node
+from statecert.model.expr import FALSE, ONE, TRUE, ZERO, Expr, Op, const, node
 from statecert.model.statements import Block, Havoc, If
 from statecert.model.system import Logic, Property, Role, System
 from statecert.transform.protocols.watching import Mark, Route, Watcher, is_at
@@ -81,11 +81,18 @@ class ScenarioWatcher(Watcher):
         own = (n for n in mark.transfers if machine in takers(self.scenario.transfers[n], mark.route))
         return Receipt(tuple(If(self.span, self._is_due(Point(n, True)), self._advance(n, _TAKEN)) for n in own), ())
 
+    @cached_property
+    def _is_faulty(self) -> Expr:
+        """What only an injected fault brings about is not shown of the design."""
+        return self.starting_at(any_of(each.present for each in self.injected), "faulty") if self.injected else FALSE
+
+    def at_fault(self) -> Block:
+        return (self.assign(self._is_faulty, TRUE),)
+
     def gets_as_far_as(self, points: int) -> Expr:
         done = list(map(self.has_happened, self.scenario.earlier))
-        return (
-            all_of(done) if points == len(done) else le(const(points), reduce(add, (ite(e, ONE, ZERO) for e in done)))
-        )
+        count = reduce(add, (ite(each, ONE, ZERO) for each in done))
+        return and_(all_of(done) if points == len(done) else le(const(points), count), not_(self._is_faulty))
 
     def claim(self) -> Property:
         formula = node(Op.SOME_RUN, node(Op.FINALLY, self.gets_as_far_as(len(self.scenario.earlier))))

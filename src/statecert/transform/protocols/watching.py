@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from statecert.model.build import eq, ite
@@ -59,6 +60,7 @@ class Watcher(ABC):
     def __init__(self, system: System, stated: Property) -> None:
         self.system, self.stated, self.span = system, stated, stated.span
         self.attributes: list[Attribute] = []
+        self.injected = [each for each in system.faults if each.is_injected]
         own = (each for each in system.machines if not each.in_transit)
         routes = dict.fromkeys(route_of(system, one.path, each) for one in own for each in sends_of(one))
         self.marks = [each for route in routes for each in self.marks_for(route)]
@@ -76,6 +78,12 @@ class Watcher(ABC):
         term = var(self._path(name), self._sort(name, values) if isinstance(values, int) else values)
         first = const(default_value(term.sort), term.sort) if role is Role.VARIABLE else None
         self.attributes.append(Attribute(term, self.span, role, first, is_internal=True))
+        return term
+
+    def starting_at(self, first: Expr | None, name: str, values: int | Sort = BOOL) -> Expr:
+        """A variable. With no first value, it starts at any."""
+        term = self.variable(name, values)
+        self.attributes[-1] = replace(self.attributes[-1], initial=first)
         return term
 
     def assign(self, target: Expr, value: Expr) -> Assign:
@@ -98,6 +106,10 @@ class Watcher(ABC):
 
     @abstractmethod
     def at_receipt(self, machine: str, mark: Mark) -> Receipt: ...
+
+    @abstractmethod
+    def at_fault(self) -> Block:
+        """Where an injected fault occurs, or strikes a message."""
 
     @abstractmethod
     def claim(self) -> Property:
