@@ -159,3 +159,8 @@ def test_a_fault_has_no_effect_only_if_all_that_it_could_break_was_searched(tmp_
     command(capsys, "-i", tmp_path / "m.sysml", "--fmea", tmp_path / "fmea.csv", *flags)
     (row,) = csv.DictReader((tmp_path / "fmea.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (row["Class"], bool(row["Limits of the Search"])) == (expected, expected == "not known")
+
+
+def test_the_json_export_has_a_faulty_value_as_a_conditional():
+    exported = json.loads(statecert.load_text(rig(BODY, FAULTS[0])).export("json"))
+    assert '{"op": "ite", "args": [{"variable": "rig.A1"}' in json.dumps(exported)

@@ -8,7 +8,7 @@ from statecert.base.diagnostics import Code, error
 from statecert.base.source import Span
 from statecert.export.formats import Export, Request
 from statecert.model.chart import Machine, Signal, State, Transition, Varying
-from statecert.model.expr import BOOL, INT, Expr, Fact, Number, Op, Sort, fold
+from statecert.model.expr import BOOL, INT, Expr, Fact, Number, Op, Sort, fold, is_felt
 from statecert.model.statements import AnyOrder, Assign, Block, Havoc, If, LoopLimit, Opaque, Send, Statement
 from statecert.model.system import Assumption, System
 from statecert.model.text import number_text
@@ -112,7 +112,7 @@ def _term(root: Expr, system: System | None = None) -> Json:
                 else _number(part.value)
             )
             return {"type": sort.name, "value": value}
-        if (window := part.value) is None:
+        if (window := part.value) is None or is_felt(part):
             return {"op": part.op.name.lower(), "args": operands}
         if part.op is Op.WITHIN and window.is_deadline:
             return {"op": f"within_{window.measure.value}", "args": operands, "bound": _number(window.high)}
