@@ -400,4 +400,11 @@ def test_nothing_is_proved_where_a_spurious_event_is_external_to_a_machine_with_
 
 def test_the_design_alone_keeps_nothing_of_a_fault_under_prev():
     text = rig(SENSOR, "fault F1 on=reading mode=any", "assume G (prev(reading) -> hot)", "ltl G Cool")
-    assert "//@fsm:assume G (prev(hot) -> hot)" in statecert.load_text(text).export("sysml2")
+    assert "//@fsm:assume G (!prev(hot) || hot)" in statecert.load_text(text).export("sysml2")
+
+
+@pytest.mark.parametrize("present", ["F1", "prev(F1)"])
+def test_a_conditional_on_a_fault_in_an_assumption_is_the_users_own(present):
+    body = "in attribute t : Boolean; in attribute u : Integer;" + IDLE.replace("accept Go", "accept Go if t")
+    stated = "fault F1 on=t mode=inverted", f"assume G (u <= ({present} ? 9 : 5))", "ltl G u <= 5"
+    assert cut_sets(rig(body, *stated)) == [["F1"]]

@@ -25,9 +25,11 @@ from statecert.model.expr import (
     default_value,
     felt_as,
     fold,
+    is_felt,
     node,
     var,
     variables_of,
+    walk,
 )
 from statecert.model.faults import ON_ATTRIBUTES, Fault, Mode
 from statecert.model.statements import Assign
@@ -99,9 +101,11 @@ class FaultyValues:
         hidden = self._data.hidden
 
         def changed(part: Expr, operands: list[Expr]) -> Expr:
-            asked = variables_of(operands[0]) if part.op is Op.ITE else []
+            is_past = part.op is Op.ITE and any(each.op is Op.PREVIOUS for each in walk(operands[:1]))
+            asked = variables_of(operands[0]) if is_felt(part) or is_past else []
             if hidden.issuperset(asked) and (member := next(filter(None, map(members.get, asked)), None)):
-                if (heeded := when(member)) is FALSE:
+                # Under `prev` it cannot be told from the user's own conditional, so both readings stay.
+                if (heeded := self._either(member) if is_past else when(member)) is FALSE:
                     return operands[2]
                 operands = [node(Op.AND, operands[0], heeded), *operands[1:]]
             return node(part.op, *operands, value=part.value) if operands else part
