@@ -125,7 +125,7 @@ class Mover:
 
         def take(guesser: Guesser, inputs: Guessed) -> Step:
             assert stimulus.signal is not None
-            if not any(each == stimulus for each in self._simulator.stimuli(place.at, inputs)):
+            if not self._simulator.offers(stimulus, place.at, inputs):
                 raise NotARunError("the machine is busy")
             payload = Guessed(self._system.event[stimulus.signal.event].fields, dict(entry.payload), guesser, False)
             return self._simulator.attempt(stimulus, place.at, inputs, guesser, payload)

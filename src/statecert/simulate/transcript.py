@@ -35,7 +35,7 @@ def steps_of(names: Names, witness: Witness, is_kept: Callable[[Taken], bool]) -
         if not taken:
             return chooser.taken(simulator.start(inputs, chooser))
         at = taken[-1].step.after
-        if move.stimulus not in simulator.stimuli(at, inputs):
+        if not simulator.offers(move.stimulus, at, inputs):
             raise NotARunError(f"step {len(taken)} is not allowed there")
         return chooser.taken(simulator.attempt(move.stimulus, at, inputs, chooser, move.payload, move.ticks))
 

@@ -12,7 +12,7 @@ from statecert.frontend.behaviour.routing import Arrival
 from statecert.frontend.expressions.events import EventType
 from statecert.frontend.expressions.reader import Expressions
 from statecert.frontend.instance.faults import Declared
-from statecert.frontend.instance.ports import Route
+from statecert.frontend.instance.ports import Key, Route
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance
 from statecert.frontend.instance.wiring import key_of, type_key
@@ -46,6 +46,10 @@ def items_struck_by(declared: Declared) -> list[Instance]:
     return [each for each in declared.holder.world.find(declared.on, declared.scope) if each.kind is Kind.ITEM]
 
 
+def events_named_by(declared: Declared) -> set[Key | None]:
+    return {key_of(declared.on), *map(type_key, items_struck_by(declared))}
+
+
 class Mishaps:
     def __init__(self, reach: Reach, expressions: Expressions, delays: Delays) -> None:
         self._reach, self._data, self._delays = reach, expressions.data, delays
@@ -61,10 +65,9 @@ class Mishaps:
         if declared.fault.mode is Mode.SILENT:
             part = declared.target or declared.holder
             return ends.isdisjoint(survey.machines_in(part)) and any(each.is_in(part) for each in way)
-        items = items_struck_by(declared)
-        if not any(each in event.keys for each in (key_of(declared.on), *map(type_key, items))):
+        if events_named_by(declared).isdisjoint(event.keys):
             return False
-        if ports := [each.port for each in items if each.port]:
+        if ports := [each.port for each in items_struck_by(declared) if each.port]:
             return any(each.is_in(port) for port in ports for each in way)
         is_through = any(each.is_in(declared.holder) for each in way)
         return is_through or not ends.isdisjoint(survey.machines_at(declared.holder))

@@ -3,15 +3,14 @@
 from typing import NamedTuple
 
 from statecert.base.source import Span
+from statecert.frontend.behaviour.mishaps import events_named_by
 from statecert.frontend.expressions.events import Events, EventType, keys_of
 from statecert.frontend.instance.ports import Key
 from statecert.frontend.instance.reach import Reach
 from statecert.frontend.instance.tree import Instance
-from statecert.frontend.instance.wiring import key_of, type_key
 from statecert.frontend.problems import UnreadError
 from statecert.frontend.semantic import terms
 from statecert.frontend.semantic.declarations import declared
-from statecert.frontend.semantic.kinds import Kind
 from statecert.model.faults import ON_MESSAGES
 from statecert.model.statements import Block, Send, statements_in
 
@@ -33,8 +32,7 @@ class Passing:
             return
         paths = {each.event for each in statements_in(statements) if isinstance(each, Send)}
         for lost in filter(None, (self._lost_kinds(e) for e in self._events.known.values() if e.path in paths)):
-            items = (e for one in self._faults for e in self._world.find(one.on, one.scope) if e.kind is Kind.ITEM)
-            if not lost.isdisjoint((*(key_of(each.on) for each in self._faults), *map(type_key, items))):
+            if any(lost & events_named_by(each) for each in self._faults):
                 raise UnreadError("passing on an event whose specializations are told apart", payload.span)
             self.found.append(PassedOn(sender.path, payload.span, lost))
 
